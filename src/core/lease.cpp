@@ -1,0 +1,38 @@
+#include "core/lease.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/duration.hpp"
+#include "core/text.hpp"
+
+namespace pgsolo {
+namespace {
+constexpr std::array<std::string_view, 4> mode_names{"exclusive", "shared", "slots", "item"};
+}  // namespace
+
+std::string_view name_of(Mode mode) { return mode_names.at(static_cast<std::size_t>(mode)); }
+
+Mode mode_named(std::string_view name) {
+  const auto* found = std::find(mode_names.begin(), mode_names.end(), name);
+  // A mode from a later release shares with nobody.
+  return found == mode_names.end() ? Mode::exclusive
+                                   : static_cast<Mode>(found - mode_names.begin());
+}
+
+bool Lease::fresh(WallTime now) const {
+  // A renewal in the future means that the clock was set back, and says nothing.
+  const Duration age = now - renewed_at;
+  return age > -std::chrono::seconds{1} && age < (state == LeaseState::waiting ? length : bound);
+}
+
+std::string describe(const Owner& owner) {
+  return concat(owner.host, " (pid ", owner.pid, ", user ", owner.user, ')');
+}
+
+std::string describe(const Lease& lease, WallTime now) {
+  return concat(describe(lease.owner), " for ", format_age(now - lease.since),
+                lease.owner.note.empty() ? "" : ": ", lease.owner.note);
+}
+
+}  // namespace pgsolo

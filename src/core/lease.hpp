@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/names.hpp"
+#include "core/time.hpp"
+
+namespace pgsolo {
+
+/// How a run shares its task. An `item` is a queue worker's run.
+enum class Mode { exclusive, shared, slots, item };
+
+std::string_view name_of(Mode mode);
+Mode mode_named(std::string_view name);
+
+enum class LeaseState {
+  waiting,  ///< a place in the line
+  running,
+  ended,  ///< over, but a transaction that called `pgsolo.fence` may still be open
+};
+
+/// Who asks for a task. It is stored, so it has the program's name and never its arguments.
+struct Owner {
+  std::string host;
+  std::string user;
+  std::int64_t pid = 0;
+  std::string program;
+  std::string note;
+};
+
+/// A row of `pgsolo.lease`: one launcher's hold on, or place in the line for, one key.
+struct Lease {
+  std::string key;
+  RunId id;
+  LeaseState state = LeaseState::running;
+  /// Empty for an application's key.
+  std::string task;
+  /// All the keys that the launcher takes together.
+  std::vector<std::string> keys;
+  Mode mode = Mode::exclusive;
+  std::int64_t slots = 0;
+  Token token = Token::none;
+  /// Empty unless the run has one.
+  std::string once;
+  std::string item;
+  /// The queue request that the item came from, or 0.
+  std::int64_t request = 0;
+  Owner owner;
+  /// The place in the line, or the start of the run, by the database's clock.
+  WallTime since;
+  Duration waited{0};
+  WallTime renewed_at;
+  std::int64_t renewals = 0;
+  Duration length{0};
+  Duration bound{0};
+  bool latest = false;
+  /// Who has told it to stop running, or has replaced it in the line.
+  std::string ended_by;
+
+  /// Whether the database's clock calls it alive. This decides only what to tell the user and
+  /// whom to let go first: whether a run is dead is for `Vigil` to say.
+  [[nodiscard]] bool fresh(WallTime now) const;
+
+  /// Whether it has missed two renewals in a row.
+  [[nodiscard]] bool silent(WallTime now) const { return now - renewed_at > length / 2; }
+};
+
+/// "web-1 (pid 4021, user deploy)".
+std::string describe(const Owner& owner);
+
+/// The same, with the run's age and its note.
+std::string describe(const Lease& lease, WallTime now);
+
+}  // namespace pgsolo

@@ -1,0 +1,81 @@
+#include "core/names.hpp"
+
+// The EVP interface that replaces SHA256_Init spends over a millisecond starting up.
+#define OPENSSL_SUPPRESS_DEPRECATED
+#include <openssl/sha.h>
+
+#include <array>
+#include <utility>
+
+#include "core/failure.hpp"
+#include "core/text.hpp"
+
+namespace pgsolo {
+
+void check_name(std::string_view text, std::string_view what) {
+  if (text.empty()) throw BadInput(concat(what, " is empty; is a shell variable unset?"));
+  if (text.size() > longest_name) {
+    throw BadInput(
+        concat(what, " is too long: ", text.size(), " bytes, and the limit is ", longest_name));
+  }
+  for (std::string_view rest = text; !rest.empty();) {
+    const Character next = first_character(rest);
+    if (!next.valid) throw BadInput(concat(what, ' ', in_quotes(text), " is not valid UTF-8"));
+    if (is_control(next.code)) {
+      throw BadInput(concat(what, ' ', in_quotes(text), " has a control character; remove it"));
+    }
+    rest.remove_prefix(next.size);
+  }
+}
+
+TaskName::TaskName(std::string text) : text_(std::move(text)) {
+  check_name(text_, "the task name");
+}
+
+LockKey LockKey::of(const TaskName& task) {
+  return LockKey(std::to_string(static_cast<std::int64_t>(hash64(task.str()))));
+}
+
+LockKey LockKey::parse(std::string_view text) {
+  const std::vector<std::string> parts = split(text, ',');
+  std::vector<std::string> numbers;
+  for (const std::string& part : parts) {
+    const std::optional<std::int64_t> number = parse_integer(trim(part));
+    if (!number || parts.size() > 2 ||
+        (parts.size() == 2 && !std::in_range<std::int32_t>(*number))) {
+      throw BadInput(concat(in_quotes(text),
+                            " is not a lock key; give one 64-bit integer, two 32-bit integers as "
+                            "A,B, or the word hashtext"));
+    }
+    numbers.push_back(std::to_string(*number));
+  }
+  return LockKey(join(numbers, ","));
+}
+
+std::string LockKey::sql_arguments() const {
+  // Quoted, as SQL reads the lowest integer as a minus sign before a number that overflows.
+  const std::vector<std::string> parts = split(text_, ',');
+  if (parts.size() == 1) return concat('\'', text_, "'::int8");
+  return concat('\'', parts[0], "'::int4, '", parts[1], "'::int4");
+}
+
+std::uint64_t hash64(std::string_view text) {
+  SHA256_CTX context;
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  SHA256_Init(&context);
+  SHA256_Update(&context, text.data(), text.size());
+  SHA256_Final(digest.data(), &context);
+  std::uint64_t value = 0;
+  for (std::size_t i = 0; i < sizeof value; ++i) value = value << 8U | digest.at(i);
+  return value;
+}
+
+std::string to_hex(std::uint64_t value) {
+  constexpr std::string_view hex = "0123456789abcdef";
+  std::string text(16, '0');
+  for (auto digit = text.rbegin(); digit != text.rend(); ++digit, value >>= 4U)
+    *digit = hex[value & 15U];
+  return text;
+}
+
+}  // namespace pgsolo

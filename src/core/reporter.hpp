@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+namespace pgsolo {
+
+enum class Level {
+  detail,  ///< only with -v
+  state,   ///< on a terminal, and in the log of a command that runs for ever
+  notice,  ///< unless -q
+  warning,
+  error,
+};
+
+/// Every id that a warning or a finding of `doctor` can carry, and so that `--mute` accepts.
+inline constexpr std::array<std::string_view, 16> warning_ids{
+    "pooler",     "async-failover",     "standby",  "leaked-lock",  "privileges", "schema",
+    "clock-skew", "connections",        "timeline", "on-lost",      "daemon",     "unkillable",
+    "unrecorded", "config-permissions", "crontab",  "missed-firing"};
+
+/// Where the layers below the command line send their words. This base drops them.
+/// Calls come from more than one thread.
+class Reporter {
+ public:
+  Reporter() = default;
+  Reporter(const Reporter&) = delete;
+  Reporter& operator=(const Reporter&) = delete;
+  virtual ~Reporter() = default;
+
+  virtual void say(Level /*level*/, const std::string& /*message*/) {}
+  virtual void warn(std::string_view /*id*/, const std::string& /*message*/) {}
+
+  /// A line that a terminal shows until the next one replaces it. An empty one clears it.
+  virtual void progress(const std::string& /*line*/) {}
+};
+
+}  // namespace pgsolo

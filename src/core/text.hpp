@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace pgsolo {
+
+/// Joins strings, characters and integers.
+template <typename... Parts>
+std::string concat(const Parts&... parts) {
+  std::string text;
+  const auto append = [&text]<typename Part>(const Part& part) {
+    if constexpr (std::is_integral_v<Part> && !std::is_same_v<Part, char>) {
+      text += std::to_string(part);
+    } else {
+      text += part;
+    }
+  };
+  (append(parts), ...);
+  return text;
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+std::vector<std::string> split(std::string_view text, char separator);
+std::string_view trim(std::string_view text);
+std::string lowercase(std::string_view text);
+bool contains(std::string_view text, std::string_view part);
+bool contains(const std::vector<std::string>& list, std::string_view item);
+std::optional<std::int64_t> parse_integer(std::string_view text);
+
+/// "1 run", "2 runs".
+std::string counted(std::int64_t count, std::string_view noun);
+
+/// Strips one pair of matching single or double quotes.
+std::string_view unquote(std::string_view text);
+
+/// The candidate that `word` is most likely a slip for, if any is close.
+std::optional<std::string> closest(std::string_view word,
+                                   const std::vector<std::string>& candidates);
+
+struct Character {
+  char32_t code = 0;
+  std::size_t size = 1;
+  bool valid = false;
+};
+
+/// Decodes the UTF-8 character that `text`, which isn't empty, starts with.
+Character first_character(std::string_view text);
+bool is_control(char32_t code);
+
+/// Valid UTF-8 that can't steer a terminal: control characters and stray bytes become `\xNN`.
+std::string printable(std::string_view text);
+
+/// `printable`, shortened and in quotes, for showing bad input in a message.
+std::string in_quotes(std::string_view text);
+
+/// The lines of a text file however it was saved: LF, CRLF or CR, with or without a final newline,
+/// in UTF-8 with or without a byte-order mark, or in UTF-16 with one.
+std::vector<std::string> split_lines(std::string_view bytes);
+
+}  // namespace pgsolo
