@@ -1,0 +1,60 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "guard/plan.hpp"
+#include "guard/protocol.hpp"
+
+namespace pgsolo::guard {
+
+/// The launcher's handle on its guard: a second process that is the command's parent, and ends it
+/// on time whatever happens to the launcher. One guard can run its command many times in turn.
+/// Orders never block, and may be given from any thread.
+class Guard {
+ public:
+  /// Forks. There must be no database connection yet, or the guard would keep it open.
+  Guard(const Plan& plan, const os::InheritedSignals& inherited);
+  Guard(const Guard&) = delete;
+  Guard& operator=(const Guard&) = delete;
+  ~Guard();
+
+  /// Has the process for this run forked ahead. From here until `settled`, the guard tidies the
+  /// ledger if the launcher dies.
+  void prepare(const RunId& run);
+  void settled();
+
+  /// The prepared process, which leads the command's group. Empty if the guard has died, or
+  /// hasn't answered by `until`.
+  std::optional<pid_t> await_ready(Instant until);
+
+  void start(const Start& start);
+  void extend(Instant deadline);
+  void signal(int number, bool whole_group);
+  void stop(Cause cause);
+  void hurry();
+
+  /// Readable when `next_report` won't wait.
+  [[nodiscard]] int fd() const { return socket_.get(); }
+
+  /// If the guard has died, this kills what it left behind and reports that as the ending.
+  Message next_report();
+
+  /// False once it has died, or has survivors that a later run must not be blamed for.
+  [[nodiscard]] bool reusable() const { return reusable_; }
+
+ private:
+  void kill_orphans();
+
+  os::Fd socket_;
+  pid_t pid_ = 0;
+  /// Children that this process had before, which are none of the command's.
+  std::vector<pid_t> strangers_;
+  int unanswered_ = 0;
+  bool reusable_ = true;
+};
+
+}  // namespace pgsolo::guard

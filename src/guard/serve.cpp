@@ -1,0 +1,97 @@
+#include "guard/serve.hpp"
+
+#include <sys/prctl.h>
+
+#include "core/text.hpp"
+#include "guard/tree.hpp"
+
+namespace pgsolo::guard {
+namespace {
+
+class Server {
+ public:
+  Server(const Plan& plan, const os::InheritedSignals& inherited, int launcher)
+      : plan_(plan), inherited_(inherited), launcher_(launcher) {}
+
+  void run() {
+    while (launcher_ >= 0 || tree_) {
+      os::wait_readable({launcher_, signals_.fd()}, tree_ ? tree_->next_step() : never);
+      while (signals_.take()) {
+      }
+      while (const std::optional<os::ChildEvent> event = os::next_child_event()) {
+        if (tree_) tree_->on_child(*event);
+      }
+      while (os::readable(launcher_)) read_order();
+      if (tree_) advance();
+    }
+    if (unsettled_ && plan_.on_orphaned) plan_.on_orphaned(*unsettled_, result_);
+  }
+
+ private:
+  void read_order() {
+    const std::optional<Message> order = receive(launcher_);
+    if (!order) {
+      launcher_ = -1;
+      if (tree_) tree_->stop(Cause::orphaned);
+    } else if (order->header.kind == Kind::prepare) {
+      if (!tree_) tree_.emplace(plan_, inherited_, tripwire_, launcher_);
+      unsettled_ = RunId{order->text};
+      result_ = {.began = false};
+      send(launcher_, {.kind = Kind::ready, .number = tree_->pid()});
+    } else if (order->header.kind == Kind::settled) {
+      unsettled_.reset();
+    } else if (tree_) {
+      obey(order->header, order->text);
+    }
+  }
+
+  void obey(const Header& order, const std::string& text) {
+    switch (order.kind) {
+      case Kind::start:
+        return tree_->start({order.deadline, split(text, '\n'), order.number != 0});
+      case Kind::extend:
+        return tree_->extend(order.deadline);
+      case Kind::signal:
+        return tree_->signal(order.number, false);
+      case Kind::signal_group:
+        return tree_->signal(order.number, true);
+      case Kind::stop:
+        return tree_->stop(order.ending.cause);
+      case Kind::hurry:
+        return tree_->hurry();
+      default:
+        return;
+    }
+  }
+
+  void advance() {
+    std::optional<Ending> ending = tree_->advance();
+    if (!ending) return;
+    if (!tree_->started()) ending->cause = Cause::orphaned;
+    tripwire_.disarm();
+    result_ = result_of(*ending);
+    send(launcher_, {.kind = Kind::ended, .ending = *ending},
+         ending->survivors ? tree_->daemons() : "");
+    tree_.reset();
+  }
+
+  const Plan& plan_;
+  const os::InheritedSignals& inherited_;
+  int launcher_;
+  os::SignalQueue signals_{{SIGCHLD, SIGCONT}};
+  Tripwire tripwire_;
+  std::optional<Tree> tree_;
+  std::optional<RunId> unsettled_;
+  Result result_;
+};
+
+}  // namespace
+
+void serve(const Plan& plan, const os::InheritedSignals& inherited, int launcher) {
+  // A name of its own, so that `killall pgsolo` leaves it to clean up.
+  ::prctl(PR_SET_NAME, "pgsolo-guard");
+  os::become_subreaper();
+  Server(plan, inherited, launcher).run();
+}
+
+}  // namespace pgsolo::guard

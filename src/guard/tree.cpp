@@ -1,0 +1,180 @@
+#include "guard/tree.hpp"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "core/terms.hpp"
+#include "core/text.hpp"
+
+namespace pgsolo::guard {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// How long a leftover that is busy gets to call setsid or to flush its output.
+constexpr Duration settling_time = 250ms;
+constexpr Duration rescan_interval = 10ms;
+constexpr Duration stuck_after = 2s;
+
+std::vector<int> with(std::vector<int> fds, int another) {
+  fds.push_back(another);
+  return fds;
+}
+
+std::string list(const std::vector<os::Process>& processes) {
+  constexpr std::size_t most = 10;
+  std::vector<std::string> names;
+  for (const os::Process& process : processes) {
+    if (names.size() < most) names.push_back(concat(process.name, " (pid ", process.pid, ')'));
+  }
+  if (processes.size() > most) names.push_back(concat(processes.size() - most, " more"));
+  return join(names, ", ");
+}
+
+/// Signals the group as one, which a fork can't outrun, and then the others one by one.
+void signal_all(const std::vector<os::Process>& processes, pid_t group, int signal) {
+  const auto member = [group](const os::Process& process) { return process.group == group; };
+  if (std::any_of(processes.begin(), processes.end(), member)) ::kill(-group, signal);
+  for (const os::Process& process : processes) {
+    if (!member(process)) ::kill(process.pid, signal);
+  }
+}
+
+}  // namespace
+
+Tree::Tree(const Plan& plan, const os::InheritedSignals& signals, Tripwire& tripwire, int launcher)
+    : plan_(plan),
+      tripwire_(tripwire),
+      launcher_(launcher),
+      child_(plan.command, signals, with(tripwire.fds(), launcher)) {
+  tripwire_.arm(pid());
+}
+
+void Tree::start(const Start& start) {
+  started_ = true;
+  joined_ = start.joined;
+  if (plan_.timeout) timeout_at_ = os::now() + *plan_.timeout;
+  if (plan_.stop_when_lost) set_deadline(start.deadline);
+  child_.release(start.deadline, start.variables);
+}
+
+void Tree::extend(Instant deadline) {
+  // A renewal that comes after the TERM is too late.
+  if (deadline_ != never) set_deadline(deadline);
+}
+
+void Tree::set_deadline(Instant deadline) {
+  deadline_ = deadline;
+  if (deadline != never) tripwire_.trip_at(deadline + plan_.grace + backstop_delay);
+}
+
+void Tree::signal(int number, bool whole_group) {
+  if (ending_.status) {
+    signal_all(doomed(), pid(), number);
+  } else {
+    ::kill(whole_group ? -pid() : pid(), number);
+  }
+}
+
+void Tree::stop(Cause cause) {
+  // A command that has exited by itself keeps its result, unless its leftovers count as part of it.
+  const bool complete = ending_.status && plan_.leftovers != Leftovers::wait;
+  if (ending_.cause == Cause::none && !complete) ending_.cause = cause;
+  // If the guard was held up past the deadline, that time comes out of the grace.
+  const Instant now = os::now();
+  const Duration late = now - std::min(now, deadline_);
+  const bool at_once = !started_ || (joined_ && cause == Cause::orphaned);
+  if (cause == Cause::lease) deadline_ = never;
+  timeout_at_ = never;
+  if (std::exchange(spare_daemons_, false)) terminate(at_once ? 0s : plan_.grace - late);
+}
+
+void Tree::hurry() { kill_at_ = std::min(kill_at_, os::now() + plan_.grace); }
+
+void Tree::terminate(Duration grace) {
+  kill_at_ = std::min(kill_at_, os::now() + grace);
+  leftovers_told_ = true;
+  const std::vector<os::Process> processes = doomed();
+  signal_all(processes, pid(), SIGTERM);
+  signal_all(processes, pid(), SIGCONT);
+}
+
+void Tree::on_child(const os::ChildEvent& event) {
+  if (event.pid != pid()) return;
+  if (WIFSTOPPED(event.status)) {
+    send(launcher_, {.kind = Kind::suspended, .number = WSTOPSIG(event.status)});
+    return;
+  }
+  ending_.status = event.status;
+  ending_.exec_error = started_ ? child_.exec_error() : ECANCELED;
+  if (ending_.exec_error == ETIME) ending_.cause = Cause::lease;
+  exited_at_ = os::now();
+}
+
+std::vector<os::Process> Tree::doomed() const {
+  std::vector<os::Process> processes = os::descendants();
+  if (spare_daemons_ && plan_.leftovers != Leftovers::wait && ending_.status) {
+    std::erase_if(processes,
+                  [ours = ::getsid(0)](const os::Process& each) { return each.session != ours; });
+  }
+  return processes;
+}
+
+void Tree::kill_all(Instant now) {
+  if (!ending_.status) {
+    spare_daemons_ = false;
+    ::kill(-pid(), SIGKILL);
+  }
+  const std::vector<os::Process> processes = doomed();
+  signal_all(processes, pid(), SIGKILL);
+  const bool stuck = now - kill_at_ >= stuck_after;
+  if (stuck && !std::exchange(stuck_reported_, true))
+    send(launcher_, {.kind = Kind::stuck}, list(processes));
+  next_step_ = std::min(next_step_, now + (stuck ? 500ms : rescan_interval));
+}
+
+/// For `--leftovers stop`: whether nothing but daemons is left.
+bool Tree::leftovers_settled(Instant now) {
+  const std::vector<os::Process> processes = doomed();
+  if (processes.empty()) {
+    // A scan misses the child of a process that forks and exits under it, so look twice.
+    const std::vector<os::Process> rest = os::descendants();
+    daemons_ = list(rest);
+    if (!rest.empty() && doomed().empty()) return true;
+  } else if (!leftovers_told_) {
+    const bool busy = std::any_of(processes.begin(), processes.end(),
+                                  [](const os::Process& each) { return each.active; });
+    if (!busy || now - exited_at_ >= settling_time) terminate(plan_.grace);
+  }
+  // Not every leftover is our own child, whose end would wake us.
+  next_step_ = std::min(next_step_,
+                        now + std::clamp((now - exited_at_) / 4, rescan_interval, Duration{200ms}));
+  return false;
+}
+
+std::optional<Ending> Tree::advance() {
+  // As the subreaper, the guard has a child for as long as it has any descendant.
+  if (ending_.status && !os::has_children()) return ending_;
+
+  const Instant now = os::now();
+  if (now >= deadline_) stop(Cause::lease);
+  if (now >= timeout_at_) stop(Cause::timeout);
+  next_step_ = std::min(deadline_, timeout_at_);
+  if (ending_.status && spare_daemons_ &&
+      (plan_.leftovers == Leftovers::keep ||
+       (plan_.leftovers == Leftovers::stop && leftovers_settled(now)))) {
+    ending_.survivors = true;
+    return ending_;
+  }
+  if (now >= kill_at_) {
+    kill_all(now);
+  } else {
+    next_step_ = std::min(next_step_, kill_at_);
+  }
+  tripwire_.wake_at(next_step_);
+  return std::nullopt;
+}
+
+}  // namespace pgsolo::guard

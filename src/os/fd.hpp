@@ -1,0 +1,72 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/time.hpp"
+
+namespace pgsolo::os {
+
+/// Owns a file descriptor.
+class Fd {
+ public:
+  Fd() = default;
+  explicit Fd(int fd) : fd_(fd) {}
+  Fd(Fd&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
+  Fd& operator=(Fd&& other) noexcept {
+    std::swap(fd_, other.fd_);
+    other.close();
+    return *this;
+  }
+  ~Fd() { close(); }
+
+  [[nodiscard]] int get() const { return fd_; }
+  explicit operator bool() const { return fd_ >= 0; }
+  void close();
+
+ private:
+  int fd_ = -1;
+};
+
+/// Returns `result`, or throws std::system_error naming the operation if it is negative.
+int check(int result, const char* operation);
+
+/// Connected sockets that keep message boundaries and close on exec.
+std::pair<Fd, Fd> socket_pair();
+
+/// The reading and the writing end, which close on exec.
+std::pair<Fd, Fd> make_pipe();
+
+/// Waits until one of `fds` is readable or closed, and returns the first that is.
+/// Returns -1 at `until`. Negative entries are passed over.
+int wait_readable(const std::vector<int>& fds, Instant until);
+bool readable(int fd);
+
+/// Gives up silently if the reader has gone.
+void write_all(int fd, std::string_view bytes);
+
+/// Reads to the end, or until more than `limit` bytes have come. Empty on an error, with errno set.
+std::optional<std::string> read_all(int fd, std::size_t limit);
+
+/// Throws BadInput if the file can't be read or has more than `limit` bytes. `-` is stdin.
+std::string read_file(const std::string& path, std::size_t limit);
+
+/// Occupies a closed stdin, stdout or stderr, so that no socket gets its number and its writes.
+/// A command still finds it closed.
+void reserve_standard_fds();
+
+/// A flag that one thread raises and another polls.
+class Event {
+ public:
+  Event();
+  void raise();
+  [[nodiscard]] int fd() const { return fd_.get(); }
+
+ private:
+  Fd fd_;
+};
+
+}  // namespace pgsolo::os
