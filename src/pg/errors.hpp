@@ -1,0 +1,38 @@
+// What PostgreSQL's and libpq's errors mean for a launcher.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/failure.hpp"
+#include "pg/link.hpp"
+
+namespace pgsolo::pg {
+
+namespace state {
+inline constexpr std::string_view insufficient_privilege = "42501";
+inline constexpr std::string_view undefined_table = "42P01";
+}  // namespace state
+
+/// The transaction lost a race and was rolled back, so it can simply be run again.
+bool is_conflict(const SqlError& error);
+
+/// The server, not the statement, is at fault.
+bool is_outage(const SqlError& error);
+
+/// For a failed connection: whether a host answered, but was read-only.
+bool found_only_standbys(const SqlError& error);
+
+std::string standby_message();
+
+/// Throws Unavailable if trying again may help, and another Failure if it won't.
+[[noreturn]] void throw_connect_failure(const SqlError& error);
+[[noreturn]] void throw_outage(const SqlError& error);
+
+/// For a statement of pgsolo's own that the server rejected.
+Failure explain(const SqlError& error);
+
+/// For a statement that finds itself on another backend than the one before it.
+[[noreturn]] void throw_backend_changed();
+
+}  // namespace pgsolo::pg

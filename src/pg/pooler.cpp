@@ -1,0 +1,100 @@
+#include "pg/pooler.hpp"
+
+#include <array>
+#include <atomic>
+
+#include "core/text.hpp"
+#include "os/clock.hpp"
+#include "os/signals.hpp"
+#include "pg/rows.hpp"
+
+namespace pgsolo::pg {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int rounds = 20;
+constexpr const char* ask_backend = "SELECT pg_backend_pid() AS pid";
+
+std::int64_t backend_of(Connection& connection, const std::string& sql, Limit limit) {
+  return to_rows(connection.execute(sql, limit)).at(0).integer("pid");
+}
+
+/// Begins a transaction on another thread, since a full pool makes that wait.
+class Rival {
+ public:
+  Rival(Connection& connection, Instant deadline)
+      : thread_(os::start_thread([this, &connection, deadline] {
+          try {
+            backend_ =
+                backend_of(connection, concat("BEGIN; ", ask_backend), {deadline, given_up_.fd()});
+          } catch (const std::exception& error) {
+            refused_ = contains(error.what(), "not allowed");
+          }
+          answered_.raise();
+        })) {}
+  Rival(const Rival&) = delete;
+  Rival& operator=(const Rival&) = delete;
+  ~Rival() {
+    given_up_.raise();
+    thread_.join();
+  }
+
+  bool answered(Instant until) { return os::wait_readable({answered_.fd()}, until) >= 0; }
+  [[nodiscard]] std::int64_t backend() const { return backend_; }
+  [[nodiscard]] bool refused() const { return refused_; }
+
+ private:
+  os::Event answered_;
+  os::Event given_up_;
+  std::atomic<std::int64_t> backend_ = 0;
+  std::atomic<bool> refused_ = false;
+  std::thread thread_;
+};
+
+}  // namespace
+
+std::string_view name_of(Pooling pooling) {
+  constexpr std::array<std::string_view, 4> names{"none", "session", "transaction", "statement"};
+  return names.at(static_cast<std::size_t>(pooling));
+}
+
+Pooling probe_pooler(Connection& first, std::int64_t backend, const std::string& conninfo,
+                     Limit limit) {
+  Connection second(conninfo, limit);
+  const auto first_stays = [&] { return backend_of(first, ask_backend, limit) == backend; };
+  for (int round = 0; round < rounds; ++round) {
+    Rival rival(second, limit.deadline);
+    // A transaction pooler serves in order, so it would never answer the first connection again
+    // and again while the second one waits. A full session pool does.
+    for (int overtaken = 0; !rival.answered(os::now() + 60ms); ++overtaken) {
+      if (overtaken == 4) return Pooling::session;
+      if (!first_stays()) return Pooling::transaction;
+    }
+    if (rival.refused()) return Pooling::statement;
+    if (rival.backend() == 0) throw Unavailable("the pooler dropped a connection; check its log");
+    const bool shared = rival.backend() == backend || !first_stays();
+    // Leaving in mid-transaction would cost the pool a server connection.
+    second.execute("ROLLBACK", limit);
+    if (shared) return Pooling::transaction;
+  }
+  return Pooling::session;
+}
+
+std::string pooler_problem(Pooling pooling) {
+  if (pooling == Pooling::session) {
+    return "the connection goes through a session pooler or a proxy: this works, but each run ties "
+           "up one of its "
+           "server connections, and a change to transaction mode would stop runs";
+  }
+  return concat(
+      "the connection goes through a pooler in ", name_of(pooling),
+      " mode, where an advisory lock would stay behind on a connection that others share");
+}
+
+std::string pooler_fix(Pooling pooling) {
+  return pooling == Pooling::session ? "connect to PostgreSQL's own port, or add --mute pooler"
+                                     : "connect to PostgreSQL's own port, or add --pooled";
+}
+
+}  // namespace pgsolo::pg

@@ -1,0 +1,63 @@
+#include "pg/query.hpp"
+
+#include <stdexcept>
+
+#include "core/text.hpp"
+
+namespace pgsolo::pg {
+
+Value::Value(WallTime time) {
+  using namespace std::chrono;
+  const sys_days day = floor<days>(time);
+  const year_month_day date{day};
+  const hh_mm_ss clock{time - day};
+  const auto padded = [](auto number, std::size_t width) {
+    const std::string digits = std::to_string(number);
+    return std::string(width - std::min(width, digits.size()), '0') + digits;
+  };
+  text_ = concat(padded(static_cast<int>(date.year()), 4), '-',
+                 padded(static_cast<unsigned>(date.month()), 2), '-',
+                 padded(static_cast<unsigned>(date.day()), 2), ' ', clock.hours().count(), ':',
+                 clock.minutes().count(), ':', clock.seconds().count(), '.',
+                 padded(clock.subseconds().count(), 6), "+00");
+}
+
+Value::Value(const std::vector<std::string>& array) {
+  std::string text = "{";
+  for (const std::string& element : array) {
+    text += text.size() > 1 ? ",\"" : "\"";
+    for (const char letter : element) {
+      if (letter == '"' || letter == '\\') text += '\\';
+      text += letter;
+    }
+    text += '"';
+  }
+  text_ = text + '}';
+}
+
+Value null_if_empty(const std::string& text) {
+  return text.empty() ? std::nullopt : std::optional(text);
+}
+
+std::string expand(const Query& query,
+                   const std::function<std::string(const std::string&, const Value&)>& render) {
+  if (query.values.empty()) return query.text;
+  std::string sql;
+  std::string_view rest = query.text;
+  for (std::size_t open = 0; (open = rest.find('{')) != std::string_view::npos;) {
+    const std::size_t close = rest.find('}', open);
+    const auto value = query.values.find(rest.substr(open + 1, close - open - 1));
+    if (value == query.values.end())
+      throw std::logic_error(concat("no value for ", rest.substr(open, close - open + 1)));
+    sql += rest.substr(0, open);
+    sql += render(value->first, value->second);
+    rest.remove_prefix(close + 1);
+  }
+  return sql += rest;
+}
+
+std::string quote_identifier(std::string_view name) {
+  return concat('"', join(split(name, '"'), "\"\""), '"');
+}
+
+}  // namespace pgsolo::pg

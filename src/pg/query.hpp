@@ -1,0 +1,55 @@
+#pragma once
+
+#include <concepts>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/names.hpp"
+#include "core/time.hpp"
+
+namespace pgsolo::pg {
+
+/// Something to put in a statement. It gets there as a quoted literal, or as NULL.
+class Value {
+ public:
+  // NOLINTBEGIN(google-explicit-constructor): values are written as plain lists
+  Value(std::string text) : text_(std::move(text)) {}
+  Value(std::string_view text) : text_(text) {}
+  Value(const char* text) : text_(text) {}
+  Value(std::integral auto number) : text_(std::to_string(number)) {}
+  Value(Duration duration) : Value(duration.count()) {}
+  Value(Token token) : Value(value_of(token)) {}
+  Value(const RunId& id) : text_(id.text) {}
+  Value(WallTime time);
+  Value(const std::vector<std::string>& array);
+  template <typename Inner>
+  Value(const std::optional<Inner>& maybe) : text_(maybe ? Value(*maybe).text_ : std::nullopt) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  [[nodiscard]] const std::optional<std::string>& text() const { return text_; }
+
+ private:
+  std::optional<std::string> text_;
+};
+
+Value null_if_empty(const std::string& text);
+
+using Values = std::map<std::string, Value, std::less<>>;
+
+/// One statement, with `{name}` where a value goes. The text never comes from a user.
+struct Query {
+  std::string text;
+  Values values;
+};
+
+/// The statement's text, with each `{name}` replaced by what `render` makes of it.
+std::string expand(const Query& query,
+                   const std::function<std::string(const std::string& name, const Value&)>& render);
+
+/// A name as SQL spells an identifier.
+std::string quote_identifier(std::string_view name);
+
+}  // namespace pgsolo::pg

@@ -1,0 +1,103 @@
+#include "pg/schema.hpp"
+
+#include "core/text.hpp"
+#include "pg/errors.hpp"
+
+namespace pgsolo::pg {
+namespace {
+
+void refuse_newer(std::int64_t version, const Migrations& steps) {
+  if (version > std::ssize(steps)) {
+    throw UnsafeSetup(concat("the schema pgsolo is at version ", version,
+                             ", newer than the version ", steps.size(),
+                             " that this pgsolo knows; upgrade pgsolo on this host"));
+  }
+}
+
+}  // namespace
+
+const Migrations& migrations() {
+  static const Migrations all{
+#include "migrations.inc"
+  };
+  return all;
+}
+
+std::int64_t schema_version(Session& session) {
+  try {
+    const Rows rows = session.transact({{"SELECT version FROM pgsolo.schema_version", {}}});
+    return rows.empty() ? 0 : rows.front().integer("version");
+  } catch (const SqlError& error) {
+    if (error.state() != state::undefined_table) throw;
+    return 0;
+  }
+}
+
+bool has_schema(Session& session) {
+  const std::int64_t version = schema_version(session);
+  refuse_newer(version, migrations());
+  if (version != 0 && version < std::ssize(migrations())) {
+    throw UnsafeSetup(
+        concat("the schema pgsolo is at the older version ", version, "; run: pgsolo init"));
+  }
+  return version != 0;
+}
+
+void ensure_schema(Session& session, const Migrations& steps) {
+  const std::int64_t version = schema_version(session);
+  refuse_newer(version, steps);
+  if (version < std::ssize(steps)) session.transact({{schema_sql(steps), {}}});
+}
+
+std::string schema_sql(const Migrations& steps) {
+  // IF NOT EXISTS would race with other first runs, and asks for the privilege even when the
+  // schema is there. The lock's key spells "pgsolo".
+  std::string sql = R"(DO $pgsolo$
+BEGIN
+PERFORM pg_advisory_xact_lock(1885827951, 27759);
+IF NOT EXISTS (SELECT FROM pg_catalog.pg_namespace WHERE nspname = 'pgsolo') THEN
+  CREATE SCHEMA pgsolo;
+END IF;
+IF NOT EXISTS (SELECT FROM pg_catalog.pg_tables
+               WHERE schemaname = 'pgsolo' AND tablename = 'schema_version') THEN
+  CREATE TABLE pgsolo.schema_version (version integer NOT NULL);
+  INSERT INTO pgsolo.schema_version VALUES (0);
+END IF;
+)";
+  for (std::size_t version = 1; version <= steps.size(); ++version) {
+    sql += concat("\nIF (SELECT version FROM pgsolo.schema_version) < ", version, " THEN\n",
+                  steps[version - 1], "\nUPDATE pgsolo.schema_version SET version = ", version,
+                  ";\nEND IF;\n");
+  }
+  return sql + "END\n$pgsolo$";
+}
+
+std::string grant_sql(const std::string& role) {
+  const std::string to = concat(" TO ", quote_identifier(role));
+  return concat("GRANT USAGE ON SCHEMA pgsolo", to, ";\n", "GRANT SELECT ON pgsolo.schema_version",
+                to, ";\n",
+                "GRANT SELECT, INSERT, UPDATE, DELETE ON pgsolo.task, pgsolo.lease, pgsolo.run, "
+                "pgsolo.once,\n"
+                "  pgsolo.timeline, pgsolo.request",
+                to, ";\n", "GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA pgsolo", to);
+}
+
+void grant(Session& session, const std::string& role) {
+  try {
+    // A role that may not grant gets only a warning.
+    const Rows rows =
+        session.transact({{grant_sql(role), {}},
+                          {"SELECT has_schema_privilege({role}, 'pgsolo', 'USAGE') AND "
+                           "has_table_privilege({role}, 'pgsolo.lease', 'DELETE') AS granted",
+                           {{"role", role}}}});
+    if (!rows.at(0).flag("granted"))
+      throw UnsafeSetup(concat("role ", session.server().role,
+                               " may not grant this; connect as the schema's owner"));
+  } catch (const SqlError& error) {
+    if (error.state() != "42704") throw;
+    throw BadInput(concat("there is no role ", in_quotes(role), "; first run: CREATE ROLE ",
+                          quote_identifier(role), " LOGIN"));
+  }
+}
+
+}  // namespace pgsolo::pg

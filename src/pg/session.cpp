@@ -1,0 +1,248 @@
+#include "pg/session.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "os/clock.hpp"
+#include "os/host.hpp"
+#include "pg/errors.hpp"
+
+namespace pgsolo::pg {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int oldest_version = 140000;
+constexpr int tries_per_transaction = 5;
+
+/// Only ASCII, and short enough, so that the server keeps it as it is.
+std::string make_application_name(const std::string& id, const std::string& label) {
+  std::string name = concat(application_prefix, id.substr(0, 8), "] ", label).substr(0, 63);
+  std::replace_if(
+      name.begin(), name.end(), [](char letter) { return letter < ' ' || letter > '~'; }, '?');
+  return name;
+}
+
+}  // namespace
+
+Session::Session(Target target, SessionOptions options, Reporter& reporter)
+    : target_(std::move(target)),
+      options_(std::move(options)),
+      reporter_(reporter),
+      id_(to_hex(os::random64())),
+      application_name_(make_application_name(id_, options_.label)) {}
+
+RunId Session::new_run_id() const { return {id_ + to_hex(os::random64())}; }
+
+bool Session::connect() {
+  if (connected()) return false;
+  try {
+    open();
+    look();
+    if (pinned()) pin();
+  } catch (...) {
+    disconnect();
+    throw;
+  }
+  return true;
+}
+
+void Session::disconnect() {
+  connection_.reset();
+  listening_.clear();
+}
+
+std::string Session::conninfo(const std::string& attributes) const {
+  return target_.conninfo(application_name_, attributes,
+                          std::clamp<Duration>(options_.terms.renewal_interval(), 2s, 5s));
+}
+
+void Session::open() {
+  const Limit limit = bounded(60s);
+  try {
+    try {
+      connection_ = std::make_unique<Connection>(
+          conninfo(options_.access == Access::read ? "primary" : "read-write"), limit);
+    } catch (const SqlError& error) {
+      if (options_.access != Access::read || !found_only_standbys(error)) throw;
+      connection_ = std::make_unique<Connection>(conninfo("any"), limit);
+    }
+  } catch (const SqlError& error) {
+    throw_connect_failure(error);
+  } catch (const NoAnswer&) {
+    target_.rotate_hosts();
+    throw;
+  }
+}
+
+/// Reads only: behind a transaction pooler, a setting would leak to other clients.
+void Session::look() {
+  const Row row = to_rows(execute(R"(
+      SET LOCAL statement_timeout = 0; SET LOCAL datestyle = iso;
+      SELECT pg_backend_pid() AS pid, current_user AS role, current_database() AS database,
+             pg_is_in_recovery() AS standby, current_setting('synchronous_commit') AS commit,
+             EXISTS (SELECT FROM pg_stat_get_wal_senders()) AS senders, clock_timestamp() AS now)"))
+                      .at(0);
+  server_ = {.backend = row.integer("pid"),
+             .role = row.text("role"),
+             .database = row.text("database"),
+             .version = connection_->link().server_version(),
+             .proxied = row.integer("pid") != connection_->link().announced_pid(),
+             .standby = row.flag("standby"),
+             .has_wal_senders = row.flag("senders"),
+             .remote_apply = row.text("commit") == "remote_apply",
+             .time = row.time("now")};
+  if (server_.version < oldest_version) {
+    throw UnsafeSetup(
+        concat("the server is PostgreSQL ", server_.version / 10000, "; pgsolo needs 14 or newer"));
+  }
+  if (server_.standby && options_.access != Access::read) throw UnsafeSetup(standby_message());
+}
+
+Pooling Session::pooling() {
+  if (!server_.proxied) return Pooling::none;
+  if (!pooling_) {
+    call(options_.patience, [this](Link& /*link*/) {
+      pooling_ =
+          probe_pooler(*connection_, server_.backend, conninfo("any"), bounded(options_.patience));
+      return Table{};
+    });
+  }
+  return pooling_.value_or(Pooling::transaction);
+}
+
+void Session::pin() {
+  const bool known = pooling_.has_value();
+  const Pooling mode = pooling();
+  if (mode != Pooling::none) {
+    const std::string message = concat(pooler_problem(mode), "; ", pooler_fix(mode));
+    if (mode != Pooling::session) throw UnsafeSetup(message);
+    if (!known) reporter_.warn("pooler", message);
+  }
+  const std::int64_t idle_limit =
+      std::chrono::ceil<std::chrono::milliseconds>(options_.terms.bound()).count();
+  const Rows set =
+      transact({{"SELECT set_config('idle_session_timeout', {limit}, false) WHERE pg_backend_pid() "
+                 "= {backend}",
+                 {{"limit", idle_limit}, {"backend", server_.backend}}}});
+  if (set.empty()) throw_backend_changed();
+}
+
+/// These override the role's own, and last for one transaction so that none can leak.
+std::string Session::settings() const {
+  return concat(
+      "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = 0; SET LOCAL "
+      "datestyle = iso; "
+      "SET LOCAL client_min_messages = warning; SET LOCAL jit = off; SET LOCAL enable_seqscan = "
+      "off; "
+      "SET LOCAL lock_timeout = ",
+      options_.patience / 2 / 1ms, "; ",
+      server_.remote_apply ? "" : "SET LOCAL synchronous_commit = on; ",
+      server_.version >= 170000 ? "SET LOCAL transaction_timeout = 0; " : "");
+}
+
+Limit Session::bounded(Duration patience) const {
+  return {std::min(limit_.deadline, os::now() + patience), limit_.interrupt};
+}
+
+Table Session::call(Duration patience, const std::function<Table(Link&)>& body) {
+  if (!connected()) throw Unavailable("the connection to the database was lost");
+  try {
+    return connection_->within(bounded(patience), body);
+  } catch (const SqlError& error) {
+    if (connection_->link().is_open() && !is_outage(error)) throw;
+    disconnect();
+    throw_outage(error);
+  } catch (const Unavailable&) {
+    disconnect();
+    target_.rotate_hosts();
+    throw;
+  }
+}
+
+Table Session::execute(const std::string& sql) {
+  return call(options_.patience, [&sql](Link& link) {
+    link.take_notices();
+    Table table = link.execute(sql);
+    if (contains(link.take_notices(), "SyncRepWaitForLSN")) {
+      throw Unavailable("a commit was cancelled before the synchronous standby had it");
+    }
+    return table;
+  });
+}
+
+std::string Session::render(const Query& query) {
+  return expand(query, [this](const std::string& /*name*/, const Value& value) {
+    const std::optional<std::string>& text = value.text();
+    return text ? connection_->link().quote(*text) : "NULL";
+  });
+}
+
+Rows Session::transact(const std::vector<Query>& statements) {
+  if (!connected()) throw Unavailable("the connection to the database was lost");
+  std::string sql = settings();
+  for (const Query& statement : statements) sql += render(statement) + ";\n";
+  Backoff backoff(10ms, 500ms);
+  for (int tries = 1;; ++tries) {
+    try {
+      return to_rows(execute(sql));
+    } catch (const SqlError& error) {
+      if (error.state() == state::insufficient_privilege) {
+        throw UnsafeSetup(concat("role ", server_.role, " lacks a privilege (", error.what(),
+                                 "); as the database's owner, run: ", grant_command(server_)));
+      }
+      if (!is_conflict(error)) throw;
+      if (tries == tries_per_transaction) {
+        disconnect();
+        throw_outage(error);
+      }
+    }
+    os::wait_readable({limit_.interrupt}, bounded(backoff.next(os::random64())).deadline);
+  }
+}
+
+Table Session::evaluate(const std::string& sql, Duration timeout) {
+  // The timeouts keep a launcher that freezes here from holding the lock for ever.
+  execute(concat("BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY; SET LOCAL statement_timeout = ",
+                 timeout / 1ms, "; SET LOCAL idle_in_transaction_session_timeout = ",
+                 options_.terms.bound() / 1ms));
+  try {
+    Table table =
+        call(timeout + options_.patience, [&sql](Link& link) { return link.execute_one(sql); });
+    execute("ROLLBACK");
+    return table;
+  } catch (const SqlError&) {
+    execute("ROLLBACK");
+    throw;
+  }
+}
+
+void Session::listen(const std::string& channel) {
+  if (!pinned() || listening_ == channel) return;
+  transact({{"UNLISTEN *", {}}, {"LISTEN " + quote_identifier(channel), {}}});
+  listening_ = channel;
+}
+
+void Session::wait(Instant until) {
+  try {
+    // Notifications that came with an answer are in libpq's buffer, where poll doesn't see them.
+    while (!connected() || !connection_->link().take_notifications()) {
+      if (connected() && !connection_->link().is_open()) return disconnect();
+      const int socket = connected() ? connection_->link().socket() : -1;
+      if (os::wait_readable({limit_.interrupt, socket}, until) != socket || socket < 0 ||
+          os::now() >= until)
+        return;
+    }
+  } catch (const SqlError&) {
+    disconnect();
+  }
+}
+
+std::string grant_command(const Server& server) {
+  const bool plain =
+      server.role.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
+  return "pgsolo init --grant " +
+         (plain ? server.role : concat('\'', join(split(server.role, '\''), "'\\''"), '\''));
+}
+
+}  // namespace pgsolo::pg

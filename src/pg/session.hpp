@@ -1,0 +1,127 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/reporter.hpp"
+#include "core/terms.hpp"
+#include "pg/connection.hpp"
+#include "pg/pooler.hpp"
+#include "pg/query.hpp"
+#include "pg/rows.hpp"
+#include "pg/target.hpp"
+
+namespace pgsolo::pg {
+
+enum class Access {
+  pinned,  ///< needs a backend of its own, for session locks and LISTEN
+  write,   ///< leaves nothing on the backend, so any pooler will do
+  read,    ///< the same, and a standby or a read-only role will do
+};
+
+struct SessionOptions {
+  Access access = Access::write;
+  /// What `application_name` shows after "pgsolo".
+  std::string label;
+  /// A pinned session that is silent for the bound is ended by the server, and its locks freed.
+  Terms terms;
+  /// How long one statement may take.
+  Duration patience = std::chrono::seconds{10};
+};
+
+/// What the first query on a connection found.
+struct Server {
+  std::int64_t backend = 0;
+  std::string role;
+  std::string database;
+  int version = 0;
+  bool proxied = false;
+  bool standby = false;
+  bool has_wal_senders = false;
+  bool remote_apply = false;
+  WallTime time;
+};
+
+/// The database as one launcher sees it: at most one connection at a time, checked before use.
+/// It never reconnects by itself, so a lock and the statement that relies on it share a backend.
+/// For one thread at a time.
+class Session {
+ public:
+  Session(Target target, SessionOptions options, Reporter& reporter);
+
+  /// Bounds every later call.
+  void set_limit(Limit limit) { limit_ = limit; }
+
+  /// Connects unless it is connected, and says whether it had to. Throws Unavailable, or another
+  /// Failure for what a retry won't mend.
+  bool connect();
+  void disconnect();
+  [[nodiscard]] bool connected() const { return connection_ != nullptr; }
+
+  /// Runs the statements as one read-committed transaction and returns the last one's rows.
+  /// They travel as one message, so no transaction stays open if this process freezes.
+  /// A deadlock or a serialization failure is retried whole.
+  ///
+  /// Throws Unavailable, having dropped the connection, if the commit wasn't acknowledged;
+  /// UnsafeSetup for a missing privilege; and SqlError for the rest.
+  Rows transact(const std::vector<Query>& statements);
+
+  /// Runs a user's single statement in a read-only transaction. Throws as `transact` does, but
+  /// SqlError for whatever is wrong with the statement.
+  Table evaluate(const std::string& sql, Duration timeout);
+
+  /// Listens on this channel alone. Does nothing unless the session is pinned.
+  void listen(const std::string& channel);
+
+  /// Sleeps until the time, an interrupt, a notification or the loss of the connection.
+  void wait(Instant until);
+
+  /// Finds the pooler's mode, whatever the access.
+  Pooling pooling();
+
+  [[nodiscard]] bool pinned() const { return options_.access == Access::pinned; }
+  [[nodiscard]] const Server& server() const { return server_; }
+  [[nodiscard]] Reporter& reporter() const { return reporter_; }
+
+  /// The same on each of this session's connections, and on nobody else's.
+  [[nodiscard]] const std::string& application_name() const { return application_name_; }
+
+  /// An id that starts with this session's own, so that others can notify the run.
+  [[nodiscard]] RunId new_run_id() const;
+  [[nodiscard]] std::string channel() const { return "pgsolo_" + id_; }
+
+  /// SQL for the channel of the session that made the `id` column.
+  static constexpr std::string_view channel_of_id = "'pgsolo_' || left(id, 16)";
+
+ private:
+  void open();
+  void look();
+  void pin();
+  [[nodiscard]] std::string conninfo(const std::string& attributes) const;
+  [[nodiscard]] std::string settings() const;
+  [[nodiscard]] Limit bounded(Duration patience) const;
+  std::string render(const Query& query);
+  Table call(Duration patience, const std::function<Table(Link&)>& body);
+  Table execute(const std::string& sql);
+
+  Target target_;
+  SessionOptions options_;
+  Reporter& reporter_;
+  std::string id_;
+  std::string application_name_;
+  Limit limit_;
+  std::unique_ptr<Connection> connection_;
+  Server server_;
+  std::string listening_;
+  std::optional<Pooling> pooling_;
+};
+
+/// How an `application_name` of ours starts.
+inline constexpr std::string_view application_prefix = "pgsolo[";
+
+/// The command that gives this session's role what it needs.
+std::string grant_command(const Server& server);
+
+}  // namespace pgsolo::pg

@@ -1,0 +1,51 @@
+#include "pg/timeline.hpp"
+
+#include "core/text.hpp"
+
+namespace pgsolo::pg {
+
+std::string timeline_sql(Session& session) {
+  // The control file's own timeline lags until the next checkpoint.
+  const std::string number = "nullif(left(pg_walfile_name(pg_current_wal_lsn()), 8), '00000001')";
+  const auto value = [&session](const std::string& sql) -> std::optional<std::string> {
+    try {
+      return session.transact({{concat("SELECT ", sql, " AS timeline"), {}}})
+          .at(0)
+          .text("timeline");
+    } catch (const SqlError&) {
+      return std::nullopt;
+    } catch (const UnsafeSetup&) {
+      return std::nullopt;
+    }
+  };
+  // The numbers start again after pg_upgrade, so a timeline is named by its cluster too.
+  for (const char* cluster : {" || '/' || (pg_control_system()).system_identifier::text", ""}) {
+    std::string sql = concat("coalesce(", number, cluster, ", '')");
+    if (value(sql)) return sql;
+  }
+  session.reporter().warn("timeline",
+                          "the server won't tell its timeline, so a failover that loses a running "
+                          "task goes unnoticed; grant "
+                          "EXECUTE on pg_current_wal_lsn and pg_walfile_name, or, if a failover "
+                          "here loses no commit, add --mute timeline");
+  return "''::text";
+}
+
+TimelineRecord read_timeline(Session& session, const std::string& timeline) {
+  const Row row = session
+                      .transact({{R"(
+      SELECT (SELECT age_us FROM pgsolo.timeline WHERE timeline = {timeline}),
+             (SELECT max(longest_bound_us) FROM pgsolo.task) AS longest)",
+                                  {{"timeline", timeline}}}})
+                      .at(0);
+  return {row.duration("age_us"), row.duration("longest")};
+}
+
+void record_timeline_age(Session& session, const std::string& timeline, Duration age) {
+  session.transact({{R"(
+      INSERT INTO pgsolo.timeline AS known VALUES ({timeline}, {age})
+      ON CONFLICT (timeline) DO UPDATE SET age_us = greatest(known.age_us, excluded.age_us))",
+                     {{"timeline", timeline}, {"age", age}}}});
+}
+
+}  // namespace pgsolo::pg

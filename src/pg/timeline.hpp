@@ -1,0 +1,24 @@
+// A promotion starts a new timeline, which may lack the last runs of the old one.
+#pragma once
+
+#include <string>
+
+#include "pg/session.hpp"
+
+namespace pgsolo::pg {
+
+/// An SQL expression for the server's timeline. Its value is empty on a server that was never
+/// promoted. If the server refuses to tell, this warns, and the value is always empty.
+std::string timeline_sql(Session& session);
+
+struct TimelineRecord {
+  /// How long ago the promotion was, at least.
+  Duration age{0};
+  /// The longest bound that any task has had.
+  Duration longest_bound{0};
+};
+
+TimelineRecord read_timeline(Session& session, const std::string& timeline);
+void record_timeline_age(Session& session, const std::string& timeline, Duration age);
+
+}  // namespace pgsolo::pg
