@@ -1,0 +1,184 @@
+#include "pgsolo/lock.hpp"
+
+#include <atomic>
+#include <cerrno>
+
+#include "core/duration.hpp"
+#include "core/text.hpp"
+#include "os/clock.hpp"
+#include "pg/errors.hpp"
+#include "run/keeper.hpp"
+#include "run/release.hpp"
+#include "run/task_contender.hpp"
+
+namespace pgsolo {
+namespace {
+
+using namespace std::chrono_literals;
+
+run::Request request_for(const std::string& task, const LockOptions& options) {
+  const auto longest = std::chrono::floor<std::chrono::milliseconds>(longest_lease);
+  if (options.lease < 0s || options.lease > longest || options.lease < shortest_lease ||
+      options.grace < 0s || options.grace > longest) {
+    throw BadInput(
+        concat("the lease must be at least 1s, and neither it nor the grace longer than ",
+               format_duration(longest_lease)));
+  }
+  return {.task = TaskName(task),
+          .terms = {options.lease, options.grace},
+          .attachment = options.pooled ? run::Attachment::pooled : run::Attachment::dedicated,
+          .owner = run::this_process(program_invocation_short_name, printable(options.note))};
+}
+
+template <typename Body>
+auto with_public_errors(const Body& body) {
+  try {
+    return body();
+  } catch (const Failure& failure) {
+    throw LockError(failure.code(), failure.what());
+  } catch (const pg::SqlError& error) {
+    const Failure failure = pg::explain(error);
+    throw LockError(failure.code(), failure.what());
+  } catch (const std::system_error& error) {
+    throw LockError(exit_code::internal, error.what());
+  }
+}
+
+}  // namespace
+
+class Lock::Holding : public Reporter {
+ public:
+  Holding(const std::string& conninfo, run::Request request, const LockOptions& options)
+      : request_(std::move(request)),
+        on_warning_(options.on_warning),
+        ledger_(pg::Target(conninfo), run::session_options(request_), *this) {}
+
+  ~Holding() override { release(std::uncaught_exceptions() > exceptions_before_); }
+
+  std::optional<run::Refusal> acquire() {
+    run::TaskContender contender(request_);
+    run::Acquired acquired =
+        run::acquire(ledger_, contender, request_, ledger_.session().new_run_id(), {});
+    if (auto* refusal = std::get_if<run::Refusal>(&acquired)) return std::move(*refusal);
+    grant_ = std::get<run::Grant>(std::move(acquired));
+    deadline_ = grant_.deadline;
+    const auto renewed = [this](Instant deadline) {
+      // Once `held` may have been false, it stays so.
+      if (held()) deadline_ = deadline;
+      if (deadline_.load() != deadline) end(Outcome::lost);
+    };
+    keeper_.emplace(
+        ledger_, request_, grant_, false,
+        run::Keeper::Hooks{renewed, [this](const std::string& /*reason*/) { end(Outcome::lost); },
+                           [this](const std::string& /*who*/) { end(Outcome::stopped); }});
+    return std::nullopt;
+  }
+
+  LockResult release(bool failed) noexcept {
+    if (!keeper_) return LockResult::busy;
+    const Instant ended_at = os::now();
+    Outcome outcome = failed ? Outcome::failed : Outcome::succeeded;
+    if (!held()) outcome = cut_short_as_;
+    try {
+      keeper_.reset();
+      const Duration patience = outcome == Outcome::lost ? 2s : request_.terms.lease;
+      const bool recorded =
+          run::release(ledger_, request_, grant_, {.outcome = outcome}, ended_at, patience, -1);
+      if (outcome == Outcome::lost || outcome == Outcome::stopped) return LockResult::lost;
+      return recorded ? LockResult::ran : LockResult::unrecorded;
+    } catch (...) {
+      return LockResult::unrecorded;
+    }
+  }
+
+  void warn(std::string_view id, const std::string& message) override {
+    if (on_warning_) on_warning_(std::string(id), message);
+  }
+
+  [[nodiscard]] bool held() const {
+    return !stop_.stop_requested() && os::now() < deadline_.load();
+  }
+  [[nodiscard]] Token token() const { return grant_.token; }
+  [[nodiscard]] std::stop_token stop_token() const { return stop_.get_token(); }
+
+ private:
+  void end(Outcome outcome) {
+    if (stop_.stop_requested()) return;
+    cut_short_as_ = outcome;
+    stop_.request_stop();
+  }
+
+  run::Request request_;
+  decltype(LockOptions::on_warning) on_warning_;
+  pg::Ledger ledger_;
+  run::Grant grant_;
+  int exceptions_before_ = std::uncaught_exceptions();
+  std::atomic<Instant> deadline_{};
+  std::atomic<Outcome> cut_short_as_ = Outcome::lost;
+  std::stop_source stop_;
+  std::optional<run::Keeper> keeper_;
+};
+
+std::optional<Lock> Lock::try_acquire(const std::string& conninfo, const std::string& task,
+                                      const LockOptions& options) {
+  return with_public_errors([&]() -> std::optional<Lock> {
+    auto holding = std::make_unique<Holding>(conninfo, request_for(task, options), options);
+    return holding->acquire() ? std::nullopt : std::optional(Lock(std::move(holding)));
+  });
+}
+
+std::optional<Lock> Lock::try_acquire_for(const std::string& conninfo, const std::string& task,
+                                          std::chrono::milliseconds timeout,
+                                          const LockOptions& options) {
+  return with_public_errors([&]() -> std::optional<Lock> {
+    run::Request request = request_for(task, options);
+    request.wait =
+        std::clamp(timeout, 0ms, std::chrono::floor<std::chrono::milliseconds>(longest_duration));
+    auto holding = std::make_unique<Holding>(conninfo, std::move(request), options);
+    return holding->acquire() ? std::nullopt : std::optional(Lock(std::move(holding)));
+  });
+}
+
+std::optional<Lock> Lock::try_acquire_until(const std::string& conninfo, const std::string& task,
+                                            std::chrono::steady_clock::time_point deadline,
+                                            const LockOptions& options) {
+  const auto now = std::chrono::steady_clock::now();
+  return try_acquire_for(
+      conninfo, task, std::chrono::ceil<std::chrono::milliseconds>(std::max(deadline, now) - now),
+      options);
+}
+
+Lock::Lock(std::unique_ptr<Holding> holding) : holding_(std::move(holding)) {}
+Lock::Lock(Lock&& other) noexcept = default;
+Lock& Lock::operator=(Lock&& other) noexcept = default;
+Lock::~Lock() = default;
+
+bool Lock::held() const noexcept { return holding_ && holding_->held(); }
+std::int64_t Lock::token() const noexcept { return holding_ ? value_of(holding_->token()) : 0; }
+std::stop_token Lock::stop_token() const noexcept {
+  return holding_ ? holding_->stop_token() : std::stop_token{};
+}
+void Lock::release() noexcept { holding_.reset(); }
+
+LockResult with_lock(const std::string& conninfo, const std::string& task,
+                     const std::function<void(const Lock&)>& function,
+                     const std::optional<std::string>& once_key, const LockOptions& options) {
+  std::unique_ptr<Lock::Holding> holding;
+  const std::optional<run::Refusal> refusal = with_public_errors([&] {
+    run::Request request = request_for(task, options);
+    if (once_key) {
+      check_name(*once_key, "the once-key");
+      request.once = [key = *once_key](WallTime /*now*/) { return run::OnceKey{.text = key}; };
+    }
+    holding = std::make_unique<Lock::Holding>(conninfo, std::move(request), options);
+    return holding->acquire();
+  });
+  if (refusal)
+    return refusal->reason == run::Refusal::Reason::done ? LockResult::already_done
+                                                         : LockResult::busy;
+  const Lock lock(std::move(holding));
+  function(lock);
+  return lock.holding_->release(false);
+}
+
+}  // namespace pgsolo

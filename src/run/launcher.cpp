@@ -1,0 +1,211 @@
+#include "run/launcher.hpp"
+
+#include <unistd.h>
+
+#include <cstring>
+
+#include "core/duration.hpp"
+#include "core/text.hpp"
+#include "os/clock.hpp"
+#include "os/process.hpp"
+#include "run/keeper.hpp"
+#include "run/release.hpp"
+
+namespace pgsolo::run {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// The forwarded signals that end a wait, or those that don't.
+std::vector<int> signals_while_idle(bool quitting, OnSignal policy,
+                                    const os::InheritedSignals& inherited) {
+  std::vector<int> signals;
+  if (!quitting) signals.push_back(SIGCHLD);
+  for (const int signal : forwarded_signals) {
+    // A HUP that tells a service to reload must not end its standbys.
+    const bool hangs_up =
+        signal == SIGHUP && (policy == OnSignal::forward || ::isatty(STDERR_FILENO) == 1);
+    const bool quits = (signal == SIGTERM || signal == SIGINT || signal == SIGQUIT || hangs_up) &&
+                       !inherited.muted(signal);
+    if (quits == quitting) signals.push_back(signal);
+  }
+  return signals;
+}
+
+std::string explain(const guard::Ending& ending, const guard::Plan& plan, const std::string& loss,
+                    const std::string& stopper) {
+  switch (ending.cause) {
+    case guard::Cause::timeout:
+      return concat("the command was stopped: it ran for longer than --timeout ",
+                    format_duration(plan.timeout.value_or(0s)));
+    case guard::Cause::lease:
+      return concat("the lease was lost, and the command stopped: ",
+                    loss.empty() ? "it was not renewed in time" : loss,
+                    "; a longer --lease rides out longer outages");
+    case guard::Cause::request:
+      return concat("the command was stopped by ",
+                    stopper.empty() ? "a signal to pgsolo" : stopper);
+    case guard::Cause::orphaned:
+      return "the guard process died, and the command with it";
+    case guard::Cause::none:
+      break;
+  }
+  if (ending.exec_error == 0) return "";
+  return concat("can't run ", in_quotes(plan.command.arguments.front()), ": ",
+                std::strerror(ending.exec_error));
+}
+
+}  // namespace
+
+int Finished::exit_code() const {
+  if (result.outcome == Outcome::timed_out) return exit_code::timed_out;
+  if (result.outcome == Outcome::lost || result.outcome == Outcome::stopped)
+    return exit_code::stopped;
+  return result.exit_code.value_or(exit_code::internal);
+}
+
+Launcher::Launcher(pg::Target target, const Request& request, Job job,
+                   const os::InheritedSignals& inherited, Reporter& reporter)
+    : request_(request),
+      job_(std::move(job)),
+      inherited_(inherited),
+      reporter_(reporter),
+      quit_signals_(signals_while_idle(true, job_.on_signal, inherited)),
+      idle_signals_(signals_while_idle(false, job_.on_signal, inherited)),
+      ledger_(std::move(target), session_options(request), reporter) {
+  job_.plan.grace = request.terms.grace;
+  os::block_signals(os::signal_set({SIGPIPE}));
+}
+
+Launched Launcher::launch(Contender& contender) {
+  if (!guard_ || !guard_->reusable()) {
+    ledger_.session().disconnect();
+    guard_.emplace(job_.plan, inherited_);
+  }
+  guard::Guard& guard = *guard_;
+  const RunId id = ledger_.session().new_run_id();
+  guard.prepare(id);
+
+  const auto on_sleep = [this](const std::string& state) {
+    drop_idle_signals();
+    if (job_.on_waiting) job_.on_waiting(state);
+  };
+  Acquired acquired;
+  try {
+    acquired = acquire(ledger_, contender, request_, id, {quit_signals_.fd(), on_sleep});
+  } catch (...) {
+    guard.settled();
+    throw;
+  }
+  const auto* grant = std::get_if<Grant>(&acquired);
+  Launched launched;
+  if (grant == nullptr) {
+    take_quit_signal();
+    launched = std::get<Refusal>(acquired);
+  } else if (job_.on_signal != OnSignal::drain && take_quit_signal()) {
+    release(ledger_, request_, *grant, {.began = false}, os::now(), 2s, -1);
+    launched = Refusal{Refusal::Reason::interrupted, ""};
+  } else {
+    launched = run_command(guard, *grant);
+  }
+  guard.settled();
+  return launched;
+}
+
+Finished Launcher::run_command(guard::Guard& guard, const Grant& grant) {
+  drop_idle_signals();
+  const std::optional<pid_t> command =
+      guard.await_ready(std::min(grant.deadline, os::now() + request_.terms.lease));
+  Finished finished{.ending = {.cause = guard::Cause::orphaned, .exec_error = ECANCELED},
+                    .trouble = "the guard process died before the command could start"};
+  if (command) finished = attend(guard, grant, *command);
+  const Instant ended_at = os::now();
+  finished.grant = grant;
+  finished.result = guard::result_of(finished.ending);
+  finished.duration = ended_at - grant.granted_at;
+
+  // A lost run needn't be recorded by us, and a launcher that was told to end shouldn't linger.
+  const bool hurried = finished.result.outcome == Outcome::lost ||
+                       (quit_signal_ && finished.result.outcome != Outcome::succeeded);
+  const Duration patience = hurried ? 2s : std::max<Duration>(request_.terms.bound(), 30s);
+  release(ledger_, request_, grant, finished.result, ended_at, patience, quit_signals_.fd());
+  take_quit_signal();
+  return finished;
+}
+
+Finished Launcher::attend(guard::Guard& guard, const Grant& grant, pid_t command) {
+  // The keeper's thread writes these, and they are read once it has ended.
+  std::string loss;
+  std::string stopper;
+  const auto on_lost = [&](const std::string& reason) {
+    loss = reason;
+    if (job_.plan.stop_when_lost) return guard.stop(guard::Cause::lease);
+    reporter_.warn("on-lost", concat("the lease was lost: ", reason,
+                                     "; the command runs on because of --on-lost continue, and "
+                                     "another host may now run the task too"));
+  };
+  const auto on_stop_request = [&](const std::string& who) {
+    stopper = "pgsolo stop, from " + who;
+    guard.stop(guard::Cause::request);
+  };
+  std::optional<Keeper> keeper;
+  const auto on_started = [&] {
+    keeper.emplace(ledger_, request_, grant, !job_.plan.stop_when_lost,
+                   Keeper::Hooks{[&guard](Instant deadline) { guard.extend(deadline); }, on_lost,
+                                 on_stop_request});
+    if (job_.on_started) job_.on_started(grant);
+  };
+  const guard::Start start{grant.deadline, variables_for(grant), grant.joined};
+  const Supervised supervised =
+      supervise(guard, command, start, job_.on_signal, inherited_, reporter_, on_started);
+  keeper.reset();
+
+  if (supervised.quit_signal) quit_signal_ = supervised.quit_signal;
+  keyboard_interrupt_ = supervised.keyboard_interrupt;
+  if (!supervised.daemons.empty()) {
+    reporter_.warn("daemon", concat("left running without the lock: ", supervised.daemons,
+                                    "; use --leftovers wait to hold the lock for a daemon, or "
+                                    "--leftovers keep if this is meant"));
+  }
+  return {.ending = supervised.ending,
+          .trouble = explain(supervised.ending, job_.plan, loss, stopper)};
+}
+
+std::vector<std::string> Launcher::variables_for(const Grant& grant) const {
+  const Lease& run = grant.run;
+  std::vector<std::string> runs = request_.enclosing;
+  runs.push_back(run.id.text);
+  std::vector<std::string> variables{"PGSOLO_TASK=" + run.task,
+                                     concat("PGSOLO_TOKEN=", value_of(grant.token)),
+                                     "PGSOLO_RUNS=" + join(runs, ",")};
+  // Another task's key must not show through, but that of a joined run does.
+  if (!grant.joined) variables.insert(variables.end(), {"PGSOLO_ONCE", "PGSOLO_ATTEMPT"});
+  if (!run.once.empty()) variables.push_back("PGSOLO_ONCE=" + run.once);
+  if (!run.item.empty()) variables.push_back("PGSOLO_ITEM=" + run.item);
+  if (grant.attempt > 0) variables.push_back(concat("PGSOLO_ATTEMPT=", grant.attempt));
+  return variables;
+}
+
+void Launcher::rest(Duration duration) {
+  const Instant until = os::now() + duration;
+  while (!take_quit_signal() &&
+         os::wait_readable({quit_signals_.fd(), idle_signals_.fd()}, until) >= 0)
+    drop_idle_signals();
+}
+
+bool Launcher::take_quit_signal() {
+  const std::optional<os::Signal> signal = quit_signals_.take();
+  if (!signal) return false;
+  quit_signal_ = signal;
+  keyboard_interrupt_ = signal->number == SIGINT && signal->from_terminal;
+  return true;
+}
+
+void Launcher::drop_idle_signals() {
+  while (idle_signals_.take()) {
+  }
+  while (os::next_child_event()) {
+  }
+}
+
+}  // namespace pgsolo::run

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "guard/guard.hpp"
+#include "run/acquire.hpp"
+#include "run/supervise.hpp"
+
+namespace pgsolo::run {
+
+/// What to run, and how to treat it.
+struct Job {
+  guard::Plan plan;
+  OnSignal on_signal = OnSignal::forward;
+  std::function<void(const std::string& state)> on_waiting;
+  std::function<void(const Grant&)> on_started;
+};
+
+/// A command that was granted its lease, and is over.
+struct Finished {
+  Grant grant;
+  guard::Ending ending;
+  Result result;
+  Duration duration{0};
+  /// Why it didn't start, or was stopped. Empty if it ran to its own end.
+  std::string trouble;
+
+  /// What the launcher exits with.
+  [[nodiscard]] int exit_code() const;
+};
+
+using Launched = std::variant<Finished, Refusal>;
+
+/// The one path that run, lead, cron and work all take: acquire, start, renew, supervise,
+/// release. It takes over the process's signals, so there is one launcher in a process.
+class Launcher {
+ public:
+  Launcher(pg::Target target, const Request& request, Job job,
+           const os::InheritedSignals& inherited, Reporter& reporter);
+
+  /// Runs the command once, if the contender gets a lease.
+  Launched launch(Contender& contender);
+
+  /// Sleeps, unless a signal asks the launcher to end.
+  void rest(Duration duration);
+
+  /// The signal that has asked the launcher to end, if one has.
+  [[nodiscard]] const std::optional<os::Signal>& quit_signal() const { return quit_signal_; }
+  [[nodiscard]] bool keyboard_interrupt() const { return keyboard_interrupt_; }
+
+  /// For reading between runs.
+  pg::Ledger& ledger() { return ledger_; }
+
+ private:
+  Finished run_command(guard::Guard& guard, const Grant& grant);
+  Finished attend(guard::Guard& guard, const Grant& grant, pid_t command);
+  [[nodiscard]] std::vector<std::string> variables_for(const Grant& grant) const;
+  bool take_quit_signal();
+  void drop_idle_signals();
+
+  const Request& request_;
+  Job job_;
+  const os::InheritedSignals& inherited_;
+  Reporter& reporter_;
+  /// While no command runs: the signals that end a wait, and those that mean nothing.
+  os::SignalQueue quit_signals_;
+  os::SignalQueue idle_signals_;
+  std::optional<os::Signal> quit_signal_;
+  bool keyboard_interrupt_ = false;
+  pg::Ledger ledger_;
+  /// Goes first, so that on any way out the command has ended before the lock is dropped.
+  std::optional<guard::Guard> guard_;
+};
+
+}  // namespace pgsolo::run
