@@ -1,0 +1,235 @@
+#include "calendar/crontab.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/failure.hpp"
+#include "core/names.hpp"
+#include "core/text.hpp"
+
+namespace pgsolo::calendar {
+namespace {
+
+/// `NAME = value`, where either side may be in quotes. A job has a blank before any `=`.
+std::optional<std::pair<std::string, std::string>> parse_variable(std::string_view line) {
+  const std::size_t equals = line.find('=');
+  if (equals == std::string_view::npos) return std::nullopt;
+  const std::string_view name = unquote(trim(line.substr(0, equals)));
+  if (name.empty() || name.find_first_of(" \t") != std::string_view::npos) return std::nullopt;
+  const std::string_view value = trim(line.substr(equals + 1));
+  if ((value.starts_with('"') || value.starts_with('\'')) && unquote(value) == value) {
+    throw BadInput(
+        concat("the value of ", in_quotes(name),
+               " starts with a quote but doesn't end with it; a comment needs a line of its own"));
+  }
+  return std::pair{std::string(name), std::string(unquote(value))};
+}
+
+/// The first `%` ends the command, and each later one is a newline of its input. `\%` is a `%`.
+void split_input(std::string_view text, CronJob& job) {
+  std::string* part = &job.command;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\\' && i + 1 < text.size()) {
+      if (text[++i] != '%') *part += '\\';
+      *part += text[i];
+    } else if (text[i] != '%') {
+      *part += text[i];
+    } else if (part == &job.command) {
+      part = &job.input;
+    } else {
+      *part += '\n';
+    }
+  }
+  if (!job.input.empty() && !job.input.ends_with('\n')) job.input += '\n';
+}
+
+/// `cron:PROGRAM-HASH`, from all that says what the job does, and nothing of its place in the file.
+/// Hosts on different releases must agree on it, so it never changes.
+std::string derive_name(const CronJob& job) {
+  std::string identity =
+      concat(lowercase(job.schedule), '\0', job.user, '\0', job.command, '\0', job.input);
+  for (const auto& [name, value] : job.variables) {
+    if (name != "MAILTO" && name != "MAILFROM") identity += concat('\0', name, '=', value);
+  }
+  std::string_view command = job.command;
+  std::string_view path = take_word(command);
+  // A leading assignment may hold a secret.
+  if (contains(path, "=")) path = "job";
+  std::string program(path.substr(path.rfind('/') + 1, 24));
+  std::erase_if(program, [](char letter) {
+    return !contains("abcdefghijklmnopqrstuvwxyz0123456789._-", lowercase({&letter, 1}));
+  });
+  return concat("cron:", program, '-', to_hex(hash64(identity)).substr(0, 10));
+}
+
+class Parser {
+ public:
+  Parser(CrontabFormat format, const Zone& zone)
+      : format_(format), default_zone_(zone), zone_(zone) {}
+
+  Crontab parse(std::string_view bytes) {
+    for (const std::string& line : split_lines(bytes)) {
+      ++line_;
+      try {
+        parse_line(trim(line));
+      } catch (const BadInput& error) {
+        crontab_.errors.push_back({line_, error.what()});
+      }
+    }
+    drop_options();
+    return std::move(crontab_);
+  }
+
+ private:
+  void parse_line(std::string_view line) {
+    if (contains(line, std::string_view("\0", 1)))
+      throw BadInput("the line has a NUL byte; is this a text file?");
+    if (line.empty()) return drop_options();
+    if (line.starts_with('#')) return parse_comment(trim(line.substr(1)));
+    if (const auto variable = parse_variable(line))
+      return set_variable(variable->first, variable->second);
+    parse_job(line);
+  }
+
+  /// Options end at a blank line, so that those of a job which is commented out don't pass on.
+  void drop_options() {
+    if (options_line_ != 0)
+      crontab_.warnings.push_back(
+          {options_line_, "no job follows this 'pgsolo:' comment directly, so it is ignored"});
+    options_.clear();
+    options_line_ = 0;
+  }
+
+  void parse_comment(std::string_view text) {
+    constexpr std::string_view marker = "pgsolo:";
+    if (!lowercase(text).starts_with(marker)) {
+      // A job that is commented out takes its options with it.
+      if (options_line_ != 0 && looks_like_job(text)) drop_options();
+      return;
+    }
+    if (options_line_ == 0) options_line_ = line_;
+    for (text = trim(text.substr(marker.size())); !text.empty(); text = trim(text)) {
+      const std::size_t equals = text.find_first_of("= \t");
+      if (equals == std::string_view::npos || text[equals] != '=') {
+        throw BadInput(
+            concat(in_quotes(text.substr(0, equals)),
+                   " has no value; write options like: # pgsolo: name=backup timeout=1h"));
+      }
+      std::string_view name = text.substr(0, equals);
+      if (name.starts_with("--")) name.remove_prefix(2);
+      text.remove_prefix(equals + 1);
+      options_.emplace_back(name, take_value(text));
+    }
+  }
+
+  [[nodiscard]] bool looks_like_job(std::string_view text) const {
+    try {
+      Expression::parse(take_schedule(text), format_.seconds);
+      return true;
+    } catch (const BadInput&) {
+      return false;
+    }
+  }
+
+  static std::string_view take_value(std::string_view& text) {
+    if (!text.starts_with('"') && !text.starts_with('\'')) return take_word(text);
+    const std::size_t close = text.find(text.front(), 1);
+    if (close == std::string_view::npos) throw BadInput("a quote is not closed");
+    const std::string_view value = text.substr(1, close - 1);
+    text.remove_prefix(close + 1);
+    return value;
+  }
+
+  void set_variable(const std::string& name, const std::string& value) {
+    if (name == "CRON_TZ") zone_ = value.empty() ? default_zone_ : Zone::named(value);
+    if ((name == "MAILTO" || name == "MAILFROM" || name == "RANDOM_DELAY") && !value.empty()) {
+      crontab_.warnings.push_back(
+          {line_, name + (name == "RANDOM_DELAY"
+                              ? " is not honoured: jobs start on time"
+                              : " is not honoured: no mail is sent, and output goes to the log")});
+    }
+    variables_[name] = value;
+    // Each job gets a copy, so this keeps a crontab's memory in proportion to its size.
+    std::size_t size = 0;
+    for (const auto& [known, text] : variables_) size += known.size() + text.size() + 64;
+    if (size > std::size_t{32} * 1024) {
+      variables_.erase(name);
+      throw BadInput("the variables take more than 32 KiB; move some into a script");
+    }
+  }
+
+  [[nodiscard]] std::string take_schedule(std::string_view& line) const {
+    std::vector<std::string> words;
+    const std::size_t count = format_.seconds ? 6 : 5;
+    do {
+      words.emplace_back(take_word(line));
+    } while (words.size() < count && !line.empty() && !words.front().starts_with('@'));
+    return join(words, " ");
+  }
+
+  void parse_job(std::string_view line) {
+    auto options = std::exchange(options_, {});
+    const std::size_t options_line = std::exchange(options_line_, 0);
+    const std::string schedule = take_schedule(line);
+    if (lowercase(schedule) == "@reboot") {
+      crontab_.warnings.push_back({line_,
+                                   "@reboot is not honoured, and this job never runs: use pgsolo "
+                                   "lead, or pgsolo run --once"});
+      return;
+    }
+    CronJob job{.line = line_,
+                .schedule = schedule,
+                .expression = Expression::parse(schedule, format_.seconds),
+                .zone = zone_,
+                .variables = variables_,
+                .options_line = options_line};
+    if (format_.user_column) job.user = take_word(line);
+    if (format_.user_column && job.user.empty()) throw BadInput("the user field is missing");
+    if (line.starts_with("* ") || line.starts_with("*\t") || line.starts_with("*/")) {
+      throw BadInput(concat("the command starts with *: the schedule has a field too many",
+                            format_.seconds ? "" : ", or needs --seconds"));
+    }
+    split_input(line, job);
+    if (trim(job.command).empty()) throw BadInput("the command is missing");
+    for (auto& option : options) {
+      if (option.first == "name") {
+        job.name = TaskName(option.second).str();
+      } else {
+        job.options.push_back(std::move(option));
+      }
+    }
+    name(job);
+    crontab_.jobs.push_back(std::move(job));
+  }
+
+  void name(CronJob& job) {
+    if (job.name.empty()) {
+      // Cron runs a line that stands twice twice.
+      job.name = derive_name(job);
+      if (const int copy = ++copies_[job.name]; copy > 1) job.name += concat('-', copy);
+    }
+    const auto [first, is_new] = lines_by_name_.emplace(job.name, line_);
+    if (!is_new)
+      throw BadInput(
+          concat("the name ", in_quotes(job.name), " is taken by the job on line ", first->second));
+  }
+
+  CrontabFormat format_;
+  Zone default_zone_;
+  Zone zone_;
+  Crontab crontab_;
+  std::size_t line_ = 0;
+  std::map<std::string, std::string> variables_;
+  std::vector<std::pair<std::string, std::string>> options_;
+  std::size_t options_line_ = 0;
+  std::map<std::string, int> copies_;
+  std::map<std::string, std::size_t> lines_by_name_;
+};
+
+}  // namespace
+
+Crontab parse_crontab(std::string_view bytes, CrontabFormat format, const Zone& zone) {
+  return Parser(format, zone).parse(bytes);
+}
+
+}  // namespace pgsolo::calendar

@@ -1,0 +1,211 @@
+#include "calendar/expression.hpp"
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <vector>
+
+#include "core/failure.hpp"
+#include "core/text.hpp"
+
+namespace pgsolo::calendar {
+namespace {
+
+using namespace std::chrono;
+
+constexpr std::array<std::string_view, 12> month_names{
+    "january", "february", "march",     "april",   "may",      "june",
+    "july",    "august",   "september", "october", "november", "december"};
+constexpr std::array<std::string_view, 7> day_names{"sunday",   "monday", "tuesday", "wednesday",
+                                                    "thursday", "friday", "saturday"};
+
+struct Field {
+  std::string_view name;
+  std::int64_t low;
+  std::int64_t high;
+  std::span<const std::string_view> words;
+};
+
+constexpr std::array<Field, 6> fields{{{"second", 0, 59, {}},
+                                       {"minute", 0, 59, {}},
+                                       {"hour", 0, 23, {}},
+                                       {"day-of-month", 1, 31, {}},
+                                       {"month", 1, 12, month_names},
+                                       {"day-of-week", 0, 7, day_names}}};
+
+constexpr std::array<std::pair<std::string_view, std::string_view>, 7> shorthands{
+    {{"@yearly", "0 0 1 1 *"},
+     {"@annually", "0 0 1 1 *"},
+     {"@monthly", "0 0 1 * *"},
+     {"@weekly", "0 0 * * 0"},
+     {"@daily", "0 0 * * *"},
+     {"@midnight", "0 0 * * *"},
+     {"@hourly", "0 * * * *"}}};
+
+/// The 29th of February comes on a given weekday at least this often.
+constexpr days longest_gap{41 * 366};
+
+std::int64_t parse_value(std::string_view text, const Field& field) {
+  const std::string word = lowercase(text);
+  for (std::size_t i = 0; i < field.words.size(); ++i) {
+    if (word.size() >= 3 && field.words[i].starts_with(word))
+      return field.low + static_cast<std::int64_t>(i);
+  }
+  const std::optional<std::int64_t> value = parse_integer(text);
+  if (!value || *value < field.low || *value > field.high) {
+    throw BadInput(concat(in_quotes(text), " is not ", field.words.empty() ? "" : "a name or ",
+                          "a number from ", field.low, " to ", field.high));
+  }
+  return *value;
+}
+
+void add_range(std::string_view text, const Field& field, std::bitset<60>& set) {
+  const std::size_t slash = text.find('/');
+  const bool stepped = slash != std::string_view::npos;
+  const std::int64_t step = stepped ? parse_integer(text.substr(slash + 1)).value_or(0) : 1;
+  if (step < 1 || step > 10000) throw BadInput("the step must be a number from 1 up");
+  const std::string_view range = text.substr(0, slash);
+  const bool weekdays = field.words.size() == day_names.size();
+  std::int64_t first = field.low;
+  std::int64_t last = field.high;
+  if (range != "*") {
+    const std::size_t dash = range.find('-');
+    first = parse_value(range.substr(0, dash), field);
+    if (dash != std::string_view::npos) {
+      last = parse_value(range.substr(dash + 1), field);
+    } else if (!stepped) {
+      last = first;
+    }
+    if (weekdays && last == 0 && first > 0) last = 7;  // as in Fri-Sun
+  }
+  if (first > last) {
+    throw BadInput(concat("the range runs backwards; write ", first, '-', field.high, ',',
+                          field.low, '-', last));
+  }
+  for (std::int64_t value = first; value <= last; value += step)
+    set.set(static_cast<std::size_t>(weekdays ? value % 7 : value));
+}
+
+std::bitset<60> parse_field(std::string_view text, const Field& field) {
+  std::bitset<60> set;
+  try {
+    for (const std::string& range : split(text, ',')) add_range(range, field, set);
+  } catch (const BadInput& error) {
+    throw BadInput(concat("bad ", field.name, " field ", in_quotes(text), ": ", error.what()));
+  }
+  return set;
+}
+
+std::string_view expand_shorthand(std::string_view text) {
+  const std::string word = lowercase(text);
+  if (word == "@reboot")
+    throw BadInput(
+        "@reboot isn't supported, as a group of hosts has no one boot; use pgsolo lead, or pgsolo "
+        "run --once");
+  for (const auto& [shorthand, meaning] : shorthands) {
+    if (word == shorthand) return meaning;
+  }
+  throw BadInput(concat(
+      in_quotes(text),
+      " is not one of @hourly, @daily, @midnight, @weekly, @monthly, @yearly and @annually"));
+}
+
+}  // namespace
+
+std::string_view take_word(std::string_view& text) {
+  const std::string_view word = text.substr(0, text.find_first_of(" \t"));
+  text.remove_prefix(std::min(text.find_first_not_of(" \t", word.size()), text.size()));
+  return word;
+}
+
+Expression Expression::parse(std::string_view text, bool with_seconds) {
+  std::string_view rest = trim(text);
+  if (rest.starts_with('@')) {
+    rest = expand_shorthand(rest);
+    with_seconds = false;
+  }
+  std::vector<std::string_view> words;
+  if (!with_seconds) words.emplace_back("0");
+  while (!rest.empty()) words.push_back(take_word(rest));
+  if (words.size() > fields.size()) {
+    throw BadInput(concat(in_quotes(text), " has too many fields",
+                          with_seconds ? "" : "; a leading field of seconds needs --seconds"));
+  }
+  Expression expression;
+  const std::array sets{&expression.seconds_, &expression.minutes_, &expression.hours_,
+                        &expression.days_,    &expression.months_,  &expression.weekdays_};
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (i >= words.size()) throw BadInput(concat("the ", fields.at(i).name, " field is missing"));
+    *sets.at(i) = parse_field(words[i], fields.at(i));
+  }
+  const auto starred = [&words](std::size_t i) { return words[i].starts_with('*'); };
+  expression.fixed_time_ = !starred(1) && !starred(2);
+  expression.either_day_ = !starred(3) && !starred(5);
+  if (!expression.first_match(local_days{2000y / 1 / 1})) {
+    throw BadInput(concat("it never fires: no month in ", in_quotes(words[4]),
+                          " has the day-of-month ", in_quotes(words[3])));
+  }
+  return expression;
+}
+
+bool Expression::matches_day(local_days day) const {
+  const year_month_day date{day};
+  const bool by_date = days_[static_cast<unsigned>(date.day())];
+  const bool by_weekday = weekdays_[weekday{day}.c_encoding()];
+  return months_[static_cast<unsigned>(date.month())] &&
+         (either_day_ ? by_date || by_weekday : by_date && by_weekday);
+}
+
+std::optional<LocalSeconds> Expression::first_match(LocalSeconds from) const {
+  for (LocalSeconds time = from; time < from + longest_gap;) {
+    const local_days day = floor<days>(time);
+    const hh_mm_ss clock{time - day};
+    if (!matches_day(day)) {
+      time = day + days{1};
+    } else if (!hours_[static_cast<std::size_t>(clock.hours().count())]) {
+      time = floor<hours>(time) + 1h;
+    } else if (!minutes_[static_cast<std::size_t>(clock.minutes().count())]) {
+      time = floor<minutes>(time) + 1min;
+    } else if (!seconds_[static_cast<std::size_t>(clock.seconds().count())]) {
+      time += 1s;
+    } else {
+      return time;
+    }
+  }
+  return std::nullopt;
+}
+
+Seconds Expression::next(Seconds time, const Zone& zone) const {
+  const auto match = [this](LocalSeconds from) {
+    return first_match(from).value_or(from + longest_gap);
+  };
+  if (fixed_time_) {
+    LocalSeconds local = match(zone.to_local(time) + 1s);
+    while (zone.first_reaching(local) <= time) local = match(local + 1s);
+    return zone.first_reaching(local);
+  }
+  // Between two changes, the clock reads real time plus a constant.
+  for (Seconds from = time + 1s;;) {
+    const LocalSeconds local = zone.to_local(from);
+    const Seconds firing = from + (match(local) - local);
+    const std::optional<Seconds> change = zone.next_change(from, firing);
+    if (!change) return firing;
+    if (from > time + longest_gap)
+      throw BadInput("it never fires: a clock change skips all of its times");
+    from = *change;
+  }
+}
+
+Seconds Expression::latest(Seconds time, const Zone& zone) const {
+  seconds reach = 1s;
+  while (next(time - reach, zone) > time) reach *= 2;
+  // Bisect for the last moment whose next firing is still in time.
+  Seconds low = time - reach;
+  for (Seconds high = time; high - low > 1s;) {
+    const Seconds middle = low + (high - low) / 2;
+    (next(middle, zone) <= time ? low : high) = middle;
+  }
+  return next(low, zone);
+}
+
+}  // namespace pgsolo::calendar

@@ -1,0 +1,77 @@
+#include "calendar/period.hpp"
+
+#include <algorithm>
+
+#include "core/duration.hpp"
+#include "core/failure.hpp"
+#include "core/text.hpp"
+
+namespace pgsolo::calendar {
+
+using namespace std::chrono;
+
+namespace {
+
+LocalSeconds round_down(LocalSeconds local, seconds length) {
+  return local - (local - floor<days>(local)) % length;
+}
+
+}  // namespace
+
+Period Period::parse(std::string_view text) {
+  std::string word = lowercase(trim(text));
+  if (word == "minute") word = "1m";
+  if (word == "hour") word = "1h";
+  if (word == "day") word = "1d";
+  if (word == "week") word = "0 0 * * mon";
+  if (word == "month") word = "0 0 1 * *";
+  Period period;
+  if (word.starts_with('@') || word.find_first_of(" \t") != std::string::npos) {
+    period.firings_ = Expression::parse(word, false);
+    return period;
+  }
+  const std::string advice =
+      "; use minute, hour, day, week, month, a duration such as 15m or 6h, or a cron expression";
+  if (word.find_first_of("0123456789") != 0)
+    throw BadInput(concat(in_quotes(text), " is not a period", advice));
+  const Duration length = parse_duration(word);
+  if (length < 1s || length % 1s != 0s || 24h % length != 0s) {
+    throw BadInput(
+        concat(in_quotes(text), " doesn't divide a day into spans of whole seconds", advice));
+  }
+  period.length_ = floor<seconds>(length);
+  return period;
+}
+
+Span Period::containing(Seconds time, const Zone& zone) const {
+  if (firings_) return {firings_->latest(time, zone), firings_->next(time, zone)};
+  if (length_ <= 1h) return short_span(time, zone);
+  LocalSeconds start = round_down(zone.to_local(time), length_);
+  // After the clock is set back, it reads a span that is already over.
+  while (zone.first_reaching(start + length_) <= time) start += length_;
+  return {zone.first_reaching(start), zone.first_reaching(start + length_)};
+}
+
+/// A span starts whenever the clock reads a multiple of the length. A change by half an hour can
+/// make one longer or shorter.
+Span Period::short_span(Seconds time, const Zone& zone) const {
+  const auto into_span = [&](Seconds moment) {
+    return zone.to_local(moment) - round_down(zone.to_local(moment), length_);
+  };
+  Seconds start = time - into_span(time);
+  if (const std::optional<Seconds> change = zone.next_change(start, time))
+    start = *change - 1s - into_span(*change - 1s);
+  Seconds end = time + length_ - into_span(time);
+  if (const std::optional<Seconds> change = zone.next_change(time, end))
+    end = *change + (length_ - into_span(*change)) % length_;
+  return {start, end};
+}
+
+Span Period::meant_at(WallTime now, const Zone& zone) const {
+  const Span current = containing(floor<seconds>(now), zone);
+  const Duration length = firings_ ? current.end - current.start : length_;
+  return now + std::min<Duration>(length / 6, 30s) < current.end ? current
+                                                                 : containing(current.end, zone);
+}
+
+}  // namespace pgsolo::calendar

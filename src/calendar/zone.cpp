@@ -1,0 +1,120 @@
+// Abseil's time zones are cctz, which Debian packages for static linking only in this form.
+#include "calendar/zone.hpp"
+
+#include <absl/time/time.h>
+
+#include <cstdlib>
+
+#include "core/failure.hpp"
+#include "core/text.hpp"
+
+namespace pgsolo::calendar {
+namespace {
+
+constexpr const char* utc_format = "%Y-%m-%dT%H:%M:%SZ";
+
+absl::Time to_absl(Seconds time) { return absl::FromUnixSeconds(time.time_since_epoch().count()); }
+Seconds from_absl(absl::Time time) {
+  return Seconds{std::chrono::seconds{absl::ToUnixSeconds(time)}};
+}
+
+std::optional<Seconds> parse_as(const char* format, const std::string& text,
+                                const absl::TimeZone& zone) {
+  absl::Time time;
+  if (!absl::ParseTime(format, text, zone, &time, nullptr)) return std::nullopt;
+  const absl::civil_year_t year = absl::ToCivilYear(time, zone).year();
+  return year >= 1900 && year <= 9000 ? std::optional(from_absl(time)) : std::nullopt;
+}
+
+}  // namespace
+
+struct Zone::Rules {
+  absl::TimeZone zone;
+};
+
+Zone Zone::named(const std::string& name) {
+  absl::TimeZone zone;
+  if (name.empty() || !absl::LoadTimeZone(name, &zone)) {
+    throw BadInput(concat(in_quotes(name),
+                          " is not a known time zone; use a name like Europe/Berlin or UTC, and "
+                          "check that tzdata is installed"));
+  }
+  return Zone(std::make_shared<Rules>(Rules{zone}));
+}
+
+Zone Zone::local() {
+  const char* variable = std::getenv("TZ");
+  if (variable == nullptr) return Zone(std::make_shared<Rules>(Rules{absl::LocalTimeZone()}));
+  const std::string name = *variable == ':' ? variable + 1 : variable;
+  try {
+    return name.empty() || name == "UTC0" ? utc() : named(name);
+  } catch (const BadInput& error) {
+    throw BadInput(concat("TZ: ", error.what()));
+  }
+}
+
+Zone Zone::utc() { return Zone(std::make_shared<Rules>(Rules{absl::UTCTimeZone()})); }
+
+LocalSeconds Zone::to_local(Seconds time) const {
+  return LocalSeconds{
+      std::chrono::seconds{rules_->zone.At(to_absl(time)).cs - absl::CivilSecond()}};
+}
+
+Seconds Zone::first_reaching(LocalSeconds local) const {
+  const absl::TimeZone::TimeInfo info =
+      rules_->zone.At(absl::CivilSecond() + local.time_since_epoch().count());
+  return from_absl(info.kind == absl::TimeZone::TimeInfo::SKIPPED ? info.trans : info.pre);
+}
+
+// By bisection, day by day: cctz lists transitions only for the years that its table covers.
+std::optional<Seconds> Zone::next_change(Seconds after, Seconds until) const {
+  using namespace std::chrono_literals;
+  const auto offset = [this](Seconds time) {
+    return to_local(time).time_since_epoch() - time.time_since_epoch();
+  };
+  const std::chrono::seconds first = offset(after);
+  for (Seconds low = after; low < until; low += 24h) {
+    Seconds high = std::min(low + 24h, until);
+    if (offset(high) == first) continue;
+    while (high - low > 1s) {
+      const Seconds middle = low + (high - low) / 2;
+      (offset(middle) == first ? low : high) = middle;
+    }
+    return high;
+  }
+  return std::nullopt;
+}
+
+std::string Zone::format(Seconds time) const {
+  return absl::FormatTime("%Y-%m-%dT%H:%M:%S%Ez", to_absl(time), rules_->zone);
+}
+
+Seconds Zone::parse(std::string_view text) const {
+  std::string normal(trim(text));
+  constexpr std::size_t date_size = 10;
+  if (normal.size() > date_size && (normal[date_size] == ' ' || normal[date_size] == 't'))
+    normal[date_size] = 'T';
+  for (const char* format : {"%Y-%m-%dT%H:%M:%E*S%Ez", "%Y-%m-%dT%H:%M%Ez", "%Y-%m-%dT%H:%M:%E*S",
+                             "%Y-%m-%dT%H:%M", "%Y-%m-%d"}) {
+    if (const std::optional<Seconds> time = parse_as(format, normal, rules_->zone)) return *time;
+  }
+  throw BadInput(concat(in_quotes(text),
+                        " is not a time; write one like 2026-03-01T09:30:00Z or 2026-03-01 09:30"));
+}
+
+std::string format_utc(Seconds time) {
+  return absl::FormatTime(utc_format, to_absl(time), absl::UTCTimeZone());
+}
+
+std::string format_utc_precisely(WallTime time) {
+  return absl::FormatTime("%Y-%m-%dT%H:%M:%E6SZ",
+                          absl::FromUnixMicros(time.time_since_epoch().count()),
+                          absl::UTCTimeZone());
+}
+
+std::optional<Seconds> parse_utc(const std::string& text) {
+  const std::optional<Seconds> time = parse_as(utc_format, text, absl::UTCTimeZone());
+  return time && format_utc(*time) == text ? time : std::nullopt;
+}
+
+}  // namespace pgsolo::calendar

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/time.hpp"
+
+namespace pgsolo::calendar {
+
+using Seconds = std::chrono::sys_seconds;
+
+/// What a wall clock reads, as a count of seconds that knows nothing of clock changes.
+using LocalSeconds = std::chrono::local_seconds;
+
+/// A time zone of the tz database.
+class Zone {
+ public:
+  /// Throws BadInput for an unknown name.
+  static Zone named(const std::string& name);
+
+  /// The one that `TZ` names, else the host's. Throws BadInput for an unknown `TZ`.
+  static Zone local();
+  static Zone utc();
+
+  [[nodiscard]] LocalSeconds to_local(Seconds time) const;
+
+  /// The first moment at which the clock reads `local` or later. For a reading that is skipped,
+  /// that is the change itself, and for one that comes twice, the first time.
+  [[nodiscard]] Seconds first_reaching(LocalSeconds local) const;
+
+  /// The first change of the offset in (`after`, `until`], if there is one.
+  [[nodiscard]] std::optional<Seconds> next_change(Seconds after, Seconds until) const;
+
+  /// RFC 3339, with the zone's offset.
+  [[nodiscard]] std::string format(Seconds time) const;
+
+  /// Reads RFC 3339, or a date with an optional time in this zone. Throws BadInput.
+  [[nodiscard]] Seconds parse(std::string_view text) const;
+
+ private:
+  struct Rules;
+  explicit Zone(std::shared_ptr<const Rules> rules) : rules_(std::move(rules)) {}
+  std::shared_ptr<const Rules> rules_;
+};
+
+/// `2026-03-01T09:30:00Z`, the form of a period's key.
+std::string format_utc(Seconds time);
+
+/// The same with microseconds.
+std::string format_utc_precisely(WallTime time);
+
+/// Reads only what `format_utc` writes.
+std::optional<Seconds> parse_utc(const std::string& text);
+
+}  // namespace pgsolo::calendar
