@@ -1,0 +1,36 @@
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(pgsolo_pqxx REQUIRED IMPORTED_TARGET GLOBAL libpqxx>=6.4)
+pkg_check_modules(pgsolo_system REQUIRED IMPORTED_TARGET GLOBAL libpq libcrypto)
+
+if(NOT PGSOLO_BUILD_CLI)
+  return()
+endif()
+
+find_package(CLI11 2.1 REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(fmt REQUIRED)
+find_package(absl REQUIRED)
+find_path(PGSOLO_BOOST_INCLUDE_DIR boost/process.hpp REQUIRED)
+
+# Loading C++ libraries takes a good part of a short run's time, so the program gets the archives
+# where there are any. libpq stays dynamic, for its security updates.
+function(pgsolo_prefer_archives variable fallback)
+  set(archives)
+  foreach(name IN LISTS ARGN)
+    find_library(PGSOLO_ARCHIVE_${name} lib${name}.a PATHS ${pgsolo_pqxx_LIBDIR} NO_DEFAULT_PATH)
+    if(NOT PGSOLO_STATIC_LIBRARIES OR NOT PGSOLO_ARCHIVE_${name})
+      set(${variable} ${fallback} PARENT_SCOPE)
+      set(PGSOLO_ALL_ARCHIVES OFF PARENT_SCOPE)
+      return()
+    endif()
+    list(APPEND archives ${PGSOLO_ARCHIVE_${name}})
+  endforeach()
+  set(${variable} ${archives} PARENT_SCOPE)
+endfunction()
+
+set(PGSOLO_ALL_ARCHIVES ON)
+pgsolo_prefer_archives(PGSOLO_PQXX PkgConfig::pgsolo_pqxx pqxx)
+pgsolo_prefer_archives(PGSOLO_TIME_ZONES absl::time
+  absl_time absl_time_zone absl_civil_time absl_strings absl_int128 absl_base absl_raw_logging_internal)

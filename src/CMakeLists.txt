@@ -1,0 +1,100 @@
+# A target for each folder. It sees its own headers and those of the layers that it names, through
+# links in the build folder, so an include that points the wrong way doesn't compile.
+function(pgsolo_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;ABOVE")
+  list(TRANSFORM arg_SOURCES PREPEND ${name}/)
+  list(TRANSFORM arg_ABOVE PREPEND pgsolo_)
+  set(view ${CMAKE_CURRENT_BINARY_DIR}/layers/${name})
+  file(MAKE_DIRECTORY ${view})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${view}/${name} SYMBOLIC)
+  add_library(pgsolo_${name} OBJECT ${arg_SOURCES})
+  target_include_directories(pgsolo_${name} PUBLIC ${view})
+  target_link_libraries(pgsolo_${name} PUBLIC ${arg_ABOVE})
+  target_compile_options(pgsolo_${name} PRIVATE ${PGSOLO_STRICT_WARNINGS})
+  target_include_directories(pgsolo_${name} SYSTEM PRIVATE ${pgsolo_system_INCLUDE_DIRS})
+endfunction()
+
+pgsolo_layer(core SOURCES admission.cpp duration.cpp lease.cpp names.cpp text.cpp vigil.cpp)
+pgsolo_layer(os ABOVE core SOURCES clock.cpp fd.cpp host.cpp process.cpp signals.cpp)
+pgsolo_layer(pg ABOVE os SOURCES
+  claim.cpp connection.cpp control.cpp diagnosis.cpp errors.cpp finish.cpp lease_row.cpp ledger.cpp line.cpp
+  link.cpp locks.cpp pooler.cpp query.cpp queue.cpp replication.cpp reports.cpp retention.cpp rows.cpp
+  schema.cpp session.cpp target.cpp timeline.cpp)
+pgsolo_layer(run ABOVE pg SOURCES
+  acquire.cpp busy.cpp idempotency.cpp item_contender.cpp keeper.cpp place.cpp release.cpp request.cpp
+  succession.cpp task_contender.cpp)
+
+target_include_directories(pgsolo_pg SYSTEM PRIVATE ${pgsolo_pqxx_INCLUDE_DIRS})
+if(pgsolo_pqxx_VERSION VERSION_LESS 8)
+  set_source_files_properties(pg/link.cpp PROPERTIES COMPILE_OPTIONS -std=c++17)
+endif()
+
+# The schema is built in: pg/schema/N.sql leads to version N.
+file(GLOB migrations CONFIGURE_DEPENDS pg/schema/*.sql)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${migrations})
+set(literals "")
+foreach(migration IN LISTS migrations)
+  file(READ ${migration} sql)
+  string(APPEND literals "R\"migration(${sql})migration\",\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/migrations.inc CONTENT "@literals@" @ONLY)
+target_include_directories(pgsolo_pg PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+# The public library.
+add_library(pgsolo STATIC library/lock.cpp $<TARGET_OBJECTS:pgsolo_core> $<TARGET_OBJECTS:pgsolo_os>
+            $<TARGET_OBJECTS:pgsolo_pg> $<TARGET_OBJECTS:pgsolo_run>)
+add_library(pgsolo::pgsolo ALIAS pgsolo)
+target_compile_features(pgsolo PUBLIC cxx_std_20)
+target_compile_options(pgsolo PRIVATE ${PGSOLO_STRICT_WARNINGS})
+target_include_directories(pgsolo
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE $<TARGET_PROPERTY:pgsolo_run,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(pgsolo PRIVATE PkgConfig::pgsolo_pqxx PkgConfig::pgsolo_system Threads::Threads)
+
+if(NOT PGSOLO_BUILD_CLI)
+  return()
+endif()
+
+# What only the program needs: processes, calendars and the command line.
+pgsolo_layer(guard ABOVE os SOURCES guard.cpp protocol.cpp serve.cpp tree.cpp tripwire.cpp)
+pgsolo_layer(calendar ABOVE core SOURCES crontab.cpp expression.cpp period.cpp zone.cpp)
+pgsolo_layer(cli ABOVE run calendar SOURCES
+  arguments.cpp catalog.cpp config.cpp context.cpp crew.cpp help.cpp json.cpp launch.cpp log.cpp options.cpp
+  orphan.cpp table.cpp
+  commands/control.cpp commands/cron.cpp commands/doctor.cpp commands/enqueue.cpp commands/history.cpp
+  commands/init.cpp commands/key.cpp commands/lead.cpp commands/metrics.cpp commands/next.cpp
+  commands/prune.cpp commands/run.cpp commands/status.cpp commands/work.cpp
+  cron/firing.cpp cron/output.cpp cron/schedule.cpp cron/scheduler.cpp)
+target_sources(pgsolo_os PRIVATE os/spawn.cpp os/terminal.cpp)
+target_sources(pgsolo_run PRIVATE run/launcher.cpp run/supervise.cpp)
+target_link_libraries(pgsolo_run PUBLIC pgsolo_guard)
+
+target_include_directories(pgsolo_os SYSTEM PRIVATE ${PGSOLO_BOOST_INCLUDE_DIR})
+target_compile_definitions(pgsolo_os PRIVATE BOOST_PROCESS_USE_STD_FS)
+target_include_directories(pgsolo_calendar SYSTEM PRIVATE $<TARGET_PROPERTY:absl::time,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(pgsolo_cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog_header_only fmt::fmt-header-only)
+
+# All the layers in one archive, for the program and its tests.
+add_library(pgsolo_internal STATIC)
+target_link_libraries(pgsolo_internal PUBLIC pgsolo_cli pgsolo_calendar pgsolo_run pgsolo_guard pgsolo_pg pgsolo_os pgsolo_core
+                      ${PGSOLO_PQXX} ${PGSOLO_TIME_ZONES} PkgConfig::pgsolo_system Threads::Threads)
+
+add_executable(pgsolo_program cli/main.cpp)
+set_target_properties(pgsolo_program PROPERTIES OUTPUT_NAME pgsolo RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_options(pgsolo_program PRIVATE -Wl,--as-needed -Wl,--gc-sections)
+if(PGSOLO_ALL_ARCHIVES)
+  target_link_options(pgsolo_program PRIVATE -static-libstdc++ -static-libgcc)
+endif()
+
+add_executable(pgsolo_generate cli/manual/generate.cpp)
+foreach(program pgsolo_program pgsolo_generate)
+  target_link_libraries(${program} PRIVATE pgsolo_internal)
+  target_compile_options(${program} PRIVATE ${PGSOLO_STRICT_WARNINGS})
+  target_compile_definitions(${program} PRIVATE PGSOLO_VERSION="${PROJECT_VERSION}")
+endforeach()
+
+set(manual ${PROJECT_BINARY_DIR}/manual)
+file(MAKE_DIRECTORY ${manual})
+add_custom_command(OUTPUT ${manual}/pgsolo.1 ${manual}/pgsolo.bash ${manual}/_pgsolo
+                   COMMAND pgsolo_generate DEPENDS pgsolo_generate WORKING_DIRECTORY ${manual})
+add_custom_target(pgsolo_manual ALL DEPENDS ${manual}/pgsolo.1)

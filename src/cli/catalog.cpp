@@ -1,0 +1,199 @@
+#include "cli/catalog.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/text.hpp"
+
+namespace pgsolo::cli {
+namespace {
+
+constexpr auto options = std::to_array<OptionSpec>({
+    {"c", 'c', Takes::value, "STRING", "run lead work",
+     "Run STRING with sh -c, in place of -- COMMAND."},
+    {"wait", 0, Takes::optional_value, "DUR", "run job",
+     "Wait for the task, first come first served, and outwait a database that is down. Without it, "
+     "busy is exit 75."},
+    {"skip-exit-code", 'E', Takes::value, "N", "run",
+     "Exit N in place of 73 and 75; with 0, silently."},
+    {"once", 0, Takes::value, "KEY", "run", "Skip if a run with this key has succeeded."},
+    {"per", 0, Takes::value, "PERIOD", "run",
+     "Run once in each minute, hour, day, week or month, in each span of a duration that divides a "
+     "day, or between firings of a cron expression."},
+    {"tz", 0, Takes::value, "ZONE", "run cron next host",
+     "The time zone of periods and schedules. Default: TZ, else the host's."},
+    {"attempts", 0, Takes::value, "N", "run work job",
+     "Runs allowed for each key or item, across all hosts. Default: 1 for a period, no limit for "
+     "--once, 3 for an item."},
+    {"unless-sql", 0, Takes::value, "QUERY", "run job",
+     "With the lock taken, run this read-only query, and skip if it returns true."},
+    {"force", 0, Takes::nothing, "", "run",
+     "Run although the work is done, its attempts are used up, or the task is paused. Never skips "
+     "the lock."},
+    {"restart", 0, Takes::nothing, "", "lead",
+     "Stand by again when the command ends, backing off if it keeps ending."},
+    {"jobs", 'j', Takes::value, "N", "work", "Run up to N items at once. Default: 1."},
+    {"drain", 0, Takes::nothing, "", "work",
+     "Exit when no item is left: 0, or 1 if one failed for good meanwhile."},
+    {"check", 0, Takes::nothing, "", "cron",
+     "Check the file and list each job's next firings, with no database."},
+    {"system", 0, Takes::nothing, "", "cron", "The file has a user column, as /etc/crontab does."},
+    {"seconds", 0, Takes::nothing, "", "cron next", "Schedules start with a field of seconds."},
+    {"catch-up", 0, Takes::value, "DUR", "job",
+     "Run the latest missed firing if it is no older than this."},
+    {"after", 0, Takes::value, "TIME", "next", "Start from this time. Default: now."},
+    {"count", 'n', Takes::value, "N", "next", "How many firings to print. Default: 1."},
+    {"timeout", 0, Takes::value, "DUR", "run lead work cron job",
+     "Stop the command after it has run this long."},
+    {"lease", 0, Takes::value, "DUR", "run lead work cron job host",
+     "How long the command may go on with no word from the database. At least 1s. Default: 60s, "
+     "and 20s for lead."},
+    {"grace", 0, Takes::value, "DUR", "run lead work cron job host",
+     "The time from TERM to KILL. Default: 10s."},
+    {"on-lost", 0, Takes::value, "stop|continue", "run lead work cron job",
+     "What to do when the lease is lost. continue lets the command overlap with its successor. "
+     "Default: stop."},
+    {"leftovers", 0, Takes::value, "stop|wait|keep", "run lead work cron job host",
+     "What to do with processes that outlive the command. Default: stop, which ends all but "
+     "daemons."},
+    {"shared", 0, Takes::nothing, "", "run",
+     "Run beside other --shared runs, never beside an exclusive one."},
+    {"slots", 0, Takes::value, "N", "run lead", "Run at most N at once."},
+    {"also", 0, Takes::values, "TASK", "run lead job",
+     "Hold this task too: all or none. May be repeated."},
+    {"latest", 0, Takes::nothing, "", "run",
+     "With --wait: give up when a newer --latest waiter arrives."},
+    {"lock-key", 0, Takes::value, "KEY", "run lead job",
+     "Hold an application's advisory lock too: a bigint, two ints as A,B, or hashtext for "
+     "hashtext(TASK)."},
+    {"pooled", 0, Takes::nothing, "", "run lead work cron doctor host",
+     "Work through a transaction pooler, on the lease alone."},
+    {"note", 0, Takes::value, "TEXT", "run lead work pause job",
+     "Shown to whoever finds the task busy or paused."},
+    {"retention", 0, Takes::value, "DUR", "run lead work cron job host",
+     "How long the task's history is kept. Default: 30d."},
+    {"new", 0, Takes::nothing, "", "pause", "Pause a task that has never run."},
+    {"json", 0, Takes::nothing, "", "status history doctor", "Print an array of JSON objects."},
+    {"max-age", 0, Takes::value, "DUR", "status",
+     "Exit 1 unless the task has succeeded this recently."},
+    {"limit", 'n', Takes::value, "N", "history", "How many runs to show. Default: 20."},
+    {"older-than", 0, Takes::value, "DUR", "prune",
+     "Drop what ended longer ago than this. Required."},
+    {"print-sql", 0, Takes::nothing, "", "init", "Print the SQL instead of running it."},
+    {"grant", 0, Takes::values, "ROLE", "init", "Let this role run tasks. May be repeated."},
+    {"database", 'd', Takes::value, "URL", "* host",
+     "A URL or a libpq connection string. Default: libpq's own variables and files."},
+    {"config", 0, Takes::value, "FILE", "* next",
+     "The config file. Default: ~/.config/pgsolo/config, else /etc/pgsolo/config."},
+    {"mute", 0, Takes::values, "ID", "* host",
+     "Silence the warning with this id. May be repeated."},
+    {"log-format", 0, Takes::value, "text|json", "* host",
+     "With json, each message is an object on a line. Default: text."},
+    {"verbose", 'v', Takes::nothing, "", "* host", "Say more."},
+    {"quiet", 'q', Takes::nothing, "", "* host", "Print only errors."},
+    {"help", 'h', Takes::nothing, "", "* key next", "Show this help."},
+});
+
+constexpr auto commands = std::to_array<CommandSpec>({
+    {"run", "TASK", true, "Run a command while holding a task",
+     "pgsolo run backup --per day -E 0 -- ./backup.sh\n"
+     "pgsolo run deploy --wait=10m --note \"v2.3\" -- ./deploy.sh\n"
+     "pgsolo run migrate --wait --once v42 -- ./migrate.sh"},
+    {"lead", "TASK", true, "Stand by for ever, and run a command while leading",
+     "pgsolo lead beat --restart -- celery -A app beat"},
+    {"cron", "FILE", false, "Run a crontab on any number of hosts, each firing once",
+     "pgsolo cron --check jobs.cron\npgsolo cron jobs.cron"},
+    {"next", "EXPR", false, "Print the next firings of a cron expression",
+     "pgsolo next '30 2 * * mon-fri' --tz Europe/Berlin --count 3"},
+    {"enqueue", "QUEUE ITEM...", false, "Ask for one run of each item; - reads them from stdin",
+     "pgsolo enqueue reports tenant-7 tenant-9\npgsolo enqueue reports - < tenants.txt"},
+    {"work", "QUEUE", true, "Run a command for each item of a queue",
+     "pgsolo work reports --jobs 4 -c './report.sh \"$PGSOLO_ITEM\"'"},
+    {"status", "[TASK]", false, "Show who runs, who waits, and how the last runs went",
+     "pgsolo status\npgsolo status backup --max-age 26h"},
+    {"history", "[TASK]", false, "Show past runs, newest first", "pgsolo history backup --limit 5"},
+    {"doctor", "", false, "Check the set-up, and say how to mend it", "pgsolo doctor"},
+    {"stop", "TASK", false, "End a task's running command, from any host", "pgsolo stop backup"},
+    {"pause", "TASK", false, "Keep new runs of a task from starting",
+     "pgsolo pause deploy --note 'freeze until Monday'"},
+    {"resume", "TASK", false, "Let a paused task run again", "pgsolo resume deploy"},
+    {"forget", "TASK KEY", false, "Let a once-key run again", "pgsolo forget migrate v42"},
+    {"prune", "", false, "Drop old history", "pgsolo prune --older-than 7d"},
+    {"metrics", "", false, "Print metrics in Prometheus's text format",
+     "pgsolo metrics > pgsolo.prom"},
+    {"init", "", false, "Create or upgrade the schema, and grant its use",
+     "pgsolo init --grant app\npgsolo init --print-sql > pgsolo.sql"},
+    {"key", "TASK", false, "Print a task's advisory lock key", "pgsolo key backup"},
+});
+
+constexpr auto exit_codes = std::to_array<ExitCodeSpec>({
+    {"0", "the command succeeded, or the work was already done"},
+    {"64", "bad arguments, config or crontab"},
+    {"69", "the database can't be reached"},
+    {"70", "a fault in pgsolo"},
+    {"73", "not run: this key's attempts are used up"},
+    {"75", "not run: busy, paused, or the wait ran out"},
+    {"76", "the command was stopped: lease lost, or pgsolo stop"},
+    {"78", "unsafe set-up: pooler, standby, privilege or schema"},
+    {"124", "the command was stopped by --timeout"},
+    {"other", "the command's own: 128+N for signal N, 126 not executable, 127 not found"},
+});
+
+template <typename Spec>
+const Spec* find_in(std::span<const Spec> specs, std::string_view name) {
+  const auto found = std::find_if(specs.begin(), specs.end(),
+                                  [name](const Spec& spec) { return spec.name == name; });
+  return found == specs.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+bool OptionSpec::applies_to(std::string_view command) const {
+  const bool uses_database =
+      command != "key" && command != "next" && command != "job" && command != "host";
+  return (uses_database && commands.starts_with('*')) || contains(split(commands, ' '), command);
+}
+
+std::string OptionSpec::flag() const { return concat(name.size() == 1 ? "-" : "--", name); }
+
+std::string OptionSpec::synopsis() const {
+  const std::string flags =
+      letter != 0 && name.size() > 1 ? concat('-', letter, ", ", flag()) : flag();
+  if (takes == Takes::nothing) return concat(flags);
+  return takes == Takes::optional_value ? concat(flags, "[=", value, ']')
+                                        : concat(flags, ' ', value);
+}
+
+std::string OptionSpec::variable() const {
+  std::string text = concat("PGSOLO_", name, name == "database" ? "_URL" : "");
+  for (char& each : text) each = each == '-' ? '_' : static_cast<char>(std::toupper(each));
+  return text;
+}
+
+std::string CommandSpec::usage() const {
+  return concat("pgsolo ", name, operands.empty() ? "" : " ", operands,
+                name == "key" ? "" : " [OPTIONS]", takes_command ? " -- COMMAND [ARG...]" : "");
+}
+
+std::vector<OptionSpec> CommandSpec::options() const {
+  std::vector<OptionSpec> own;
+  for (const OptionSpec& option : all_options()) {
+    if (option.applies_to(name)) own.push_back(option);
+  }
+  return own;
+}
+
+std::span<const OptionSpec> all_options() { return options; }
+std::span<const CommandSpec> all_commands() { return commands; }
+std::span<const ExitCodeSpec> all_exit_codes() { return exit_codes; }
+const OptionSpec* find_option(std::string_view name) { return find_in(all_options(), name); }
+const CommandSpec* find_command(std::string_view name) { return find_in(all_commands(), name); }
+
+std::vector<std::string> option_names(std::string_view command) {
+  std::vector<std::string> names;
+  for (const OptionSpec& option : CommandSpec{.name = command}.options())
+    names.emplace_back(option.name);
+  return names;
+}
+
+}  // namespace pgsolo::cli

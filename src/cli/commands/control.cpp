@@ -1,0 +1,117 @@
+// stop, pause, resume and forget: an operator's word to one task.
+#include "pg/control.hpp"
+
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "core/duration.hpp"
+#include "os/clock.hpp"
+#include "os/host.hpp"
+#include "pg/reports.hpp"
+#include "pg/schema.hpp"
+
+namespace pgsolo::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::string who_am_i() { return printable(concat(os::user_name(), '@', os::host_name())); }
+
+void require_task(pg::Session& session, const TaskName& task, std::string_view otherwise = "") {
+  const std::vector<std::string> known = pg::task_names(session);
+  if (!contains(known, task.str())) throw BadInput(concat(no_such_task(task, known), otherwise));
+}
+
+/// Why to stop waiting for a run that was asked to stop, or nothing.
+std::string reason_to_give_up(const Lease& run, WallTime now, Duration waited) {
+  if (now - run.renewed_at > Terms{.lease = run.length}.renewal_interval() + 2s) {
+    const Duration left = run.renewed_at + run.bound - now;
+    return concat(
+        describe(run.owner), " doesn't answer; ",
+        left > 0s ? concat("its lease runs out, and its command is dead, within ", format_age(left))
+                  : "its lease has run out, and the next run takes over");
+  }
+  if (waited > run.bound + 5s)
+    return concat(describe(run.owner), " can't end its command; see its log");
+  return "";
+}
+
+}  // namespace
+
+int stop_command(const Context& context) {
+  const TaskName task = context.task();
+  pg::Session session = context.connect(pg::Access::write);
+  require_task(session, task);
+  const std::vector<Lease> asked = pg::request_stop(session, task, who_am_i());
+  const Instant started = os::now();
+  for (Backoff polls(20ms, 250ms);; session.wait(os::now() + polls.next(os::random64()))) {
+    auto [runs, now] = pg::read_runs(session, task);
+    std::erase_if(runs, [&asked](const Lease& run) {
+      return std::none_of(asked.begin(), asked.end(),
+                          [&run](const Lease& each) { return each.id == run.id; });
+    });
+    if (runs.empty()) break;
+    for (const Lease& run : runs) {
+      const std::string reason = reason_to_give_up(run, now, os::now() - started);
+      if (!reason.empty())
+        throw Failure(exit_code::busy,
+                      concat("task ", in_quotes(task.str()), " has not stopped: ", reason));
+    }
+    context.log.progress(concat("waiting for ", describe(runs.front().owner), " to stop"));
+  }
+  if (asked.empty())
+    context.log.say(Level::notice, concat("task ", in_quotes(task.str()), " is not running"));
+  for (const Lease& run : asked)
+    context.log.say(Level::state,
+                    concat("task ", in_quotes(task.str()), " has ended on ", describe(run.owner)));
+  context.log.progress("");
+  return exit_code::ok;
+}
+
+int pause_command(const Context& context) {
+  const TaskName task = context.task();
+  const std::string note = note_from(context.options);
+  pg::Session session = context.connect(pg::Access::write);
+  if (!context.options.flag("new"))
+    require_task(session, task, " (--new pauses a task before its first run)");
+  pg::ensure_schema(session);
+  pg::pause(session, task, who_am_i(), note);
+  const bool running = !pg::read_runs(session, task).first.empty();
+  context.log.say(Level::state,
+                  concat("task ", in_quotes(task.str()), " is paused",
+                         running ? "; the current run goes on, and pgsolo stop ends it" : ""));
+  return exit_code::ok;
+}
+
+int resume_command(const Context& context) {
+  const TaskName task = context.task();
+  pg::Session session = context.connect(pg::Access::write);
+  require_task(session, task);
+  context.log.say(Level::state,
+                  concat("task ", in_quotes(task.str()),
+                         pg::resume(session, task) ? " may run again" : " was not paused"));
+  return exit_code::ok;
+}
+
+int forget_command(const Context& context) {
+  const TaskName task = context.task();
+  const std::string& key = context.invocation.operands.at(1);
+  check_name(key, "the once-key");
+  pg::Session session = context.connect(pg::Access::write);
+  require_task(session, task);
+  const std::string subject = concat("key ", in_quotes(key), " of task ", in_quotes(task.str()));
+  for (const Lease& run : pg::read_runs(session, task).first) {
+    if (run.once == key)
+      throw Failure(exit_code::busy, concat(subject, " is running on ", describe(run.owner),
+                                            "; forget it when that has ended"));
+  }
+  if (!pg::forget(session, task, key)) {
+    throw BadInput(concat(subject,
+                          " is not on record; pgsolo history shows the keys, and run --force "
+                          "repeats a period that has been pruned"));
+  }
+  context.log.say(Level::state, subject + " may run again");
+  return exit_code::ok;
+}
+
+}  // namespace pgsolo::cli

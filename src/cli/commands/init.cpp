@@ -1,0 +1,31 @@
+#include "cli/commands.hpp"
+#include "cli/table.hpp"
+#include "pg/schema.hpp"
+
+namespace pgsolo::cli {
+
+int init_command(const Context& context) {
+  const std::vector<std::string> roles =
+      context.options.read_all("grant", [](const std::string& role) {
+        check_name(role, "the role");
+        return role;
+      });
+  if (context.options.flag("print-sql")) {
+    std::string script = concat("BEGIN ISOLATION LEVEL READ COMMITTED;\n", pg::schema_sql(), ";\n");
+    for (const std::string& role : roles) script += pg::grant_sql(role) + ";\n";
+    print(script + "COMMIT;\n");
+    return exit_code::ok;
+  }
+
+  pg::Session session = context.connect(pg::Access::write);
+  pg::ensure_schema(session);
+  context.log.say(Level::state, concat("the schema pgsolo in database ", session.server().database,
+                                       " is at version ", pg::migrations().size()));
+  for (const std::string& role : roles) {
+    pg::grant(session, role);
+    context.log.say(Level::state, concat("role ", role, " may run tasks"));
+  }
+  return exit_code::ok;
+}
+
+}  // namespace pgsolo::cli

@@ -1,0 +1,58 @@
+#include "cli/commands.hpp"
+#include "cli/launch.hpp"
+#include "core/duration.hpp"
+#include "run/task_contender.hpp"
+
+namespace pgsolo::cli {
+
+using namespace std::chrono_literals;
+
+int lead_command(const Context& context) {
+  const std::vector<std::string>& command = context.invocation.command;
+  run::Request request =
+      request_from(context.options, context.task(), command.front(), {.lease = 20s});
+  request.wait = Duration::max();
+  const bool restart = context.options.flag("restart");
+  Log& log = context.log;
+  log.show_states();
+
+  std::string status;
+  const auto announce = [&status](const std::string& line) {
+    if (std::exchange(status, line) != line)
+      os::notify_service_manager(concat("READY=1\nSTATUS=", printable(line)));
+  };
+  run::Job job = job_from(context.options, {.arguments = command, .variables = {"NOTIFY_SOCKET"}});
+  job.on_signal = run::OnSignal::resign;
+  job.on_waiting = [&announce](const std::string& state) { announce("standby: " + state); };
+  job.on_started = [&](const run::Grant& grant) {
+    const std::string line =
+        concat("leading task ", in_quotes(grant.run.task), " with token ", value_of(grant.token));
+    log.say(Level::state, line);
+    announce(line);
+  };
+
+  run::Launcher launcher(context.target(), request, std::move(job), context.inherited, log);
+  run::TaskContender contender(request);
+  Backoff restarts(500ms, 60s);
+  announce("standby: starting");
+  while (!launcher.quit_signal()) {
+    const run::Launched launched = launcher.launch(contender);
+    const auto* finished = std::get_if<run::Finished>(&launched);
+    if (finished == nullptr) break;
+    const bool lost = finished->result.outcome == Outcome::lost;
+    const std::string how =
+        finished->trouble.empty() ? "the command " + describe(*finished) : finished->trouble;
+    if (launcher.quit_signal() || (!restart && !lost)) {
+      log.say(finished->trouble.empty() ? Level::state : Level::error, how);
+      return finished->exit_code();
+    }
+    if (finished->duration >= 30s || (lost && finished->result.began)) restarts.reset();
+    const Duration pause = restarts.next(os::random64());
+    log.say(Level::notice, concat(how, "; standing by again in ", format_age(pause)));
+    announce("standby: " + how);
+    launcher.rest(pause);
+  }
+  return exit_code::ok;
+}
+
+}  // namespace pgsolo::cli

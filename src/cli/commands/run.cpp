@@ -1,0 +1,89 @@
+#include <csignal>
+
+#include "cli/commands.hpp"
+#include "cli/launch.hpp"
+#include "run/task_contender.hpp"
+
+namespace pgsolo::cli {
+namespace {
+
+run::OnceKey read_once_key(const std::string& text) {
+  check_name(text, "the once-key");
+  // It may name a period, whose row has been folded into the task's mark.
+  const std::optional<calendar::Seconds> start = calendar::parse_utc(text);
+  return {.text = text,
+          .folded_by =
+              start ? std::optional<WallTime>(*start + std::chrono::seconds{1}) : std::nullopt};
+}
+
+void add_once_key(const Context& context, run::Request& request) {
+  const Options& options = context.options;
+  if (const std::optional<calendar::Period> period = options.read("per", calendar::Period::parse)) {
+    request.once = [period = *period, zone = context.zone()](WallTime now) {
+      return key_of(period.meant_at(now, zone));
+    };
+    request.attempts = request.attempts.value_or(1);
+    return;
+  }
+  if (context.invocation.options.has("tz")) std::ignore = context.zone();
+  if (const std::optional<run::OnceKey> key = options.read("once", read_once_key)) {
+    request.once = [key = *key](WallTime /*now*/) { return key; };
+  } else if (request.attempts) {
+    throw BadInput("--attempts counts the runs of a once-key, so it needs --once or --per");
+  }
+}
+
+int refused(const run::Refusal& refusal, std::optional<std::int64_t> skip_code, Log& log) {
+  if (refusal.reason == run::Refusal::Reason::done) {
+    log.say(Level::state, refusal.message);
+    return exit_code::ok;
+  }
+  log.say(skip_code == 0 ? Level::detail : Level::notice, refusal.message);
+  return static_cast<int>(skip_code.value_or(refusal.reason == run::Refusal::Reason::attempts_used
+                                                 ? exit_code::attempts_used
+                                                 : exit_code::busy));
+}
+
+}  // namespace
+
+int run_command(const Context& context) {
+  const std::vector<std::string>& command = context.invocation.command;
+  run::Request request = request_from(context.options, context.task(), command.front());
+  add_once_key(context, request);
+  const std::optional<std::int64_t> skip_code = context.options.integer("skip-exit-code", 0, 255);
+  run::Job job = job_from(context.options, {.arguments = command});
+  job.on_started = [&context](const run::Grant& grant) {
+    context.log.say(Level::detail,
+                    concat(grant.joined ? "joined" : "holding", " task ", in_quotes(grant.run.task),
+                           " with token ", value_of(grant.token)));
+  };
+
+  int code = exit_code::ok;
+  bool keyboard_interrupt = false;
+  {
+    run::Launcher launcher(context.target(), request, std::move(job), context.inherited,
+                           context.log);
+    run::TaskContender contender(request);
+    const run::Launched launched = launcher.launch(contender);
+    if (const auto* finished = std::get_if<run::Finished>(&launched)) {
+      context.log.say(finished->trouble.empty() ? Level::detail : Level::error,
+                      describe(*finished));
+      code = finished->exit_code();
+      keyboard_interrupt = launcher.keyboard_interrupt() && finished->result.signal == SIGINT;
+    } else if (const auto& refusal = std::get<run::Refusal>(launched);
+               refusal.reason == run::Refusal::Reason::interrupted) {
+      code = interrupted_code(launcher);
+      keyboard_interrupt = launcher.keyboard_interrupt();
+    } else {
+      code = refused(refusal, skip_code, context.log);
+    }
+  }
+  // A shell abandons a script at Ctrl-C only if its child has died of the signal too.
+  if (keyboard_interrupt && code == exit_code::signal_base + SIGINT) {
+    ::raise(SIGINT);
+    os::deliver_pending(SIGINT);
+  }
+  return code;
+}
+
+}  // namespace pgsolo::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "cli/options.hpp"
+
+namespace pgsolo::cli {
+
+/// Reads lines of `option = value`. Throws BadInput with the line's number, and never its value.
+Options parse_config(std::string_view bytes, const std::string& path);
+
+/// Completes the command line's options from the environment, and then from the config file.
+/// Returns a warning about the file, or nothing.
+std::string add_host_options(Options& options);
+
+}  // namespace pgsolo::cli

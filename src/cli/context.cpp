@@ -1,0 +1,79 @@
+#include "cli/context.hpp"
+
+#include "pg/errors.hpp"
+
+namespace pgsolo::cli {
+
+TaskName Context::task() const {
+  const std::string& name = invocation.operands.at(0);
+  if (invocation.spec->operands.starts_with("QUEUE")) check_name(name, "the queue's name");
+  return TaskName(name);
+}
+
+std::optional<TaskName> Context::optional_task() const {
+  return invocation.operands.empty() ? std::nullopt : std::optional(task());
+}
+
+pg::Target Context::target() const {
+  const auto parse = [](const std::string& text) {
+    // Most likely a variable is unset, and libpq's default would be some other database.
+    if (trim(text).empty())
+      throw BadInput("the database is empty; give a URL, or leave the option out");
+    return pg::Target(text);
+  };
+  return options.read("database", parse).value_or(pg::Target(""));
+}
+
+calendar::Zone Context::zone() const {
+  const std::optional<calendar::Zone> named = options.read("tz", calendar::Zone::named);
+  return named ? *named : calendar::Zone::local();
+}
+
+pg::Session Context::connect(pg::Access access) const {
+  pg::Session session(target(),
+                      {.access = access,
+                       .label = concat('(', invocation.spec->name, ')'),
+                       .patience = std::chrono::minutes{1}},
+                      log);
+  session.connect();
+  return session;
+}
+
+std::string note_from(const Options& options) {
+  const auto parse = [](const std::string& text) {
+    constexpr std::size_t longest = 2000;
+    if (text.size() > longest)
+      throw BadInput(
+          concat("the note is ", text.size(), " bytes long, and the limit is ", longest));
+    for (std::string_view rest = text; !rest.empty();
+         rest.remove_prefix(first_character(rest).size)) {
+      if (!first_character(rest).valid) return printable(text);
+    }
+    return text;
+  };
+  return options.read("note", parse).value_or("");
+}
+
+std::string no_such_task(const TaskName& task, const std::vector<std::string>& known) {
+  const std::string hint = suggestion(task.str(), known);
+  return concat("there is no task ", in_quotes(task.str()), " in this database",
+                hint.empty() ? "; pgsolo status lists them" : hint);
+}
+
+int reporting_failure(Log& log, const std::function<int()>& body) {
+  try {
+    return body();
+  } catch (const Failure& failure) {
+    log.say(Level::error, failure.what());
+    return failure.code();
+  } catch (const pg::SqlError& error) {
+    const Failure failure = pg::explain(error);
+    log.say(Level::error, failure.what());
+    return failure.code();
+  } catch (const std::exception& error) {
+    log.say(Level::error, error.what());
+    return exit_code::internal;
+  }
+}
+
+}  // namespace pgsolo::cli

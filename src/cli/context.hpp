@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "calendar/zone.hpp"
+#include "cli/arguments.hpp"
+#include "cli/log.hpp"
+#include "os/signals.hpp"
+#include "pg/session.hpp"
+
+namespace pgsolo::cli {
+
+/// What every command is given.
+struct Context {
+  const Invocation& invocation;
+  /// From the command line, the environment and the config file.
+  const Options& options;
+  Log& log;
+  const os::InheritedSignals& inherited;
+
+  /// The first operand.
+  [[nodiscard]] TaskName task() const;
+  [[nodiscard]] std::optional<TaskName> optional_task() const;
+
+  [[nodiscard]] pg::Target target() const;
+  [[nodiscard]] calendar::Zone zone() const;
+
+  /// A connected session for a command that runs nothing. It works through any pooler.
+  [[nodiscard]] pg::Session connect(pg::Access access) const;
+};
+
+/// The `--note`, or nothing. Throws BadInput.
+std::string note_from(const Options& options);
+
+/// "there is no task 'bakup'; did you mean backup?"
+std::string no_such_task(const TaskName& task, const std::vector<std::string>& known);
+
+/// Returns what `body` does, or logs what it throws and returns the exit code for that.
+int reporting_failure(Log& log, const std::function<int()>& body);
+
+}  // namespace pgsolo::cli

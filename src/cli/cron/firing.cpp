@@ -1,0 +1,114 @@
+#include "cli/cron/firing.hpp"
+
+#include <unistd.h>
+
+#include "cli/cron/output.hpp"
+#include "cli/launch.hpp"
+#include "os/clock.hpp"
+#include "pg/reports.hpp"
+#include "run/task_contender.hpp"
+
+namespace pgsolo::cli::cron {
+namespace {
+
+using namespace std::chrono_literals;
+
+run::Request request_for(const Firing& firing, bool brief) {
+  const Entry& entry = *firing.entry;
+  const calendar::Span period{firing.time, entry.job.expression.next(firing.time, entry.job.zone)};
+  run::Request request = entry.request;
+  request.owner.pid = ::getpid();
+  request.once = [period](WallTime /*now*/) { return key_of(period); };
+  if (entry.catch_up) {
+    // Only the latest firing is caught up, so the wait ends when the next one is due.
+    const Duration left =
+        std::min<WallTime>(firing.time + *entry.catch_up, period.end) - os::wall_now();
+    request.wait = std::max(request.wait.value_or(0s), left);
+  }
+  // Another application sees only the advisory lock.
+  if (brief && !request.lock_key && !request.lock_hashtext)
+    request.attachment = run::Attachment::brief;
+  return request;
+}
+
+void log_refusal(Log& log, const Firing& firing, const run::Refusal& refusal) {
+  if (refusal.reason == run::Refusal::Reason::busy)
+    return log_skipped(log, firing, refusal.message);
+  if (refusal.reason == run::Refusal::Reason::interrupted)
+    return log_skipped(log, firing, "the scheduler is stopping");
+  log.say(Level::detail, concat("the firing of ", calendar::format_utc(firing.time),
+                                " needs no run here: ", refusal.message));
+}
+
+}  // namespace
+
+int fire(const Context& context, const Firing& firing, bool brief,
+         const std::function<void(Phase)>& on_phase) {
+  const Entry& entry = *firing.entry;
+  Log& log = context.log;
+  log.set_task(entry.job.name);
+  JobStreams streams(entry.job.name, entry.job.input, log.json());
+  const run::Request request = request_for(firing, brief);
+  run::Job job = entry.launch;
+  job.plan.command.streams = streams.fds();
+  job.on_waiting = [&on_phase, told = false](const std::string& /*state*/) mutable {
+    if (!std::exchange(told, true)) on_phase(Phase::waiting);
+  };
+  job.on_started = [&](const run::Grant& grant) {
+    on_phase(Phase::running);
+    log.say(Level::state, concat("started for ", grant.run.once));
+    streams.start();
+  };
+  try {
+    run::Launcher launcher(context.target(), request, std::move(job), context.inherited, log);
+    run::TaskContender contender(request);
+    const run::Launched launched = launcher.launch(contender);
+    streams.finish();
+    if (const auto* finished = std::get_if<run::Finished>(&launched)) {
+      log.say(finished->result.outcome == Outcome::succeeded ? Level::state : Level::error,
+              describe(*finished));
+    } else {
+      log_refusal(log, firing, std::get<run::Refusal>(launched));
+    }
+  } catch (const Failure& failure) {
+    log_skipped(log, firing, failure.what());
+  }
+  return exit_code::ok;
+}
+
+int report_missed_firings(const Context& context, const Schedule& schedule) {
+  std::vector<std::string> names;
+  for (const auto& entry : schedule.entries) names.push_back(entry->job.name);
+  // Connecting as a run would gives the warnings about the set-up, once for all firings.
+  const bool pooled = context.options.flag("pooled");
+  pg::Ledger ledger(context.target(),
+                    {.access = pooled ? pg::Access::write : pg::Access::pinned, .label = "(cron)"},
+                    context.log);
+  ledger.connect();
+  const std::map<std::string, WallTime> ends = pg::last_period_ends(ledger.session(), names);
+  // A firing of the last seconds may be starting on another host.
+  const calendar::Seconds settled = std::chrono::floor<std::chrono::seconds>(os::wall_now() - 2s);
+  for (const auto& entry : schedule.entries) {
+    const calendar::CronJob& job = entry->job;
+    const auto end = ends.find(job.name);
+    if (end == ends.end()) continue;
+    const calendar::Seconds first =
+        job.expression.next(std::chrono::floor<std::chrono::seconds>(end->second) - 1s, job.zone);
+    if (first > settled) continue;
+    const calendar::Seconds last = job.expression.latest(settled, job.zone);
+    context.log.warn(
+        "missed-firing",
+        concat(job.name, ": no host ran the firing of ", calendar::format_utc(first),
+               first == last ? "" : ", or any since, up to " + calendar::format_utc(last)));
+  }
+  return exit_code::ok;
+}
+
+void log_skipped(Log& log, const Firing& firing, const std::string& reason) {
+  log.set_task(firing.entry->job.name);
+  log.warn("missed-firing",
+           concat("skipped the firing of ", calendar::format_utc(firing.time), ": ", reason));
+  log.set_task("");
+}
+
+}  // namespace pgsolo::cli::cron

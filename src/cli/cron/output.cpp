@@ -1,0 +1,83 @@
+#include "cli/cron/output.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "calendar/zone.hpp"
+#include "cli/json.hpp"
+#include "core/text.hpp"
+#include "os/clock.hpp"
+#include "os/signals.hpp"
+
+namespace pgsolo::cli::cron {
+namespace {
+
+/// With the name in front, this still fits the 4096 bytes that a pipe takes in one piece.
+constexpr std::size_t longest_line = 3800;
+constexpr std::size_t pipe_capacity = 65536;
+
+}  // namespace
+
+JobStreams::JobStreams(std::string name, const std::string& input, bool json)
+    : name_(std::move(name)),
+      json_(json),
+      input_(os::check(::memfd_create("input", MFD_CLOEXEC), "memfd_create")),
+      streams_{{{STDOUT_FILENO, os::make_pipe(), ""}, {STDERR_FILENO, os::make_pipe(), ""}}} {
+  os::write_all(input_.get(), input);
+  ::lseek(input_.get(), 0, SEEK_SET);
+}
+
+std::array<int, 3> JobStreams::fds() const {
+  return {input_.get(), streams_[0].pipe.second.get(), streams_[1].pipe.second.get()};
+}
+
+void JobStreams::start() {
+  thread_ = os::start_thread([this] { relay(); });
+}
+
+void JobStreams::finish() {
+  finished_.raise();
+  if (thread_.joinable()) thread_.join();
+}
+
+void JobStreams::relay() {
+  // One more read after the end empties a pipe.
+  for (bool last = false; !last;) {
+    last = os::wait_readable(
+               {finished_.fd(), streams_[0].pipe.first.get(), streams_[1].pipe.first.get()},
+               never) == finished_.fd();
+    for (Stream& stream : streams_) {
+      if (os::readable(stream.pipe.first.get())) read_from(stream);
+      if (last && !stream.pending.empty()) emit(stream, stream.pending);
+    }
+  }
+}
+
+void JobStreams::read_from(Stream& stream) {
+  std::string bytes(pipe_capacity, '\0');
+  const ssize_t got = ::read(stream.pipe.first.get(), bytes.data(), bytes.size());
+  if (got > 0) stream.pending.append(bytes, 0, static_cast<std::size_t>(got));
+  std::string_view rest = stream.pending;
+  for (std::size_t end = 0;
+       (end = rest.find('\n')) != std::string_view::npos || rest.size() > longest_line;) {
+    const bool whole = end <= longest_line;
+    if (!whole) end = longest_line;
+    // Not in the middle of a character.
+    while (!whole && end > longest_line - 3 && static_cast<unsigned char>(rest[end]) >> 6U == 2)
+      --end;
+    emit(stream, rest.substr(0, end));
+    rest.remove_prefix(end + (whole ? 1 : 0));
+  }
+  stream.pending = std::string(rest);
+}
+
+void JobStreams::emit(const Stream& stream, std::string_view line) const {
+  if (!json_) return os::write_all(stream.destination, concat(name_, ": ", line, '\n'));
+  os::write_all(stream.destination,
+                concat(R"({"time":")", calendar::format_utc_precisely(os::wall_now()),
+                       R"(","level":"info","stream":")",
+                       stream.destination == STDOUT_FILENO ? "stdout" : "stderr", R"(","task":)",
+                       json_string(name_), R"(,"message":)", json_string(line), "}\n"));
+}
+
+}  // namespace pgsolo::cli::cron

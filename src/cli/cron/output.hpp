@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <thread>
+
+#include "os/fd.hpp"
+
+namespace pgsolo::cli::cron {
+
+/// A job's standard streams. Each line that it writes is passed on with the job's name, in one
+/// write, so that lines of jobs which run side by side don't mix.
+class JobStreams {
+ public:
+  JobStreams(std::string name, const std::string& input, bool json);
+  JobStreams(const JobStreams&) = delete;
+  JobStreams& operator=(const JobStreams&) = delete;
+  ~JobStreams() { finish(); }
+
+  /// For `os::Command::streams`.
+  [[nodiscard]] std::array<int, 3> fds() const;
+
+  /// Starts a thread, so the guard must have been forked.
+  void start();
+
+  /// Passes on what is left. Later output of a daemon is dropped.
+  void finish();
+
+ private:
+  struct Stream {
+    int destination = 0;
+    std::pair<os::Fd, os::Fd> pipe;
+    std::string pending;
+  };
+  void relay();
+  void read_from(Stream& stream);
+  void emit(const Stream& stream, std::string_view line) const;
+
+  std::string name_;
+  bool json_;
+  os::Fd input_;
+  std::array<Stream, 2> streams_;
+  os::Event finished_;
+  std::thread thread_;
+};
+
+}  // namespace pgsolo::cli::cron

@@ -1,0 +1,217 @@
+#include "cli/cron/scheduler.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+
+#include "cli/crew.hpp"
+#include "cli/cron/firing.hpp"
+#include "os/clock.hpp"
+
+namespace pgsolo::cli::cron {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// How many launchers may be claiming at once, and how many may keep a connection. The others
+/// run on the lease alone, so that neither many jobs nor slow ones use up the server.
+constexpr std::ptrdiff_t most_starting = 8;
+constexpr std::ptrdiff_t most_attached = 16;
+
+/// How late a firing may be noticed, as after a suspend, and still be run.
+constexpr Duration tolerance = 1min;
+
+calendar::Seconds this_second() { return std::chrono::floor<std::chrono::seconds>(os::wall_now()); }
+
+class Scheduler {
+ public:
+  Scheduler(const Context& context, const Schedule& schedule)
+      : context_(context), log_(context.log), crew_(log_) {
+    adopt(schedule);
+  }
+
+  void run() {
+    while (!stopping_ || !crew_.empty() || !due_.empty()) {
+      os::wait_readable({signals_.fd(), news_.first.get()}, next_wake_up());
+      take_news();
+      if (!stopping_) collect_due();
+      take_signals();
+      start_due();
+      // Other hosts have taken a firing that is being claimed here for run, so it must not be cut
+      // short.
+      if (stopping_ && !crew_.dismissed() && due_.empty() && starting() == 0) crew_.dismiss();
+    }
+  }
+
+ private:
+  struct Child {
+    std::string job;
+    bool brief = false;
+    std::optional<Phase> phase;
+  };
+  struct News {
+    pid_t pid = 0;
+    Phase phase = Phase::waiting;
+  };
+
+  void adopt(const Schedule& schedule) {
+    const calendar::Seconds now = this_second();
+    // Firings up to here have been dealt with under the old schedule.
+    const calendar::Seconds from = checked_.value_or(now);
+    upcoming_.clear();
+    for (const auto& entry : schedule.entries) {
+      const calendar::CronJob& job = entry->job;
+      upcoming_.push_back({entry, job.expression.next(from, job.zone)});
+      if (!entry->catch_up || checked_) continue;
+      const calendar::Seconds latest = job.expression.latest(now, job.zone);
+      if (now - latest <= *entry->catch_up) due_.push_back({entry, latest});
+    }
+    checked_ = from;
+    const std::string state = concat("scheduling ", counted(std::ssize(upcoming_), "job"), " from ",
+                                     context_.invocation.operands.at(0));
+    log_.say(Level::state, state);
+    os::notify_service_manager(concat("READY=1\nSTATUS=", printable(state)));
+  }
+
+  void reload() {
+    try {
+      if (context_.invocation.operands.at(0) == "-")
+        throw BadInput("standard input can't be read again");
+      const Schedule schedule = load_schedule(context_);
+      if (schedule.valid) return adopt(schedule);
+    } catch (const BadInput& error) {
+      log_.say(Level::error, error.what());
+    }
+    log_.say(Level::error, "the file was not reloaded, and the old schedule stays");
+  }
+
+  [[nodiscard]] Instant next_wake_up() const {
+    if (!due_.empty() && starting() < most_starting) return {};
+    if (stopping_) return never;
+    // The wall clock may be stepped meanwhile.
+    const WallTime now = os::wall_now();
+    Duration pause = 10s;
+    for (const Firing& firing : upcoming_) pause = std::min(pause, firing.time - now);
+    return os::now() + pause;
+  }
+
+  void collect_due() {
+    const calendar::Seconds now = this_second();
+    // After a small step back, we wait for the clock to catch up. After a large one, that would
+    // mean a long silence, and the once-keys stop repeats anyway.
+    const bool set_back = checked_ && now < *checked_ - tolerance;
+    if (set_back || now > checked_) checked_ = now;
+    for (Firing& firing : upcoming_) {
+      const calendar::CronJob& job = firing.entry->job;
+      if (firing.time <= now) queue(firing, now);
+      if (firing.time <= now || set_back) firing.time = job.expression.next(now, job.zone);
+    }
+  }
+
+  void queue(const Firing& first, calendar::Seconds now) {
+    const Entry& entry = *first.entry;
+    const Firing latest{first.entry, entry.job.expression.latest(now, entry.job.zone)};
+    const bool too_late = now - latest.time > std::max(tolerance, entry.catch_up.value_or(0s));
+    if (latest.time != first.time || too_late)
+      log_skipped(log_, first,
+                  "this host was asleep or frozen, or its clock jumped, until " +
+                      calendar::format_utc(now));
+    if (too_late) return;
+    const auto older = std::find_if(due_.begin(), due_.end(), [&entry](const Firing& each) {
+      return each.entry->job.name == entry.job.name;
+    });
+    if (older == due_.end()) return due_.push_back(latest);
+    log_skipped(log_, std::exchange(*older, latest),
+                "it had not started when the next one was due");
+  }
+
+  void start_due() {
+    while (!due_.empty() && starting() < most_starting) {
+      const Firing firing = std::move(due_.front());
+      due_.pop_front();
+      const std::string& name = firing.entry->job.name;
+      if (count([&name](const Child& child) {
+            return child.job == name && child.phase == Phase::waiting;
+          }) > 1) {
+        log_skipped(log_, firing, "earlier ones are still waiting");
+        continue;
+      }
+      const bool brief = count([](const Child& child) { return !child.brief; }) >= most_attached;
+      const auto tell = [this](Phase phase) {
+        const News news{::getpid(), phase};
+        std::ignore = ::write(news_.second.get(), &news, sizeof news);
+      };
+      try {
+        children_[crew_.start([&] { return fire(context_, firing, brief, tell); })] = {
+            name, brief, std::nullopt};
+      } catch (const std::system_error& error) {
+        log_skipped(log_, firing, error.what());
+      }
+    }
+  }
+
+  void take_news() {
+    for (News news;
+         os::readable(news_.first.get()) && ::read(news_.first.get(), &news, sizeof news) > 0;) {
+      if (const auto child = children_.find(news.pid); child != children_.end())
+        child->second.phase = news.phase;
+    }
+    while (const std::optional<Crew::Departure> left = crew_.reap()) children_.erase(left->pid);
+  }
+
+  void take_signals() {
+    while (const std::optional<os::Signal> signal = signals_.take()) {
+      if (signal->number == SIGCHLD) {
+        take_news();
+      } else if (signal->number == SIGHUP) {
+        if (!stopping_) reload();
+      } else if (!std::exchange(stopping_, true)) {
+        log_.say(Level::state,
+                 "stopping once the running jobs have ended; a second signal stops them");
+        os::notify_service_manager("STOPPING=1");
+      } else {
+        for (const Firing& firing : std::exchange(due_, {}))
+          log_skipped(log_, firing, "the scheduler is stopping");
+        if (!crew_.dismissed()) crew_.dismiss();
+        crew_.dismiss();
+      }
+    }
+  }
+
+  template <typename Predicate>
+  [[nodiscard]] std::ptrdiff_t count(const Predicate& matches) const {
+    return std::count_if(children_.begin(), children_.end(),
+                         [&matches](const auto& each) { return matches(each.second); });
+  }
+  [[nodiscard]] std::ptrdiff_t starting() const {
+    return count([](const Child& child) { return !child.phase; });
+  }
+
+  const Context& context_;
+  Log& log_;
+  os::SignalQueue signals_{{SIGTERM, SIGINT, SIGQUIT, SIGHUP, SIGCHLD}};
+  std::pair<os::Fd, os::Fd> news_ = os::make_pipe();
+  Crew crew_;
+  std::vector<Firing> upcoming_;
+  std::deque<Firing> due_;
+  std::map<pid_t, Child> children_;
+  std::optional<calendar::Seconds> checked_;
+  bool stopping_ = false;
+};
+
+}  // namespace
+
+void run_scheduler(const Context& context, const Schedule& schedule) {
+  std::ignore = context.target();
+  context.log.show_states();
+  os::block_signals(os::signal_set({SIGPIPE}));
+  Scheduler scheduler(context, schedule);
+  // Nothing waits for this: the database may be down.
+  Crew(context.log).start([&] { return report_missed_firings(context, schedule); });
+  context.log.mute_setup_warnings();
+  scheduler.run();
+}
+
+}  // namespace pgsolo::cli::cron

@@ -1,0 +1,54 @@
+#include "cli/help.hpp"
+
+#include "cli/table.hpp"
+#include "core/text.hpp"
+
+namespace pgsolo::cli {
+namespace {
+
+/// A term, and its meaning from `column` on.
+std::string entry(std::string_view term, std::string_view meaning, std::size_t column) {
+  constexpr std::size_t width = 80;
+  std::string lead = concat("  ", term);
+  const std::string above = lead.size() + 2 > column ? std::exchange(lead, "") + '\n' : "";
+  lead.resize(column, ' ');
+  return above + wrap(lead, meaning, width);
+}
+
+std::string examples(std::string_view lines) {
+  return concat("\nExamples:\n  ", join(split(lines, '\n'), "\n  "), '\n');
+}
+
+}  // namespace
+
+std::string general_help() {
+  std::string text =
+      concat("pgsolo: ", tagline, "\n\nUsage: ", all_commands().front().usage(), "\n\nCommands:\n");
+  for (const CommandSpec& command : all_commands())
+    text += entry(command.name, command.summary, 12);
+  return concat(text, examples(all_commands().front().examples),
+                "\nThe database comes from -d, PGSOLO_DATABASE_URL, the config file, or libpq's\n"
+                "variables such as PGHOST. See also: pgsolo COMMAND --help, pgsolo --version\n");
+}
+
+std::string command_help(const CommandSpec& command) {
+  constexpr std::size_t column = 26;
+  std::string text = concat(command.summary, ".\n\nUsage: ", command.usage(), "\n\nOptions:\n");
+  for (const OptionSpec& option : command.options())
+    text += entry(option.synopsis(), option.help, column);
+  if (command.name == "cron") {
+    text +=
+        "\nA comment such as '# pgsolo: name=backup timeout=1h' above a job names it, and\nsets "
+        "any of:\n";
+    text += wrap("  ", join(option_names("job"), ", "), 80);
+  }
+  if (command.takes_command)
+    text += "\nA duration is like 500ms, 1.5s, 5m, 1h30m or 2d; a bare number is seconds.\n";
+  if (command.name == "run") {
+    text += "\nExit codes:\n";
+    for (const ExitCodeSpec& exit : all_exit_codes()) text += entry(exit.code, exit.meaning, 9);
+  }
+  return text + examples(command.examples);
+}
+
+}  // namespace pgsolo::cli

@@ -1,0 +1,131 @@
+#include "cli/json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "calendar/zone.hpp"
+
+namespace pgsolo::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', true, Json::error_handler_t::replace);
+}
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+Json number_or_null(std::optional<std::int64_t> number) { return number ? Json(*number) : Json(); }
+Json time_or_null(std::optional<WallTime> time) {
+  return time ? Json(calendar::format_utc_precisely(*time)) : Json();
+}
+Json seconds_or_null(std::optional<Duration> duration) {
+  return duration ? Json(std::chrono::duration<double>(*duration).count()) : Json();
+}
+
+template <typename Item, typename Convert>
+Json array_of(const std::vector<Item>& items, const Convert& convert) {
+  Json array = Json::array();
+  for (const Item& item : items) array.push_back(convert(item));
+  return array;
+}
+
+Json owner_json(const Owner& owner) {
+  return {{"host", owner.host},
+          {"user", owner.user},
+          {"pid", owner.pid},
+          {"program", owner.program},
+          {"note", text_or_null(owner.note)}};
+}
+
+Json lease_json(const Lease& lease, WallTime now) {
+  Json json = owner_json(lease.owner);
+  json.update(Json{{"mode", name_of(lease.mode)}, {"since", time_or_null(lease.since)}});
+  if (lease.state == LeaseState::waiting) return json;
+  json.update(Json{{"token", value_of(lease.token)},
+                   {"once", text_or_null(lease.once)},
+                   {"item", text_or_null(lease.item)},
+                   {"renewed_at", time_or_null(lease.renewed_at)},
+                   {"silent", lease.silent(now)}});
+  return json;
+}
+
+Json queue_json(const pg::TaskStatus& task) {
+  if (!task.queue) return {};
+  const auto failed = [](const pg::FailedItem& each) {
+    return Json{{"item", each.item},
+                {"attempts", each.attempts},
+                {"failed_at", time_or_null(each.failed_at)}};
+  };
+  return {{"waiting", task.queue->waiting},
+          {"running", task.queue->running},
+          {"failed", task.queue->failed},
+          {"failed_items", array_of(task.failed_items, failed)}};
+}
+
+Json task_json(const pg::TaskStatus& task, WallTime now) {
+  const auto lease = [now](const Lease& each) { return lease_json(each, now); };
+  const auto stranger = [](const pg::Locker& each) {
+    return Json{{"application", each.application}, {"user", each.user}, {"pid", each.pid}};
+  };
+  Json pause;
+  if (task.pause)
+    pause = {{"by", task.pause->by},
+             {"note", text_or_null(task.pause->note)},
+             {"since", time_or_null(task.pause->since)}};
+  return {{"task", task.name},
+          {"state", task.state()},
+          {"holders", array_of(task.holders, lease)},
+          {"waiters", task.waiters.size()},
+          {"line", array_of(task.waiters, lease)},
+          {"foreign_holders", array_of(task.strangers, stranger)},
+          {"pause", pause},
+          {"last_outcome", text_or_null(task.last_outcome)},
+          {"last_success_at", time_or_null(task.last_success_at)},
+          {"recent", task.recent},
+          {"queue", queue_json(task)}};
+}
+
+Json entry_json(const pg::HistoryEntry& entry) {
+  Json json{{"task", entry.task},
+            {"token", value_of(entry.token)},
+            {"once", text_or_null(entry.once)},
+            {"item", text_or_null(entry.item)}};
+  json.update(owner_json(entry.owner));
+  json.update(Json{{"started_at", time_or_null(entry.started_at)},
+                   {"ended_at", time_or_null(entry.ended_at)},
+                   {"duration_seconds",
+                    entry.ended_at ? seconds_or_null(*entry.ended_at - entry.started_at) : Json()},
+                   {"waited_seconds", seconds_or_null(entry.waited)},
+                   {"outcome", entry.outcome},
+                   {"exit_code", number_or_null(entry.exit_code)},
+                   {"signal", number_or_null(entry.signal)}});
+  return json;
+}
+
+}  // namespace
+
+std::string json_string(std::string_view text) { return dump(text, -1); }
+
+std::string status_json(const pg::Status& status) {
+  return dump(array_of(
+                  status.tasks,
+                  [&status](const pg::TaskStatus& task) { return task_json(task, status.now); }),
+              2) +
+         '\n';
+}
+
+std::string history_json(const std::vector<pg::HistoryEntry>& entries) {
+  return dump(array_of(entries, entry_json), 2) + '\n';
+}
+
+std::string findings_json(const std::vector<pg::Finding>& findings) {
+  const auto convert = [](const pg::Finding& each) {
+    return Json{{"id", each.id},
+                {"level", name_of(each.severity)},
+                {"message", each.message},
+                {"fix", each.fix}};
+  };
+  return dump(array_of(findings, convert), 2) + '\n';
+}
+
+}  // namespace pgsolo::cli

@@ -1,0 +1,93 @@
+#include "cli/launch.hpp"
+
+#include "cli/orphan.hpp"
+#include "core/duration.hpp"
+
+namespace pgsolo::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::int64_t largest_count = 1'000'000;
+
+void check_combination(const Options& options) {
+  const auto refuse_if = [](bool clash, const char* message) {
+    if (clash) throw BadInput(message);
+  };
+  refuse_if(options.has("once") && options.has("per"),
+            "--once and --per both set the once-key; keep one");
+  refuse_if(options.flag("shared") && options.has("slots"),
+            "--shared admits any number of runs, and --slots a fixed number; keep one");
+  refuse_if(options.flag("latest") && !options.has("wait"),
+            "--latest chooses among waiters, so it needs --wait");
+  refuse_if(options.flag("pooled") && options.has("lock-key"),
+            "--lock-key can't work with --pooled: the other application knows only the advisory "
+            "lock, and no pooled "
+            "connection can hold one while the command runs; connect directly, with --pooled=false "
+            "if a config file sets it");
+  refuse_if(options.has("unless-sql") && trim(options.text("unless-sql").value_or("")).empty(),
+            "--unless-sql is empty; is a shell variable unset?");
+}
+
+}  // namespace
+
+run::Request request_from(const Options& options, const TaskName& task, const std::string& program,
+                          Terms defaults) {
+  check_combination(options);
+  run::Request request{.task = task, .also = options.read_all("also", [](const std::string& name) {
+                         return TaskName(name);
+                       })};
+  if (request.also.size() > 100) throw BadInput("--also can name at most 100 tasks");
+  request.lock_hashtext = options.text("lock-key") == "hashtext";
+  if (!request.lock_hashtext) request.lock_key = options.read("lock-key", LockKey::parse);
+  request.slots = options.integer("slots", 1, largest_count).value_or(0);
+  if (request.slots > 0) request.mode = Mode::slots;
+  if (options.flag("shared")) request.mode = Mode::shared;
+  request.wait = options.text("wait") == "forever" ? Duration::max() : options.duration("wait");
+  request.latest = options.flag("latest");
+  request.force = options.flag("force");
+  request.attempts = options.integer("attempts", 1, largest_count);
+  request.unless_sql = options.text("unless-sql").value_or("");
+  request.terms = {
+      options.duration("lease", shortest_lease, longest_lease).value_or(defaults.lease),
+      options.duration("grace", 0s, longest_lease).value_or(defaults.grace)};
+  if (options.flag("pooled")) request.attachment = run::Attachment::pooled;
+  request.retention = options.duration("retention", 1s).value_or(request.retention);
+  request.owner = run::this_process(program, note_from(options));
+  if (const std::optional<std::string> runs = os::environment("PGSOLO_RUNS"))
+    request.enclosing = split(printable(*runs), ',');
+  return request;
+}
+
+run::Job job_from(const Options& options, os::Command command) {
+  guard::Plan plan{.command = std::move(command), .timeout = options.duration("timeout", 1ms)};
+  const std::string leftovers = options.choice("leftovers");
+  if (leftovers == "wait") plan.leftovers = guard::Leftovers::wait;
+  if (leftovers == "keep") plan.leftovers = guard::Leftovers::keep;
+  plan.stop_when_lost = options.choice("on-lost") == "stop";
+  plan.on_orphaned = [database = options.text("database").value_or("")](const RunId& run,
+                                                                        const Result& result) {
+    exec_orphan_step(database, run, result);
+  };
+  return {.plan = std::move(plan)};
+}
+
+run::OnceKey key_of(const calendar::Span& period) {
+  return {calendar::format_utc(period.start), period.end, period.end};
+}
+
+std::string describe(const run::Finished& finished) {
+  if (!finished.trouble.empty()) return finished.trouble;
+  const std::string after = concat(" after ", format_age(finished.duration));
+  if (finished.result.signal)
+    return concat("was ended by signal ", os::signal_name(*finished.result.signal), after);
+  return finished.result.outcome == Outcome::succeeded
+             ? "succeeded" + after
+             : concat("failed with exit ", finished.exit_code(), after);
+}
+
+int interrupted_code(const run::Launcher& launcher) {
+  return exit_code::signal_base + launcher.quit_signal().value_or(os::Signal{SIGTERM}).number;
+}
+
+}  // namespace pgsolo::cli

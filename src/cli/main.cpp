@@ -1,0 +1,77 @@
+#include <malloc.h>
+
+#include <algorithm>
+#include <array>
+
+#include "cli/commands.hpp"
+#include "cli/config.hpp"
+#include "cli/help.hpp"
+#include "cli/orphan.hpp"
+#include "cli/table.hpp"
+#include "os/process.hpp"
+
+namespace pgsolo::cli {
+namespace {
+
+using Handler = std::pair<std::string_view, int (*)(const Context&)>;
+
+constexpr auto handlers = std::to_array<Handler>({
+    {"run", run_command},
+    {"lead", lead_command},
+    {"cron", cron_command},
+    {"next", next_command},
+    {"enqueue", enqueue_command},
+    {"work", work_command},
+    {"status", status_command},
+    {"history", history_command},
+    {"doctor", doctor_command},
+    {"stop", stop_command},
+    {"pause", pause_command},
+    {"resume", resume_command},
+    {"forget", forget_command},
+    {"prune", prune_command},
+    {"metrics", metrics_command},
+    {"init", init_command},
+    {"key", key_command},
+});
+
+int dispatch(const std::vector<std::string>& arguments, Log& log) {
+  os::reserve_standard_fds();
+  const auto inherited = os::InheritedSignals::capture();
+  if (!arguments.empty() && arguments.front() == orphan_step) return run_orphan_step(arguments);
+
+  const Invocation invocation = parse_arguments(arguments);
+  const CommandSpec* spec = invocation.spec;
+  if (spec == nullptr || invocation.help) {
+    const std::string help = spec == nullptr ? general_help() : command_help(*spec);
+    print(invocation.help ? help : "pgsolo " PGSOLO_VERSION "\n");
+    return exit_code::ok;
+  }
+  Options options = invocation.options;
+  // Once before the config file is read, so that its errors come in the format asked for.
+  log.configure(options);
+  const std::string warning =
+      find_option("config")->applies_to(spec->name) ? add_host_options(options) : "";
+  log.configure(options);
+  if (!warning.empty()) log.warn("config-permissions", warning);
+
+  const auto* handler = std::find_if(handlers.begin(), handlers.end(), [spec](const Handler& each) {
+    return each.first == spec->name;
+  });
+  return handler->second({invocation, options, log, inherited});
+}
+
+}  // namespace
+}  // namespace pgsolo::cli
+
+int main(int argc, char** argv) {
+  using namespace pgsolo;
+#ifdef M_ARENA_MAX
+  // The threads hardly allocate, and an arena for each would cost memory and time.
+  ::mallopt(M_ARENA_MAX, 1);
+#endif
+  cli::Log log;
+  os::exit_now(cli::reporting_failure(log, [&] {
+    return cli::dispatch({argv + std::min(argc, 1), argv + argc}, log);
+  }));
+}

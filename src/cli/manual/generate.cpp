@@ -1,0 +1,161 @@
+// Writes the man page or a shell's completions from the catalog, at build time.
+#include <fstream>
+#include <iostream>
+
+#include "cli/catalog.hpp"
+#include "core/reporter.hpp"
+#include "core/text.hpp"
+
+namespace pgsolo::cli {
+namespace {
+
+std::string replace(std::string_view text, char letter, std::string_view by) {
+  return join(split(text, letter), by);
+}
+
+std::string roff(std::string_view text) {
+  return "\\&" + replace(replace(replace(text, '\\', "\\e"), '-', "\\-"), '\'', "\\(aq");
+}
+
+std::string man_entry(std::string_view term, std::string_view meaning) {
+  return concat(".TP\n\\fB", roff(term), "\\fR\n", roff(meaning), '\n');
+}
+
+std::string man_page() {
+  std::string page = concat(".TH PGSOLO 1 \"\" \"pgsolo " PGSOLO_VERSION
+                            "\" \"User Commands\"\n.nh\n.ad l\n.SH NAME\npgsolo \\- ",
+                            tagline, "\n.SH SYNOPSIS\n.nf\n");
+  for (const CommandSpec& command : all_commands()) page += roff(command.usage()) + '\n';
+  page +=
+      ".fi\n.SH DESCRIPTION\n"
+      "pgsolo holds an advisory lock and a lease on a task while it supervises a command. If the "
+      "lease is lost, it "
+      "stops the command before another host may start it, so two commands of one task never run "
+      "at once.\n.PP\n"
+      "A duration is like 500ms, 1.5s, 5m, 1h30m or 2d; a bare number is seconds.\n.SH COMMANDS\n";
+  for (const CommandSpec& command : all_commands()) {
+    page += concat(".SS ", command.name, '\n', roff(command.summary), ".\n.PP\n.RS 4\n.nf\n");
+    for (const std::string& example : split(command.examples, '\n')) page += roff(example) + '\n';
+    page += ".fi\n.RE\n";
+  }
+  page +=
+      ".SH OPTIONS\nEach names the commands that take it. A job is a comment in a crontab, such as "
+      "\\fB# pgsolo: name=backup timeout=1h\\fR.\n";
+  std::string variables;
+  for (const OptionSpec& option : all_options()) {
+    std::vector<std::string> takers = split(option.commands, ' ');
+    std::erase(takers, "host");
+    page += man_entry(
+        option.synopsis(),
+        concat(option.help, " (",
+               option.commands.starts_with('*') ? "all with a database" : join(takers, ", "), ')'));
+    if (option.applies_to("host"))
+      variables += man_entry(option.variable(), concat("As ", option.flag(), '.'));
+  }
+  page += ".SH EXIT STATUS\n";
+  for (const ExitCodeSpec& exit : all_exit_codes()) page += man_entry(exit.code, exit.meaning);
+  return concat(
+      page, ".SH ENVIRONMENT\nA flag beats a variable, which beats the config file.\n",
+      man_entry("PGSOLO_CONFIG", "As --config."), variables,
+      ".PP\nThe command is given PGSOLO_TASK, PGSOLO_TOKEN and PGSOLO_RUNS, and where they apply "
+      "PGSOLO_ONCE, PGSOLO_ITEM and PGSOLO_ATTEMPT.\n.SH FILES\n",
+      man_entry("~/.config/pgsolo/config, /etc/pgsolo/config",
+                concat("Lines of option = value, for ", join(option_names("host"), ", "), '.')),
+      ".SH SEE ALSO\nflock(1), crontab(5), and the manual in /usr/share/doc/pgsolo.\n");
+}
+
+/// The words that an option's value can be, if they are known.
+std::string choices(const OptionSpec& option) {
+  if (option.name == "mute") return join({warning_ids.begin(), warning_ids.end()}, " ");
+  if (option.name == "per") return "minute hour day week month";
+  return contains(option.value, "|") ? replace(option.value, '|', " ") : "";
+}
+
+std::string bash_completion() {
+  std::string names;
+  std::string by_command;
+  for (const CommandSpec& command : all_commands()) {
+    names += concat(command.name, ' ');
+    by_command += concat("    ", command.name, ") words='");
+    for (const OptionSpec& option : command.options()) by_command += option.flag() + ' ';
+    by_command += "' ;;\n";
+  }
+  std::string by_option;
+  for (const OptionSpec& option : all_options()) {
+    if (!choices(option).empty())
+      by_option += concat("    ", option.flag(), ") words='", choices(option), "' ;;\n");
+  }
+  return concat(R"(# shellcheck shell=bash
+_pgsolo() {
+  local current=${COMP_WORDS[COMP_CWORD]} words='' i
+  COMPREPLY=()
+  for ((i = 1; i < COMP_CWORD; i++)); do
+    [[ ${COMP_WORDS[i]} == -- ]] || continue
+    ((i + 1 == COMP_CWORD)) && mapfile -t COMPREPLY < <(compgen -c -- "$current")
+    return 0
+  done
+  [[ $current == -* ]] && case ${COMP_WORDS[1]} in
+)",
+                by_command, "  esac\n  case ${COMP_WORDS[COMP_CWORD - 1]} in\n", by_option,
+                "  esac\n  ((COMP_CWORD == 1)) && words='", names, R"(--help --version'
+  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
+}
+complete -o default -F _pgsolo pgsolo
+)");
+}
+
+std::string zsh_spec(const OptionSpec& option) {
+  const std::string help =
+      replace(replace(option.help.substr(0, option.help.find('.')), '\'', "'\\''"), ':', "\\:");
+  std::string spec = concat(option.takes == Takes::values ? "*" : "", option.flag(),
+                            option.takes == Takes::optional_value ? "=-" : "", '[', help, ']');
+  if (option.takes == Takes::nothing) return spec;
+  const std::string action = option.value == "FILE" ? "_files" : " ";
+  return concat(spec, ':', lowercase(option.value), ':',
+                choices(option).empty() ? action : concat('(', choices(option), ')'));
+}
+
+std::string zsh_completion() {
+  std::string script = "#compdef pgsolo\n\nlocal -a subcommands=(\n";
+  for (const CommandSpec& command : all_commands())
+    script += concat("  '", command.name, ':', replace(command.summary, '\'', "'\\''"), "'\n");
+  script += R"()
+if (( CURRENT == 2 )); then
+  _describe command subcommands
+  return
+fi
+local dashes=${words[(i)--]}
+if (( dashes < CURRENT )); then
+  shift dashes words
+  (( CURRENT -= dashes ))
+  _normal
+  return
+fi
+shift words
+(( CURRENT-- ))
+case $words[1] in
+)";
+  for (const CommandSpec& command : all_commands()) {
+    script += concat("  ", command.name, ") _arguments");
+    for (const OptionSpec& option : command.options())
+      script += concat(" \\\n    '", zsh_spec(option), '\'');
+    script += concat(" \\\n    '*:operand:", command.operands == "FILE" ? "_files" : " ", "' ;;\n");
+  }
+  return script + "esac\n";
+}
+
+bool write(const std::string& path, const std::string& text) {
+  return static_cast<bool>(std::ofstream(path) << text << std::flush);
+}
+
+}  // namespace
+}  // namespace pgsolo::cli
+
+int main() {
+  using namespace pgsolo::cli;
+  if (write("pgsolo.1", man_page()) && write("pgsolo.bash", bash_completion()) &&
+      write("_pgsolo", zsh_completion()))
+    return 0;
+  std::cerr << "can't write to the current folder\n";
+  return 1;
+}

@@ -1,0 +1,41 @@
+#include "cli/orphan.hpp"
+
+#include <unistd.h>
+
+#include "core/text.hpp"
+#include "os/clock.hpp"
+#include "os/host.hpp"
+#include "os/spawn.hpp"
+#include "pg/finish.hpp"
+
+namespace pgsolo::cli {
+
+void exec_orphan_step(const std::string& database, const RunId& run, const Result& result) {
+  const auto text = [](std::optional<int> number) { return number ? std::to_string(*number) : ""; };
+  // Other users can read arguments, but not the environment.
+  os::set_variables({"PGSOLO_DATABASE_URL=" + database});
+  // Whoever reads the launcher's output needn't wait for this.
+  ::closefrom(0);
+  os::exec("/proc/self/exe",
+           {"pgsolo", std::string(orphan_step), run.text,
+            std::to_string(static_cast<int>(result.outcome)), text(result.exit_code),
+            text(result.signal), result.began ? "began" : ""});
+}
+
+int run_orphan_step(const std::vector<std::string>& arguments) {
+  const auto number = [&arguments](std::size_t at) {
+    const std::optional<std::int64_t> value = parse_integer(arguments.at(at));
+    return value ? std::optional(static_cast<int>(*value)) : std::nullopt;
+  };
+  const Result result{static_cast<Outcome>(number(2).value_or(static_cast<int>(Outcome::lost))),
+                      number(3), number(4), !arguments.at(5).empty()};
+  Reporter silent;
+  pg::Session session(pg::Target(os::environment("PGSOLO_DATABASE_URL").value_or("")),
+                      {.label = "(guard)"}, silent);
+  session.set_limit({os::now() + std::chrono::seconds{10}});
+  session.connect();
+  pg::finish_by_id(session, RunId{arguments.at(1)}, result);
+  return exit_code::ok;
+}
+
+}  // namespace pgsolo::cli
