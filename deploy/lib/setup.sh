@@ -87,3 +87,11 @@ build() (
   cmake --preset "$preset" --log-level=WARNING "$@" >/dev/null &&
     cmake --build --preset "$preset" --parallel "$(nproc)" >&2
 ) </dev/null
+
+# Makes a folder below the one given for the tests' servers, and removes it at exit.
+make_test_root() {
+  PGSOLO_TEST_ROOT=$(mktemp -d "$1/pgsolo-test.XXXXXX")
+  export PGSOLO_TEST_ROOT
+  trap 'rm -rf "$PGSOLO_TEST_ROOT"' EXIT
+  chmod 755 "$PGSOLO_TEST_ROOT"
+}

@@ -154,14 +154,21 @@ std::map<std::string, std::string> idle_tasks(Session& session) {
   return names;
 }
 
+/// A backend bears pgsolo's name also if pgsolo was merely the last to get it from a pool.
+bool in_use(const Locker& locker, bool task_has_no_run) {
+  if (locker.is_pgsolo()) return !task_has_no_run || locker.idle_for < 2s;
+  return !locker.idle_for && !locker.state_hidden && !locker.asking;
+}
+
 std::vector<Finding> check_locks(Session& session, bool ledger_readable) {
   const std::map<std::string, std::string> tasks =
       ledger_readable ? idle_tasks(session) : std::map<std::string, std::string>{};
   std::vector<Finding> leaks;
   std::vector<Finding> others;
   for (const Locker& locker : find_lockers(session)) {
-    const std::string idle = locker.idle_for ? concat(", idle for ", format_age(*locker.idle_for))
-                                             : ", whose state this role can't see";
+    std::string idle = locker.asking ? ", on the pooled connection that answered this"
+                                     : ", whose state this role can't see";
+    if (locker.idle_for) idle = concat(", idle for ", format_age(*locker.idle_for));
     const auto task = tasks.find(locker.key);
     if (!locker.granted) {
       others.push_back({"blocked-lock", Severity::warning,
@@ -169,8 +176,8 @@ std::vector<Finding> check_locks(Session& session, bool ledger_readable) {
                                ", blocked by pid ", join(locker.blocked_by, ", ")),
                         concat("SELECT * FROM pg_stat_activity WHERE pid = ANY (pg_blocking_pids(",
                                locker.pid, "));")});
-    } else if (locker.is_pgsolo() || (!locker.idle_for && !locker.state_hidden)) {
-      continue;  // The server frees a silent launcher's lock at its bound.
+    } else if (in_use(locker, task != tasks.end())) {
+      continue;
     } else if (task != tasks.end()) {
       leaks.push_back({"leaked-lock", locker.idle_for >= 1min ? Severity::error : Severity::warning,
                        concat("task ", in_quotes(task->second),

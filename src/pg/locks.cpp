@@ -1,5 +1,8 @@
 #include "pg/locks.hpp"
 
+#include <algorithm>
+#include <tuple>
+
 #include "core/text.hpp"
 #include "pg/errors.hpp"
 
@@ -51,9 +54,10 @@ std::vector<Locker> find_lockers(Session& session) {
   for (const Row& row : session.transact({{R"(
       SELECT l.classid, l.objid, l.objsubid, l.pid, l.mode, l.granted, a.application_name, a.state,
              pg_get_userbyid(a.usesysid) AS role, a.state_change, clock_timestamp() AS now,
+             l.pid = pg_backend_pid() AS asking,
              CASE WHEN NOT l.granted THEN array_to_string(pg_blocking_pids(l.pid), ',') END AS blockers
       FROM pg_locks AS l LEFT JOIN pg_stat_get_activity(NULL) AS a USING (pid)
-      WHERE l.locktype = 'advisory' AND l.pid IS DISTINCT FROM pg_backend_pid()
+      WHERE l.locktype = 'advisory'
         AND l.database = (SELECT oid FROM pg_database WHERE datname = current_database())
         -- A session that began or ended between the two readings can't be told from a stranger.
         AND (a.pid IS NOT NULL OR l.pid IS NULL)
@@ -65,7 +69,8 @@ std::vector<Locker> find_lockers(Session& session) {
                                                  .user = row.text("role"),
                                                  .shared = row.text("mode") == "ShareLock",
                                                  .granted = row.flag("granted"),
-                                                 .state_hidden = !row.maybe_text("state")});
+                                                 .state_hidden = !row.maybe_text("state"),
+                                                 .asking = row.flag("asking")});
     if (row.text("state").starts_with("idle"))
       locker.idle_for = row.time("now") - row.time("state_change");
     if (!row.text("blockers").empty()) locker.blocked_by = split(row.text("blockers"), ',');
@@ -77,6 +82,16 @@ std::vector<Locker> find_rivals(Session& session, const std::vector<std::string>
   std::vector<Locker> lockers = find_lockers(session);
   std::erase_if(lockers, [&](const Locker& locker) {
     return !contains(keys, locker.key) || (locker.shared && mode != Mode::exclusive);
+  });
+  if (std::all_of(lockers.begin(), lockers.end(), std::mem_fn(&Locker::is_pgsolo))) return lockers;
+  // A pooled launcher's lock can be read with the name of its backend's next client. A stranger
+  // is still there at a second look.
+  const std::vector<Locker> again = find_lockers(session);
+  std::erase_if(lockers, [&again](const Locker& first) {
+    return std::none_of(again.begin(), again.end(), [&first](const Locker& second) {
+      return std::tie(first.key, first.pid, first.application) ==
+             std::tie(second.key, second.pid, second.application);
+    });
   });
   return lockers;
 }

@@ -20,7 +20,7 @@ std::string transaction_lock_sql(const std::vector<std::string>& keys, Mode mode
 Query unlock_statement();
 void unlock(Session& session);
 
-/// Another session's hold on, or wait for, an advisory lock.
+/// A session's hold on, or wait for, an advisory lock.
 struct Locker {
   /// As `LockKey::str`.
   std::string key;
@@ -32,12 +32,16 @@ struct Locker {
   /// Empty if it is busy. Most roles may not see this for other roles' sessions.
   std::optional<Duration> idle_for;
   bool state_hidden = false;
+  /// It is the backend that answered, which behind a pooler may carry another client's lock.
+  bool asking = false;
   std::vector<std::string> blocked_by;
 
-  [[nodiscard]] bool is_pgsolo() const { return application.starts_with(application_prefix); }
+  [[nodiscard]] bool is_pgsolo() const {
+    return !asking && application.starts_with(application_prefix);
+  }
 };
 
-/// All of them in this database, holders first.
+/// All of them in this database, holders first. This session must hold none of its own.
 std::vector<Locker> find_lockers(Session& session);
 
 /// Those that keep this session from taking the keys.

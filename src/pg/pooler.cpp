@@ -28,8 +28,11 @@ class Rival {
           try {
             backend_ =
                 backend_of(connection, concat("BEGIN; ", ask_backend), {deadline, given_up_.fd()});
-          } catch (const std::exception& error) {
-            refused_ = contains(error.what(), "not allowed");
+          } catch (const SqlError&) {
+            // PgBouncer hangs up as well, and libpqxx then loses the reason.
+            refused_ = true;
+          } catch (const std::exception&) {
+            backend_ = 0;
           }
           answered_.raise();
         })) {}
@@ -71,8 +74,11 @@ Pooling probe_pooler(Connection& first, std::int64_t backend, const std::string&
       if (overtaken == 4) return Pooling::session;
       if (!first_stays()) return Pooling::transaction;
     }
-    if (rival.refused()) return Pooling::statement;
-    if (rival.backend() == 0) throw Unavailable("the pooler dropped a connection; check its log");
+    if (rival.refused()) {
+      first_stays();  // It throws if the pooler or the server has gone instead.
+      return Pooling::statement;
+    }
+    if (rival.backend() == 0) throw NoAnswer();
     const bool shared = rival.backend() == backend || !first_stays();
     // Leaving in mid-transaction would cost the pool a server connection.
     second.execute("ROLLBACK", limit);

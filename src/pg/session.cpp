@@ -81,6 +81,7 @@ void Session::look() {
       SET LOCAL statement_timeout = 0; SET LOCAL datestyle = iso;
       SELECT pg_backend_pid() AS pid, current_user AS role, current_database() AS database,
              pg_is_in_recovery() AS standby, current_setting('synchronous_commit') AS commit,
+             current_setting('default_transaction_isolation') AS isolation,
              EXISTS (SELECT FROM pg_stat_get_wal_senders()) AS senders, clock_timestamp() AS now)"))
                       .at(0);
   server_ = {.backend = row.integer("pid"),
@@ -91,6 +92,7 @@ void Session::look() {
              .standby = row.flag("standby"),
              .has_wal_senders = row.flag("senders"),
              .remote_apply = row.text("commit") == "remote_apply",
+             .read_committed = row.text("isolation") == "read committed",
              .time = row.time("now")};
   if (server_.version < oldest_version) {
     throw UnsafeSetup(
@@ -131,7 +133,8 @@ void Session::pin() {
 /// These override the role's own, and last for one transaction so that none can leak.
 std::string Session::settings() const {
   return concat(
-      "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = 0; SET LOCAL "
+      server_.read_committed ? "" : "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; ",
+      "SET LOCAL statement_timeout = 0; SET LOCAL "
       "datestyle = iso; "
       "SET LOCAL client_min_messages = warning; SET LOCAL jit = off; SET LOCAL enable_seqscan = "
       "off; "
@@ -203,9 +206,9 @@ Rows Session::transact(const std::vector<Query>& statements) {
 
 Table Session::evaluate(const std::string& sql, Duration timeout) {
   // The timeouts keep a launcher that freezes here from holding the lock for ever.
-  execute(concat("BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY; SET LOCAL statement_timeout = ",
-                 timeout / 1ms, "; SET LOCAL idle_in_transaction_session_timeout = ",
-                 options_.terms.bound() / 1ms));
+  execute(
+      concat("BEGIN READ ONLY; SET LOCAL statement_timeout = ", timeout / 1ms,
+             "; SET LOCAL idle_in_transaction_session_timeout = ", options_.terms.bound() / 1ms));
   try {
     Table table =
         call(timeout + options_.patience, [&sql](Link& link) { return link.execute_one(sql); });

@@ -41,6 +41,7 @@ struct Server {
   bool standby = false;
   bool has_wal_senders = false;
   bool remote_apply = false;
+  bool read_committed = false;
   WallTime time;
 };
 

@@ -83,7 +83,8 @@ class Acquisition {
         session().reporter().say(blocked.level, blocked.detail);
       if (blocked.level != Level::detail) {
         session().reporter().progress(
-            concat("waited ", format_age(os::now() - started_), "; ", blocked.detail));
+            concat("waited ", format_age(os::now() - started_), "; ",
+                   blocked.brief.empty() ? blocked.detail : blocked.brief));
       }
       if (waiting_.on_sleep) waiting_.on_sleep(blocked.state);
     }

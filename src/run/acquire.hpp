@@ -44,6 +44,8 @@ struct Blocked {
   std::string state;
   /// The same, with ages and notes.
   std::string detail;
+  /// For a progress line, if `detail` would be cut off too early.
+  std::string brief;
   Instant retry_at;
   /// Whether it will soon pass by itself, so that a launcher without `--wait` sits it out too.
   bool passing = false;

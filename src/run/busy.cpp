@@ -35,8 +35,10 @@ Blocked blocked_by(const Obstacles& obstacles, const Request& request, WallTime 
     blocked.state = concat(start(waiter), "next in line is ", describe(waiter.owner));
     blocked.detail = concat(blocked.state, ", waiting for ", format_age(now - waiter.since));
   }
-  if (request.wait)
-    blocked.detail += concat("; position ", obstacles.waiters.size() + 1, " in line");
+  const std::string position = concat("position ", obstacles.waiters.size() + 1);
+  if (!obstacles.holders.empty())
+    blocked.brief = concat(position, " behind ", describe(obstacles.holders.front(), now));
+  if (request.wait) blocked.detail += concat("; ", position, " in line");
   return blocked;
 }
 

@@ -1,0 +1,196 @@
+#include <unistd.h>
+
+#include "calendar/zone.hpp"
+#include "support/fixture.hpp"
+
+namespace pgsolo::test {
+namespace {
+
+class Cron : public EndToEnd {
+ protected:
+  Process& schedule(const std::string& crontab, const Words& options = {}) {
+    write_text(file, crontab);
+    return start(Words{"cron", file, "--seconds"} + options);
+  }
+
+  [[nodiscard]] std::string probe_line(const std::string& name, const Words& words = {}) const {
+    return join(stage.probe(name, words), " ").substr(3) + '\n';
+  }
+
+  /// A job that is due at once, and not again during the test.
+  static std::string due_now(const std::string& options = "") {
+    return concat("# pgsolo: catch-up=3000d ", options, "\n0 0 0 29 2 * ");
+  }
+
+  const std::string file = stage / "crontab";
+};
+
+TEST_F(Cron, StoppingTwoOfThreeHostsMissesAndDoublesNoFiring) {
+  pgsolo({"init"});
+  Process& first = schedule("* * * * * * " + probe_line("job", {"for=50"}));
+  Process& second = start({"cron", file, "--seconds"});
+  Process& third = start({"cron", file, "--seconds"});
+  stage.await_starts(3);
+  EXPECT_TRUE(exits(first.end_with(SIGTERM), 0));
+  stage.await_starts(5);
+  // Just as a firing is being claimed.
+  let_pass(1s - os::wall_now().time_since_epoch() % 1s + 5ms);
+  EXPECT_TRUE(exits(second.end_with(SIGTERM), 0));
+  stage.await_starts(9);
+  third.end_with(SIGTERM);
+  Words keys;
+  for (const Event& start : stage.events("start")) {
+    EXPECT_TRUE(keys.empty() ||
+                calendar::parse_utc(start.key) == calendar::Zone::utc().parse(keys.back()) + 1s)
+        << start.key;
+    keys.push_back(start.key);
+  }
+  EXPECT_EQ(db.sql("SELECT string_agg(once, ' ' ORDER BY token) FROM pgsolo.run"), join(keys, " "));
+}
+
+TEST_F(Cron, ASlowJobSkipsItsOwnFiringsDelaysNoOtherAndMayFinishAtTerm) {
+  Process& host = schedule(concat("# pgsolo: name=slow\n* * * * * * ", probe_line("slow"),
+                                  "# pgsolo: name=quick\n* * * * * * echo tick\n"));
+  host.await_output("quick: tick\n", 3);
+  host.await_output("[missed-firing]: slow: skipped the firing of 20");
+  host.signal(SIGTERM);
+  host.await_output("stopping");
+  let_pass(300ms);
+  stage.release_all();
+  EXPECT_TRUE(exits(host.wait(), 0, "slow: succeeded"));
+  EXPECT_EQ(stage.names("end"), Words{"slow"});
+}
+
+TEST_F(Cron, ASecondTermStopsTheJobs) {
+  Process& host = schedule(due_now() + "exec " + probe_line("slow"));
+  stage.await_start("slow");
+  host.signal(SIGTERM);
+  host.await_output("stopping");
+  EXPECT_TRUE(exits(host.end_with(SIGTERM), 0));
+  EXPECT_EQ(outcomes(), "stopped");
+}
+
+TEST_F(Cron, AKilledSchedulerLeavesNoJobRunning) {
+  Process& host = schedule(due_now("grace=100ms") + probe_line("slow", {"daemon", "lock=t"}));
+  stage.await_start("slow");
+  host.end_with(SIGKILL);
+  db.await_sql("SELECT outcome FROM pgsolo.run", "lost");
+  EXPECT_FALSE(stage.locked("t"));
+}
+
+TEST_F(Cron, AJobGetsItsShellVariablesInputAndOptions) {
+  Process& host = schedule(concat(
+      "SHELL=/bin/bash\nHOME=/usr\nWHO = 'a b'\n", due_now("name=j timeout=1s"),
+      "echo \"${BASH_VERSION:+bash} $WHO $PWD 5\\%\"; cat >&2; printf open; sleep 100%one%two\n"));
+  host.await_output("--timeout 1s");
+  EXPECT_EQ(host.out(), "j: bash a b /usr 5%\nj: open\n");
+  EXPECT_TRUE(has(host.err(), "j: one\nj: two\n"));
+}
+
+TEST_F(Cron, OutputCanBeJsonAndLongLinesAreKeptWhole) {
+  Process& host = schedule(due_now("name=j") + "head -c 200000 /dev/zero | tr '\\0' x\n",
+                           {"--log-format", "json"});
+  host.await_output("succeeded");
+  std::size_t size = 0;
+  for (const std::string& line : lines_of(host.out()))
+    size += json_at(line, "/task") == "j" ? json_at(line, "/message").size() : 0;
+  EXPECT_EQ(size, 200000);
+}
+
+TEST_F(Cron, ASystemJobRunsAsItsUserWithoutOurSecrets) {
+  Process& host =
+      schedule(due_now("name=j") +
+                   "nobody echo \"$(id -un) $LOGNAME <$PGSOLO_DATABASE_URL> $PGSOLO_TASK\"\n",
+               {"--system"});
+  if (::geteuid() == 0) {
+    host.await_output("j: nobody nobody <> j\n");
+  } else {
+    EXPECT_TRUE(exits(host.wait(), 64, "only root"));
+  }
+}
+
+TEST_F(Cron, HupReloadsAndABadFileKeepsTheOldSchedule) {
+  Process& host = schedule("* * * * * * echo old\n");
+  host.await_output(": old");
+  write_text(file, "* * 25 * * * echo new\n");
+  host.signal(SIGHUP);
+  host.await_output("old schedule stays");
+  EXPECT_TRUE(has(host.err(), "line 1: bad hour field"));
+  host.await_output(": old", occurrences(host.out(), ": old") + 2);
+  write_text(file, "* * * * * * echo new\n");
+  host.signal(SIGHUP);
+  host.await_output(": new");
+}
+
+TEST_F(Cron, FiringsMissedInAnOutageOrWithNoHostUpAreLogged) {
+  Process& first = schedule("# pgsolo: name=j\n* * * * * * echo tick\n");
+  first.await_output("succeeded");
+  db.crash();
+  first.await_output("can't connect", 3);
+  EXPECT_TRUE(has(first.err(), "[missed-firing]: j: skipped the firing of"));
+  first.end_with(SIGTERM);
+  db.start();
+  // With no firing of its own to get in first.
+  schedule("# pgsolo: name=j unless-sql='SELECT true'\n* * * * * * true\n")
+      .await_output("j: no host ran the firing of");
+}
+
+TEST_F(Cron, CatchesUpOnceWithinTheDeadlineAndOutwaitsTheDatabase) {
+  const std::string crontab = concat(
+      due_now("name=late"), "echo caught\n# pgsolo: catch-up=1s\n0 0 0 29 2 * echo too late\n");
+  db.crash();
+  Process& first = schedule(crontab);
+  first.await_output("waiting for the database");
+  db.start();
+  first.await_output("succeeded");
+  Process& second = start({"cron", file, "--seconds", "-v"});
+  second.await_output("already done");
+  EXPECT_EQ(first.end_with(SIGTERM).out + second.end_with(SIGTERM).out, "late: caught\n");
+}
+
+TEST_F(Cron, ManyMoreJobsThanConnectionsRunAtOnceAndAnIdleSchedulerHoldsNone) {
+  db.sql("ALTER ROLE app CONNECTION LIMIT 32");
+  std::string crontab;
+  for (int i = 0; i < 80; ++i)
+    crontab += concat(due_now(), "exec flock -s ", stage / "gate", " true ", i, '\n');
+  Process& gate = spawn({.arguments = {"flock", "--no-fork", stage / "gate", "sh", "-c",
+                                       "echo shut; exec sleep 200"}});
+  gate.await_output("shut");
+  Process& host = schedule(crontab);
+  db.await_sql("SELECT count(*) FROM pgsolo.lease", "80");
+  gate.end_with(SIGKILL);
+  host.await_output("succeeded", 80);
+  db.await_sql("SELECT count(*) FROM pg_stat_activity WHERE usename = 'app'", "0");
+  EXPECT_FALSE(has(host.err(), "warning"));
+}
+
+TEST(CronCheck, ListsJobsAndEveryBadLineWithNoDatabase) {
+  const Scratch folder;
+  const auto check = [&folder](const std::string& text) {
+    write_text(folder / "f", text);
+    return offline({"cron", "--check", folder / "f", "--tz", "Asia/Tokyo"});
+  };
+  const Exit good = check("MAILTO=ops\n@reboot a\n# pgsolo: name=backup\n30 2 * * * b");
+  EXPECT_TRUE(exits(good, 0, "line 1: MAILTO"));
+  EXPECT_TRUE(has(good.err, "line 2: @reboot"));
+  EXPECT_TRUE(has(good.out, "backup  (line 4)"));
+  EXPECT_EQ(occurrences(good.out, "T02:30:00+09:00"), 3);
+
+  const Exit bad = check(
+      "# pgsolo: timout=1\n@daily a\n0 0 30 2 * b\n# pgsolo: lease=0\n@daily c\n* * * * mo d\n");
+  for (const char* cause :
+       {"line 1: 'timout'", "line 3: it never fires", "line 4: lease: ", "line 6: bad day-of-week"})
+    EXPECT_TRUE(exits(bad, 64, cause));
+  EXPECT_EQ(check("# nothing\n").out, "The file has no jobs.\n");
+  EXPECT_TRUE(exits(offline({"cron", "--check", "/dev/zero"}), 64, "1 MiB"));
+}
+
+TEST(Next, PrintsFiringsWithTheZonesOffset) {
+  EXPECT_EQ(offline({"next", "30 2 * * *", "--tz", "Europe/Berlin", "--after",
+                     "2025-03-28T12:00:00Z", "--count", "2"})
+                .out,
+            "2025-03-29T02:30:00+01:00\n2025-03-30T03:00:00+02:00\n");
+}
+
+}  // namespace
+}  // namespace pgsolo::test

@@ -1,0 +1,96 @@
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "support/fixture.hpp"
+
+namespace pgsolo::test {
+namespace {
+
+using Lead = EndToEnd;
+
+TEST_F(Lead, TermHandsOverToAStandbyAndEndsAStandbyWithZero) {
+  Process& leader = hold("a", {"lead", "t", "--restart"});
+  EXPECT_EQ(db.sql("SELECT length_us FROM pgsolo.lease"), "20000000");
+  Process& standby = line_up("b", {"lead", "t"}, {"exit=5"});
+  EXPECT_TRUE(exits(line_up("c", {"lead", "t"}).end_with(SIGTERM), 0));
+  standby.signal(SIGHUP);
+  EXPECT_TRUE(exits(leader.end_with(SIGTERM), 0));
+  await(
+      "the standby to lead", [&] { return stage.saw("start", "b"); }, 5s);
+  stage.release("b");
+  EXPECT_TRUE(exits(standby.wait(), 5));
+}
+
+TEST_F(Lead, KillsACommandThatIgnoresTheTerm) {
+  Process& leader =
+      start({"lead", "t", "--grace", "200ms", "-c", "trap '' TERM; echo deaf; sleep 100"});
+  leader.await_output("deaf");
+  EXPECT_TRUE(exits(leader.end_with(SIGTERM), 137));
+}
+
+TEST_F(Lead, StandsByThroughOutagesWithOneLineForEachChange) {
+  db.crash();
+  Process& leader = start(Words{"lead", "t", "--lease", "1", "--grace", "0"} + stage.probe("a"));
+  leader.await_output("waiting for the database");
+  let_pass(1s);
+  db.start();
+  leader.await_output("leading");
+  EXPECT_EQ(lines_of(leader.err()).size(), 2) << leader.err();
+  db.crash();
+  leader.await_output("standing by again");
+  db.start();
+  stage.await_starts(2);
+}
+
+TEST_F(Lead, RestartBacksOffWhileTheCommandKeepsFailing) {
+  Process& leader = start({"lead", "t", "--restart", "--", "false"});
+  leader.await_output("failed with exit 1", 4);
+  EXPECT_EQ(db.sql("SELECT max(started_at) - min(started_at) > '1.75s' FROM pgsolo.run"), "t");
+  EXPECT_TRUE(exits(leader.end_with(SIGTERM), 0));
+}
+
+TEST_F(Lead, TellsSystemdThatAStandbyIsReadyAndWhenItLeads) {
+  const os::Fd manager(::socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+  sockaddr_un address{.sun_family = AF_UNIX};
+  (stage / "notify").copy(address.sun_path, sizeof address.sun_path - 1);
+  ASSERT_EQ(::bind(manager.get(), reinterpret_cast<sockaddr*>(&address), sizeof address), 0);
+  const auto await_message = [&manager](const std::string& part) {
+    await(part, [&] {
+      std::string message(1000, '\0');
+      return ::recv(manager.get(), message.data(), message.size(), MSG_DONTWAIT) > 0 &&
+             contains(message, part);
+    });
+  };
+  hold("a", {"lead", "t"});
+  Process& standby = start({"lead", "t", "-c", "echo \"<$NOTIFY_SOCKET>\""},
+                           {"NOTIFY_SOCKET=" + stage / "notify"});
+  await_message("READY=1\nSTATUS=standby: task 't' is busy");
+  stage.release("a");
+  await_message("STATUS=leading");
+  EXPECT_EQ(standby.wait().out, "<>\n");
+}
+
+TEST_F(Lead, AsPid1TakesSignalsAndReapsOrphans) {
+  const auto in_container = [this](const std::string& script) -> Process& {
+    Launch container = launch({"lead", "t", "-c", script});
+    const Words rights = ::geteuid() == 0 ? Words{} : Words{"--map-root-user"};
+    container.arguments =
+        Words{"unshare", "--pid", "--kill-child", "--mount-proc"} + rights + container.arguments;
+    return spawn(container);
+  };
+  Process& leader = in_container(
+      "trap 'exit 9' TERM; (true &); until ! ps -eo stat | grep -q Z; do :; done; echo clean; "
+      "sleep 100 & wait");
+  leader.await_output("clean");
+  EXPECT_EQ(db.sql("SELECT pid FROM pgsolo.lease"), "1");
+  Process& standby = in_container("true");
+  standby.await_output("busy");
+  ::kill(children_of(standby.pid()).at(0), SIGTERM);
+  EXPECT_TRUE(exits(standby.wait(), 0));
+  ::kill(children_of(leader.pid()).at(0), SIGTERM);
+  EXPECT_TRUE(exits(leader.wait(), 9));
+}
+
+}  // namespace
+}  // namespace pgsolo::test

@@ -1,0 +1,222 @@
+// Shared and counted locks, several tasks, nesting, other people's keys, and poolers.
+#include "support/fixture.hpp"
+
+namespace pgsolo::test {
+namespace {
+
+using Modes = EndToEnd;
+
+TEST_F(Modes, SharedRunsGoSideBySideWithoutStarvingAnExclusiveOne) {
+  for (const char* name : {"s1", "s2"}) hold(name, {"run", "t", "--shared"}, {"shared"});
+  EXPECT_EQ(
+      db.sql("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND mode = 'ShareLock'"),
+      "2");
+  line_up("x", {"run", "t", "--wait"});
+  EXPECT_TRUE(exits(pgsolo({"run", "t", "--shared", "--", "true"}), 75));
+  for (const char* name : {"s3", "s4"})
+    line_up(name, {"run", "t", "--shared", "--wait"}, {"shared"});
+  for (const char* name : {"s1", "s2", "x"}) stage.release(name);
+  stage.await_starts(5);
+  EXPECT_EQ(stage.names("start").at(2), "x");
+}
+
+TEST_F(Modes, SharedRunsDoNotRunOneKeyTwice) {
+  hold("a", {"run", "t", "--shared", "--once", "k"}, {"shared"});
+  EXPECT_TRUE(exits(pgsolo({"run", "t", "--shared", "--once", "k", "--", "true"}), 75));
+  EXPECT_TRUE(silent(pgsolo({"run", "t", "--shared", "--once", "other", "--", "true"})));
+}
+
+TEST_F(Modes, SlotsAdmitThatManyAndRefuseAnotherNumber) {
+  const Words run{"run", "t", "--slots", "2"};
+  for (const char* name : {"a", "b"}) hold(name, run, {"slots=2"});
+  EXPECT_TRUE(exits(pgsolo(run + Words{"--", "true"}), 75));
+  EXPECT_TRUE(exits(pgsolo({"run", "t", "--slots", "3", "--wait", "--", "true"}), 78, "--slots 2"));
+  EXPECT_TRUE(exits(pgsolo({"run", "t", "--", "true"}), 75));
+  EXPECT_TRUE(exits(pgsolo({"run", "t", "--shared", "--", "true"}), 75));
+  line_up("c", run + Words{"--wait"}, {"slots=2"});
+  stage.release("b");
+  stage.await_start("c");
+}
+
+TEST_F(Modes, RacersForFreeSlotsAreNotToldBusy) {
+  pgsolo({"init"});
+  for (int i = 0; i < 8; ++i)
+    start(Words{"run", "t", "--slots", "8"} + stage.probe("racer", {"slots=8"}));
+  stage.await_starts(8);
+  EXPECT_TRUE(exits(pgsolo({"run", "t", "--slots", "8", "--", "true"}), 75));
+}
+
+TEST_F(Modes, AlsoTakesAllOrNoneAndHoldsNothingWhileWaiting) {
+  hold("a", {"run", "a"});
+  EXPECT_TRUE(exits(pgsolo({"run", "b", "--also", "a", "--", "true"}), 75, "task 'a' is busy"));
+  line_up("both", {"run", "b", "--also", "a", "--also", "b", "--wait"}, {"lock=a", "lock=b"});
+  EXPECT_EQ(advisory_locks(), "1");
+  hold("b", {"run", "b"});
+  stage.release("a");
+  db.await_sql("SELECT count(*) FROM pgsolo.run", "1");
+  // It has been overtaken once, which is enough.
+  EXPECT_TRUE(exits(pgsolo({"run", "a", "--", "true"}), 75));
+  stage.release("b");
+  stage.await_start("both");
+  EXPECT_EQ(advisory_locks(), "2");
+}
+
+TEST_F(Modes, TasksNamedInOppositeOrdersNeverDeadlock) {
+  const std::array<Words, 4> orders{{{"a", "b"}, {"b", "a"}, {"b", "c"}, {"c", "a"}}};
+  std::vector<Process*> runs;
+  for (std::size_t i = 0; i < 24; ++i) {
+    const Words& order = orders.at(i % orders.size());
+    runs.push_back(&start(Words{"run", order[0], "--also", order[1], "--wait"} +
+                          stage.probe("p", {"for=10", "lock=" + order[0], "lock=" + order[1]})));
+  }
+  for (Process* run : runs) EXPECT_TRUE(silent(run->wait()));
+}
+
+TEST_F(Modes, ANestedRunJoinsTheEnclosingOne) {
+  const Exit exit = shell(
+      "pgsolo run t -c 'echo $PGSOLO_TOKEN; pgsolo run u -- pgsolo run t --wait -c \"echo "
+      "\\$PGSOLO_TOKEN; exit 7\"'");
+  EXPECT_TRUE(exits(exit, 7));
+  EXPECT_EQ(lines_of(exit.out).at(0), lines_of(exit.out).at(1));
+  EXPECT_EQ(db.sql("SELECT count(*) FROM pgsolo.run WHERE task = 't'"), "1");
+}
+
+TEST_F(Modes, ANestedRunKeepsItsOwnKeyTimeoutAndFurtherTasks) {
+  write_text(stage / "steps", R"(
+      for try in 1 2; do pgsolo run t --once step -- echo step; done
+      pgsolo run t --timeout 100ms -q -- sleep 100; echo $?
+      pgsolo run t --also u -- env -u PGSOLO_RUNS pgsolo run u -q -- true; echo $?
+      pgsolo run t --shared -- echo shared)");
+  EXPECT_EQ(shell("pgsolo run t -- sh steps").out, "step\n124\n75\nshared\n");
+}
+
+TEST_F(Modes, CopiedVariablesJoinNothing) {
+  const std::string ended = pgsolo({"run", "t", "-c", "printf %s $PGSOLO_RUNS"}).out;
+  hold("a", {"run", "t"});
+  for (const std::string& id : {ended, db.sql("SELECT id FROM pgsolo.lease")}) {
+    EXPECT_TRUE(
+        exits(pgsolo({"run", "t", "--", "true"}, {"PGSOLO_RUNS=" + id, "PGSOLO_TASK=t"}), 75));
+  }
+}
+
+TEST_F(Modes, ExclusiveInsideSharedIsAnError) {
+  EXPECT_TRUE(exits(shell("pgsolo run t --shared -- pgsolo run t --wait -- true"), 64,
+                    "would wait for itself"));
+  EXPECT_TRUE(exits(shell("pgsolo run t --slots 2 -- pgsolo run t --wait -- true"), 64,
+                    "would wait for itself"));
+  EXPECT_TRUE(silent(shell("pgsolo run t --slots 1 -- pgsolo run t --slots 1 -- true")));
+}
+
+TEST_F(Modes, AnApplicationsKeyExcludesBothWays) {
+  const std::vector<std::pair<std::string, std::string>> keys{
+      {"42", "42"},
+      {"-9223372036854775808", "'-9223372036854775808'::int8"},
+      {"-5,-2147483648", "-5, '-2147483648'::int4"},
+      {"hashtext", "hashtext('t')"}};
+  for (const auto& [option, arguments] : keys) {
+    Client application(db.url() + "?application_name=billing");
+    application(concat("SELECT pg_advisory_lock(", arguments, ')'));
+    EXPECT_TRUE(exits(pgsolo({"run", "t", "--lock-key", option, "--", "true"}), 75,
+                      concat("application billing (database pid ",
+                             application("SELECT pg_backend_pid()"), ", user app)")));
+    Process& run = line_up(option, {"run", "t", "--lock-key", option, "--wait"});
+    application("SELECT pg_advisory_unlock_all()");
+    stage.await_start(option);
+    EXPECT_EQ(application(concat("SELECT pg_try_advisory_lock(", arguments, ')')), "f");
+    stage.release(option);
+    EXPECT_TRUE(silent(run.wait()));
+  }
+}
+
+TEST_F(Modes, TwoNamesWithOneKeyExcludeEachOtherEvenWithoutTheLock) {
+  Process& holder = hold("a", {"run", "a", "--lock-key", "7"});
+  holder.signal(SIGSTOP);
+  terminate_backends();
+  db.await_sql("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'", "0");
+  EXPECT_TRUE(exits(pgsolo({"run", "b", "--lock-key", "7", "--", "true"}), 75,
+                    concat("pid ", holder.pid())));
+  EXPECT_TRUE(exits(pgsolo({"run", "a", "--", "true"}), 75));
+  EXPECT_TRUE(silent(pgsolo({"run", "b", "--lock-key", "0,7", "--", "true"})));
+}
+
+TEST_F(Modes, TwentyPooledTasksRunThroughAPoolOfTwoAndLeaveNothing) {
+  const PgBouncer pooler(db, "transaction", 2);
+  std::vector<Process*> runs;
+  runs.reserve(21);
+  const Words pooled{"--pooled", "-d",           pooler.url(),  "--lease",
+                     "5",        "--unless-sql", "SELECT false"};
+  for (int i = 0; i < 20; ++i)
+    runs.push_back(&start(Words{"run", concat('t', i)} + pooled + stage.probe("p")));
+  stage.await_starts(20);
+  runs.push_back(&line_up("waiter", Words{"run", "t0", "--wait"} + pooled));
+  db.await_sql("SELECT min(renewals) >= 2 FROM pgsolo.lease WHERE state = 'running'", "t");
+  stage.release_all();
+  for (Process* run : runs) EXPECT_TRUE(silent(run->wait()));
+  EXPECT_TRUE(exits(pgsolo({"doctor", "--pooled", "-d", pooler.url()}), 0));
+
+  EXPECT_EQ(advisory_locks(), "0");
+  std::array<Client, 2> backends{Client(pooler.url()), Client(pooler.url())};
+  for (Client& backend : backends) {
+    EXPECT_EQ(backend("BEGIN; SELECT name FROM pg_settings WHERE source = 'session' AND name !~* "
+                      "'application_name|encoding' "
+                      "UNION ALL SELECT name FROM pg_prepared_statements UNION ALL SELECT "
+                      "pg_listening_channels()"),
+              "");
+  }
+}
+
+TEST_F(Modes, PooledAndDirectLaunchersAndApplicationsExcludeEachOther) {
+  const PgBouncer pooler(db, "statement", 2);
+  const Words pooled{"--pooled", "-d", pooler.url()};
+  hold("direct", {"run", "a"});
+  hold("pooled", Words{"run", "b"} + pooled);
+  Client application(db.url());
+  application("SELECT pg_advisory_lock(pgsolo.lock_key('c'))");
+  EXPECT_TRUE(exits(pgsolo(Words{"run", "a", "-c", "true"} + pooled), 75));
+  EXPECT_TRUE(exits(pgsolo({"run", "b", "-c", "true"}), 75));
+  EXPECT_TRUE(exits(pgsolo(Words{"run", "c", "-c", "true"} + pooled), 75, "application"));
+}
+
+/// Each subset of the options, under each way of sharing.
+class Combinations : public EndToEnd, public testing::WithParamInterface<std::string> {
+ protected:
+  void check(const std::string& task, const Words& options) {
+    SCOPED_TRACE(join(options, " "));
+    const Words run = Words{"run", task} + options;
+    const bool sharing = GetParam() != "exclusive";
+    if (contains(options, "--pooled") && contains(options, "--lock-key=9")) {
+      EXPECT_TRUE(exits(pgsolo(run + Words{"-c", "true"}), 64, "--pooled"));
+      return;
+    }
+    const Words words = sharing ? Words{"shared"} : Words{};
+    Process& first = hold(task, run + Words{"--wait"}, words);
+    if (contains(options, "--also=extra")) {
+      EXPECT_TRUE(exits(pgsolo({"run", "extra", "-c", "true"}), 75));
+    }
+    const Words second = run + Words{"--wait"};
+    Process& next = sharing ? hold(task + "-next", second, words) : line_up(task + "-next", second);
+    Process& last = line_up(task + "-last", {"run", task, "--wait"});
+    for (const char* suffix : {"", "-next", "-last"}) stage.release(task + suffix);
+    for (Process* process : {&first, &next, &last}) EXPECT_TRUE(silent(process->wait()));
+    EXPECT_EQ(stage.names("start").back(), task + "-last");
+  }
+};
+
+TEST_P(Combinations, WorkOrAreRefusedWithTheReason) {
+  const Words all{"--latest", "--also=extra", "--lock-key=9", "--pooled"};
+  for (unsigned subset = 0; subset < 1U << all.size(); ++subset) {
+    Words options{"--wait"};
+    if (GetParam() != "exclusive")
+      options.emplace_back(GetParam() == "shared" ? "--shared" : "--slots=2");
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if ((subset >> i & 1U) != 0) options.push_back(all[i]);
+    }
+    check(concat('t', subset), options);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Under, Combinations, testing::Values("exclusive", "shared", "slots"),
+                         [](const auto& each) { return each.param; });
+
+}  // namespace
+}  // namespace pgsolo::test

@@ -1,0 +1,111 @@
+#include "support/fixture.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "os/host.hpp"
+#include "os/process.hpp"
+
+namespace pgsolo::test {
+
+testing::AssertionResult has(const std::string& text, const std::string& part) {
+  return testing::AssertionResult(contains(text, part))
+         << "looked for " << in_quotes(part) << " in:\n"
+         << text;
+}
+
+testing::AssertionResult exits(const Exit& exit, int code, const std::string& message) {
+  return testing::AssertionResult(exit.code == code && contains(exit.err, message))
+         << "it exited with " << exit.code << " and wrote:\n"
+         << exit.out << exit.err;
+}
+
+testing::AssertionResult silent(const Exit& exit) {
+  return testing::AssertionResult(exit.code == 0 && exit.out.empty() && exit.err.empty())
+         << exits(exit, 0).message();
+}
+
+std::string json_at(const std::string& document, const std::string& pointer) {
+  const nlohmann::json value =
+      nlohmann::json::parse(document).at(nlohmann::json::json_pointer(pointer));
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+std::size_t json_size(const std::string& document, const std::string& pointer) {
+  return nlohmann::json::parse(json_at(document, pointer)).size();
+}
+
+Exit offline(const Words& arguments, const Words& variables) {
+  return execute({.arguments = Words{PGSOLO_PROGRAM} + arguments, .variables = variables});
+}
+
+void EndToEnd::TearDown() {
+  if (!overlap_allowed) {
+    EXPECT_EQ(stage.names("overlap"), Words{});
+  }
+  for (const Process& process : processes_) {
+    // A sanitizer's report from a guard or a worker changes no exit code that the test sees.
+    EXPECT_FALSE(contains(process.err(), "Sanitizer") || contains(process.err(), "runtime error"))
+        << process.err();
+    if (HasFailure() && !process.err().empty())
+      std::cerr << "--- process " << process.pid() << ":\n" << process.out() << process.err();
+  }
+}
+
+Launch EndToEnd::launch(const Words& arguments, const Words& variables) const {
+  const std::string path = concat("PATH=", Path(PGSOLO_PROGRAM).parent_path().string(), ':',
+                                  postgres_tool(""), ':', os::environment("PATH").value_or(""));
+  return {.arguments = Words{program} + arguments,
+          .variables = Words{"PGSOLO_DATABASE_URL=" + db.url(), path} + variables};
+}
+
+Exit EndToEnd::pgsolo(const Words& arguments, const Words& variables) const {
+  return execute(launch(arguments, variables));
+}
+
+Exit EndToEnd::shell(const std::string& script) const {
+  return execute({.arguments = {"bash", "-c", concat("cd ", stage / "", '\n', script)},
+                  .variables = launch({}).variables});
+}
+
+Process& EndToEnd::start(const Words& arguments, const Words& variables) {
+  return spawn(launch(arguments, variables));
+}
+
+Process& EndToEnd::spawn(const Launch& launch) { return processes_.emplace_back(launch); }
+
+Process& EndToEnd::hold(const std::string& name, const Words& arguments, const Words& words) {
+  Process& process = start(arguments + stage.probe(name, words));
+  stage.await_start(name);
+  return process;
+}
+
+Process& EndToEnd::line_up(const std::string& name, const Words& arguments, const Words& words) {
+  Process& process = start(arguments + stage.probe(name, words));
+  db.await_sql(concat("SELECT count(*) > 0 FROM pgsolo.lease WHERE state = 'waiting' AND pid = ",
+                      process.pid()),
+               "t");
+  return process;
+}
+
+std::string EndToEnd::advisory_locks() const {
+  return db.sql("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'");
+}
+
+void EndToEnd::terminate_backends(const std::string& condition) const {
+  db.sql("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE " + condition);
+}
+
+std::string EndToEnd::outcomes() const {
+  return db.sql("SELECT string_agg(outcome, ' ' ORDER BY token) FROM pgsolo.run");
+}
+
+}  // namespace pgsolo::test
+
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  // Whatever a test's commands leave behind stays within reach.
+  pgsolo::os::become_subreaper();
+  const int code = RUN_ALL_TESTS();
+  pgsolo::test::end_descendants();
+  return code;
+}

@@ -1,0 +1,94 @@
+#include "support/network.hpp"
+
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+
+#include "os/signals.hpp"
+
+namespace pgsolo::test {
+
+Network::Network(int server_port) : server_port_(server_port) {
+  os::check(::listen(port_.socket(), 512), "listen");
+  thread_ = os::start_thread([this] { serve(); });
+}
+
+Network::~Network() {
+  quit_.raise();
+  thread_.join();
+}
+
+void Network::cut() {
+  const std::lock_guard lock(mutex_);
+  cut_ = true;
+}
+
+void Network::heal() {
+  const std::lock_guard lock(mutex_);
+  cut_ = false;
+}
+
+void Network::forget_connections() {
+  const std::lock_guard lock(mutex_);
+  for (Flow& flow : flows_) flow.forgotten = true;
+}
+
+void Network::ambush(const std::string& text, Mishap mishap) {
+  const std::lock_guard lock(mutex_);
+  trigger_ = text;
+  mishap_ = mishap;
+}
+
+bool Network::ambush_pending() const {
+  const std::lock_guard lock(mutex_);
+  return !trigger_.empty();
+}
+
+void Network::serve() {
+  for (std::vector<int> watched{quit_.fd()};
+       os::wait_readable(watched, os::now() + 10ms) != quit_.fd();) {
+    const std::lock_guard lock(mutex_);
+    watched = {quit_.fd()};
+    if (!cut_ && os::readable(port_.socket())) accept();
+    flows_.remove_if(
+        [this](Flow& flow) { return !flow.forgotten && !(pass(flow, true) && pass(flow, false)); });
+    if (cut_) continue;
+    watched.push_back(port_.socket());
+    for (const Flow& flow : flows_) {
+      if (!flow.forgotten) watched.insert(watched.end(), {flow.client.get(), flow.server.get()});
+    }
+  }
+}
+
+void Network::accept() {
+  Flow flow{os::Fd(::accept4(port_.socket(), nullptr, nullptr, SOCK_CLOEXEC)),
+            os::Fd(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0))};
+  const sockaddr_in address{.sin_family = AF_INET,
+                            .sin_port = htons(static_cast<std::uint16_t>(server_port_)),
+                            .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  if (::connect(flow.server.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) < 0)
+    return;
+  const int on = 1;
+  for (const int fd : {flow.client.get(), flow.server.get()})
+    ::setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  flows_.push_back(std::move(flow));
+}
+
+/// Returns whether the flow stays open.
+bool Network::pass(Flow& flow, bool from_client) {
+  const int source = (from_client ? flow.client : flow.server).get();
+  if (cut_ || !os::readable(source)) return true;
+  std::string bytes(65536, '\0');
+  const ssize_t size = ::recv(source, bytes.data(), bytes.size(), 0);
+  if (size <= 0 || (!from_client && flow.drop_answer)) return false;
+  bytes.resize(static_cast<std::size_t>(size));
+  if (from_client && !trigger_.empty() && contains(bytes, trigger_)) {
+    trigger_.clear();
+    if (mishap_ == Mishap::lose_message) return false;
+    (mishap_ == Mishap::cut_after ? cut_ : flow.drop_answer) = true;
+  }
+  os::write_all((from_client ? flow.server : flow.client).get(), bytes);
+  return true;
+}
+
+}  // namespace pgsolo::test

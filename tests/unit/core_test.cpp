@@ -1,0 +1,163 @@
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "core/admission.hpp"
+#include "core/duration.hpp"
+#include "core/failure.hpp"
+#include "core/terms.hpp"
+#include "core/text.hpp"
+#include "core/vigil.hpp"
+
+namespace pgsolo {
+namespace {
+
+using namespace std::chrono_literals;
+using Words = std::vector<std::string>;
+
+TEST(Durations, ReadAsDocumented) {
+  const std::vector<std::pair<std::string, Duration>> cases{
+      {"500ms", 500ms}, {"1.5s", 1500ms}, {"5m", 5min},   {"1h30m", 90min}, {"2d", 48h},
+      {"90", 90s},      {"0.25", 250ms},  {".5h", 30min}, {"0", 0s},        {"1m1ms", 60001ms}};
+  for (const auto& [text, expected] : cases) EXPECT_EQ(parse_duration(text), expected) << text;
+  for (const char* text : {"", "s", ".", "1.", "-1", "+1", "1 s", "1h30", "1s1h", "1m1m", "1e3",
+                           "5M", "1,5s", "inf", "36501d", "36500d1s", "9223372036854775808"}) {
+    EXPECT_THROW(parse_duration(text), BadInput) << text;
+  }
+}
+
+TEST(Durations, SurviveARoundTripAndAnyInput) {
+  std::mt19937_64 random(1);
+  constexpr std::string_view alphabet = "0123456789999.dhmss -";
+  for (int round = 0; round < 20000; ++round) {
+    const Duration duration =
+        std::chrono::milliseconds{(random() % (longest_duration / 1ms)) >> (random() % 40)};
+    ASSERT_EQ(parse_duration(format_duration(duration)), duration);
+    std::string text;
+    for (std::size_t size = random() % 24; size > 0; --size)
+      text += alphabet[random() % alphabet.size()];
+    try {
+      const Duration parsed = parse_duration(text);
+      ASSERT_TRUE(parsed >= 0s && parsed <= longest_duration) << text;
+    } catch (const BadInput& error) {
+      ASSERT_TRUE(contains(error.what(), text)) << text;
+    }
+  }
+}
+
+TEST(Durations, AgesAreShort) {
+  EXPECT_EQ(join({format_age(-5s), format_age(120ms), format_age(4270ms), format_age(190s),
+                  format_age(302min + 9s), format_age(300h)},
+                 " "),
+            "0s 120ms 4.2s 3m10s 5h2m 12d");
+}
+
+TEST(Names, HashAsSha256Does) {
+  // The digests of "abc" and "test" start with ba7816bf8f01cfea and 9f86d081884c7d65.
+  EXPECT_EQ(LockKey::of(TaskName("abc")).str(), "-5010229573455851542");
+  EXPECT_EQ(to_hex(hash64("test")), "9f86d081884c7d65");
+}
+
+TEST(Names, MustBeCleanUtf8) {
+  for (const char* text : {"a b", "é", "日本語", "\xF0\x9F\x90\x98"})
+    EXPECT_NO_THROW(check_name(text, "it")) << text;
+  for (const char* text : {"", "a\n", "\x7f", "\xC2\x9B", "\xC0\xAF", "\xE0\x80\xAF",
+                           "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xE2\x82", "\x80"}) {
+    EXPECT_THROW(check_name(text, "it"), BadInput) << printable(text);
+  }
+}
+
+TEST(Lines, AreTheSameHoweverTheFileWasSaved) {
+  using namespace std::string_literals;
+  for (const std::string& bytes : {"a\n\né\n"s, "a\n\né"s, "a\r\n\r\né\r\n"s, "a\r\ré\r"s,
+                                   "\xEF\xBB\xBF"
+                                   "a\n\né"s,
+                                   "\xFF\xFE"
+                                   "a\0\n\0\n\0\xE9\0"s,
+                                   "\xFE\xFF\0a\0\n\0\n\0\xE9"s}) {
+    EXPECT_EQ(split_lines(bytes), (Words{"a", "", "é"})) << printable(bytes);
+  }
+  EXPECT_EQ(split_lines("\xFF\xFE\x3D\xD8\x18\xDC\xAC\x20"), Words{"\xF0\x9F\x90\x98€"});
+  EXPECT_EQ(split_lines(""), Words{});
+}
+
+TEST(Vigil, WaitsForTheRunsOwnBoundFromItsLastSignOfLife) {
+  Lease run{.id = {"a"}, .bound = 10s};
+  const Instant start{100s};
+  Vigil vigil;
+  vigil.observe({run}, start);
+  vigil.observe({run}, start + 5s);
+  EXPECT_EQ(vigil.dead_at(run), start + silence_needed(10s));
+  EXPECT_FALSE(vigil.saw_renewal(run));
+  ++run.renewals;
+  vigil.observe({run}, start + 6s);
+  EXPECT_EQ(vigil.dead_at(run), start + 6s + silence_needed(10s));
+  EXPECT_TRUE(vigil.saw_renewal(run));
+  vigil.restart();
+  vigil.observe({run}, start + 9s);
+  EXPECT_EQ(vigil.dead_at(run), start + 9s + silence_needed(10s));
+  EXPECT_GT(silence_needed(10s), 10s + backstop_delay);
+}
+
+TEST(Admission, FollowsTheModesAndTheLine) {
+  const WallTime now{1000s};
+  const auto lease = [&](LeaseState state, Mode mode, Duration age, const std::string& key = "k",
+                         const Words& keys = {"k"}) {
+    return Lease{.key = key,
+                 .id = {concat(age.count())},
+                 .state = state,
+                 .keys = keys,
+                 .mode = mode,
+                 .slots = mode == Mode::slots ? 2 : 0,
+                 .since = now - age,
+                 .renewed_at = now - (age > 100s ? age : 0s),
+                 .length = 60s,
+                 .bound = 70s};
+  };
+  using enum LeaseState;
+  using enum Mode;
+  struct Scenario {
+    const char* name;
+    Mode mode;
+    std::vector<Lease> leases;
+    bool admitted;
+  };
+  const Lease wants_both = lease(waiting, exclusive, 5s, "k", {"k", "other"});
+  const std::vector<Scenario> scenarios{
+      {"a free task", exclusive, {}, true},
+      {"a holder, however silent", exclusive, {lease(running, exclusive, 500s)}, false},
+      {"a fenced predecessor", exclusive, {lease(ended, exclusive, 1s)}, false},
+      {"a waiter", exclusive, {lease(waiting, shared, 1s)}, false},
+      {"a lapsed waiter", exclusive, {lease(waiting, exclusive, 500s)}, true},
+      {"shared beside shared",
+       shared,
+       {lease(running, shared, 2s), lease(waiting, shared, 1s)},
+       true},
+      {"shared behind an exclusive waiter",
+       shared,
+       {lease(running, shared, 2s), lease(waiting, exclusive, 1s)},
+       false},
+      {"a free slot", slots, {lease(running, slots, 1s)}, true},
+      {"a slot promised to a waiter",
+       slots,
+       {lease(running, slots, 2s), lease(waiting, slots, 1s)},
+       false},
+      {"slots beside shared", slots, {lease(running, shared, 1s)}, false},
+      {"a waiter that is held up elsewhere",
+       exclusive,
+       {wants_both, lease(running, exclusive, 9s, "other")},
+       true},
+      {"that waiter, once overtaken",
+       exclusive,
+       {wants_both, lease(running, exclusive, 1s, "other")},
+       false},
+  };
+  for (const Scenario& each : scenarios) {
+    const Applicant applicant{
+        .id = {"me"}, .keys = {"k"}, .mode = each.mode, .slots = each.mode == slots ? 2 : 0};
+    EXPECT_EQ(find_obstacles(applicant, each.leases, now).empty(), each.admitted) << each.name;
+  }
+}
+
+}  // namespace
+}  // namespace pgsolo
