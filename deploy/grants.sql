@@ -1,0 +1,21 @@
+-- Least privilege, for three kinds of role. After `pgsolo init`, run this as the schema's owner:
+--
+--   psql -v launcher=jobs -v application=web -v monitor=grafana -f grants.sql
+--
+-- Whoever may run one task may run, stop and pause all of them.
+
+-- Runs and controls tasks. `pgsolo init --grant ROLE` gives the same.
+GRANT USAGE ON SCHEMA pgsolo TO :"launcher";
+GRANT SELECT ON pgsolo.schema_version TO :"launcher";
+GRANT SELECT, INSERT, UPDATE, DELETE
+  ON pgsolo.task, pgsolo.lease, pgsolo.run, pgsolo.once, pgsolo.timeline, pgsolo.request
+  TO :"launcher";
+GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA pgsolo TO :"launcher";
+
+-- Calls pgsolo.fence and pgsolo.enqueue, and sees no table.
+GRANT USAGE ON SCHEMA pgsolo TO :"application";
+GRANT EXECUTE ON FUNCTION pgsolo.fence, pgsolo.enqueue TO :"application";
+
+-- Runs status, history and metrics.
+GRANT USAGE ON SCHEMA pgsolo TO :"monitor";
+GRANT SELECT ON ALL TABLES IN SCHEMA pgsolo TO :"monitor";

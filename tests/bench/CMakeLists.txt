@@ -1,0 +1,12 @@
+# These two use nothing of C++'s library, and don't load it.
+add_executable(floor floor.cpp)
+add_executable(stamp stamp.cpp)
+target_link_libraries(floor PRIVATE PkgConfig::pgsolo_system)
+foreach(program floor stamp)
+  target_link_options(${program} PRIVATE -Wl,--as-needed)
+endforeach()
+
+add_executable(bench footprint.cpp main.cpp speed.cpp)
+target_link_libraries(bench PRIVATE test_support)
+target_compile_definitions(bench PRIVATE FLOOR_PROGRAM="$<TARGET_FILE:floor>" STAMP_PROGRAM="$<TARGET_FILE:stamp>")
+add_dependencies(bench floor stamp pgsolo_program)

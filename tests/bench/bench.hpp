@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <list>
+#include <vector>
+
+#include "support/servers.hpp"
+
+namespace pgsolo::test {
+
+/// A PostgreSQL with the schema, and an etcd, both with fsync on.
+class Bench {
+ public:
+  Bench();
+
+  [[nodiscard]] Words pgsolo(const Words& arguments) const {
+    return Words{PGSOLO_PROGRAM, "-d", db.url()} + arguments;
+  }
+  [[nodiscard]] Words etcdctl(const Words& arguments) const;
+
+  Postgres db;
+  Scratch files;
+
+ private:
+  Port client_port_;
+  Port peer_port_;
+  std::optional<Process> etcd_;
+};
+
+/// From fork to exit, in milliseconds. Throws unless it exits 0.
+double time_of(const Words& arguments);
+
+double median(std::vector<double> samples);
+
+/// The median of each command, taking turns.
+std::vector<double> interleaved(const std::vector<Words>& commands, int rounds);
+
+/// Prints a row of the table. It passes if `value` is at most `target`, or at least for `at_least`.
+void report(const std::string& measure, double value, double target, const std::string& detail,
+            bool at_least = false);
+std::string fixed(double value);
+
+void measure_wrapping(Bench& bench);
+void measure_handover(Bench& bench);
+void measure_history(Bench& bench);
+void measure_queue(Bench& bench);
+void measure_holding(Bench& bench);
+void measure_crowd(Bench& bench);
+
+}  // namespace pgsolo::test

@@ -1,0 +1,28 @@
+# A build of the program from a copy of one source file with one line changed. The copy's object
+# takes the place of the archive's, so the shipped source has no such switch.
+function(pgsolo_sabotage safeguard file original replacement)
+  set(source ${PROJECT_SOURCE_DIR}/src/${file})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+  file(READ ${source} text)
+  string(REPLACE "${original}" "${replacement}" changed "${text}")
+  if(changed STREQUAL text)
+    message(FATAL_ERROR "${file} no longer has: ${original}")
+  endif()
+  file(CONFIGURE OUTPUT ${safeguard}.cpp CONTENT "@changed@" @ONLY)
+  add_executable(pgsolo_without_${safeguard} ${CMAKE_CURRENT_BINARY_DIR}/${safeguard}.cpp $<TARGET_OBJECTS:pgsolo_program>)
+  target_link_libraries(pgsolo_without_${safeguard} PRIVATE pgsolo_internal)
+endfunction()
+
+pgsolo_sabotage(takeover_wait run/succession.cpp
+  "os::now() >= vigil_.dead_at(lease)" "pg::try_lock(ledger.session(), lease.keys, lease.mode)")
+pgsolo_sabotage(guard_deadline guard/tree.cpp "if (plan_.stop_when_lost) set_deadline" "if (false) set_deadline")
+pgsolo_sabotage(promotion_wait run/succession.cpp "if (now >= safe_at) return" "if (true) return")
+set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/takeover_wait.cpp PROPERTY COMPILE_OPTIONS -include pg/locks.hpp)
+
+add_executable(chaos chaos/faults.cpp chaos/main.cpp chaos/world.cpp)
+target_link_libraries(chaos PRIVATE test_support)
+add_dependencies(chaos pgsolo_program probe)
+add_test(NAME Chaos.ShortRun COMMAND chaos 40)
+set_tests_properties(Chaos.ShortRun PROPERTIES TIMEOUT 600 PROCESSORS 4)
+
+add_test(NAME Model.HoldsAndFailsWithoutEachSafeguard COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/model/check)

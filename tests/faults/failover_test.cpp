@@ -1,0 +1,73 @@
+#include "faults/scene.hpp"
+
+namespace pgsolo::test {
+namespace {
+
+using Failover = Scene;
+
+TEST_F(Failover, ToASynchronousStandbyTheCommandRunsOnAndTheLockFollows) {
+  lease = 6s;
+  const Postgres standby(db, db.port());
+  db.make_synchronous();
+  const std::string both = url_for({db.port(), standby.port()});
+  start_holder({"stubborn"}, {}, both);
+  start_waiter({"-d", both});
+  db.crash();
+  standby.promote();
+  expect_holder_carries_on(standby);
+  strike();
+  stage.release("holder");
+  // The holder has vouched for the new timeline, so the waiter's long bound needn't pass.
+  expect_waiter_within(slack);
+}
+
+TEST_F(Failover, FromAPrimaryThatHasGoneSilentTheCommandRunsOnToo) {
+  lease = 6s;
+  const Postgres standby(db, db.port());
+  db.make_synchronous();
+  start_holder({"stubborn"}, {}, url_for({network.port(), standby.port()}));
+  network.cut();
+  standby.promote();
+  expect_holder_carries_on(standby);
+}
+
+TEST_F(Failover, ADeposedPrimaryCannotKeepItsHolderAlive) {
+  const Postgres standby(db, db.port());
+  db.make_synchronous();
+  Process& holder = start_holder();
+  standby.promote();
+  start(Words{"run", "t", "--wait", "-d", standby.url()} + terms() + stage.probe("waiter"));
+  // A cancelled commit reports success, and must not count as a renewal.
+  await("the holder to give up", [&] {
+    db.sql("SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'");
+    return !holder.running();
+  });
+  EXPECT_TRUE(exits(holder.wait(), 76));
+  stage.await_start("waiter");
+}
+
+TEST_F(Failover, ARoleThatTurnsOffSynchronousCommitStillWaitsForTheStandby) {
+  db.sql("ALTER ROLE app SET synchronous_commit = off");
+  Postgres standby(db, db.port());
+  db.make_synchronous();
+  Process& holder = start_holder();
+  standby.crash();
+  EXPECT_TRUE(exits(holder.wait(), 76));
+}
+
+TEST_F(Failover, ThatLosesTheRunningRowCausesNoOverlap) { play_async_failover(true); }
+
+TEST_F(Failover, ThatLosesTheTasksWholeRowCausesNoOverlap) { play_async_failover(false); }
+
+TEST_F(Failover, IsWaitedOutOnceAndNotByEachNewTask) {
+  const Postgres standby(db, db.port());
+  standby.promote();
+  const auto run = [&](const std::string& task) {
+    return pgsolo(Words{"run", task, "-v", "-d", standby.url(), "-c", "true"} + terms());
+  };
+  EXPECT_TRUE(exits(run("first"), 0, "was promoted"));
+  EXPECT_FALSE(has(run("second").err, "was promoted"));
+}
+
+}  // namespace
+}  // namespace pgsolo::test

@@ -1,0 +1,75 @@
+#include "faults/scene.hpp"
+
+namespace pgsolo::test {
+namespace {
+
+class Fence : public Scene {
+ protected:
+  [[nodiscard]] std::string fence() const {
+    return concat("SELECT pgsolo.fence('t', ", stage.await_start("holder").token, ')');
+  }
+  Client application{db.url()};
+};
+
+TEST_F(Fence, PassesOnlyTheLiveRunsToken) {
+  Process& holder = start_holder();
+  EXPECT_NO_THROW(application(fence()));
+  const std::int64_t token = stage.await_start("holder").token;
+  for (const std::string& arguments : {concat("'t', ", token + 1), concat("'u', ", token),
+                                       concat("'t', NULL"), concat("NULL, ", token)}) {
+    EXPECT_THROW(application(concat("SELECT pgsolo.fence(", arguments, ')')), pg::SqlError)
+        << arguments;
+  }
+  stage.release_all();
+  holder.wait();
+  EXPECT_THROW(application(fence()), pg::SqlError);
+}
+
+TEST_F(Fence, StallsNoRenewalButHoldsBackTheSuccessorOfAFinishedRun) {
+  Process& holder = start_holder();
+  Process& waiter = start_waiter();
+  application("BEGIN; " + fence());
+  expect_holder_carries_on(db);
+  stage.release("holder");
+  EXPECT_TRUE(silent(holder.wait()));
+  waiter.await_output("pgsolo.fence");
+  EXPECT_FALSE(stage.saw("start", "waiter"));
+  application("COMMIT");
+  stage.await_start("waiter");
+  EXPECT_EQ(outcomes(), "succeeded");
+}
+
+TEST_F(Fence, HoldsBackATakeoverWhichSaysSo) {
+  start_holder();
+  Process& waiter = start_waiter();
+  application("BEGIN; " + fence());
+  network.cut();
+  waiter.await_output("waiting for a transaction that called pgsolo.fence");
+  EXPECT_THROW(Client(db.url())(fence()), pg::SqlError);
+  EXPECT_TRUE(exits(pgsolo({"run", "t", "--", "true"}), 75, "pgsolo.fence"));
+  EXPECT_FALSE(stage.saw("start", "waiter"));
+  application("ROLLBACK");
+  stage.await_start("waiter");
+}
+
+TEST_F(Fence, IsNotFooledByAnOldSnapshot) {
+  start_holder();
+  start_waiter();
+  Client early(db.url());
+  for (Client* each : {&application, &early})
+    (*each)("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1");
+  db.await_sql("SELECT renewals > 2 FROM pgsolo.lease WHERE state = 'running'", "t");
+  EXPECT_NO_THROW(early(fence() + "; COMMIT"));
+  stage.release("holder");
+  stage.await_start("waiter");
+  EXPECT_THROW(application(fence()), pg::SqlError);
+}
+
+TEST_F(Fence, OfOneSlotDoesNotHoldUpAnother) {
+  start_holder({"slots=2"}, {"--slots", "2"});
+  application("BEGIN; " + fence());
+  EXPECT_TRUE(silent(pgsolo({"run", "t", "--slots", "2", "--", "true"})));
+}
+
+}  // namespace
+}  // namespace pgsolo::test

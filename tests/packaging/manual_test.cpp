@@ -1,0 +1,128 @@
+// The manual, the completions and the files in deploy/ are true.
+#include "cli/catalog.hpp"
+#include "support/fixture.hpp"
+#include "support/terminal.hpp"
+
+namespace pgsolo::test {
+namespace {
+
+using Manual = EndToEnd;
+
+TEST(Options, AreInTheHelpTheManPageTheCompletionsAndTheReference) {
+  const Exit man = execute(
+      {.arguments = {"man", "--warnings", "-E", "ascii", "-l", BINARY_DIR "/manual/pgsolo.1"}});
+  // Debian's slim images put a stub in man's place.
+  const std::string page = contains(man.out, "SYNOPSIS")
+                               ? man.out
+                               : must_run({.arguments = {"groff", "-man", "-Tascii", "-P-cbou",
+                                                         BINARY_DIR "/manual/pgsolo.1"}});
+  EXPECT_EQ(man.err, "");
+  const std::string reference = read_text(SOURCE_DIR "/docs/reference.md");
+  for (const cli::OptionSpec& option : cli::all_options()) {
+    EXPECT_TRUE(contains(page, option.synopsis())) << option.name;
+    EXPECT_TRUE(contains(reference, concat('`', join(split(option.synopsis(), '|'), "\\|"), '`')))
+        << option.name;
+  }
+  for (const cli::CommandSpec& command : cli::all_commands()) {
+    const std::string name(command.name);
+    EXPECT_TRUE(contains(page, command.usage()) && contains(reference, '`' + name)) << name;
+    const std::string help = offline({name, "--help"}).out;
+    const std::string offered =
+        must_run({.arguments = {"bash", "-c",
+                                ". " BINARY_DIR "/manual/pgsolo.bash; COMP_WORDS=(pgsolo $0 -); "
+                                                "COMP_CWORD=2; _pgsolo; echo \"${COMPREPLY[*]} \"",
+                                name}});
+    for (const cli::OptionSpec& option : command.options()) {
+      EXPECT_TRUE(has(help, option.synopsis()));
+      EXPECT_TRUE(has(offered, option.flag() + ' '));
+    }
+  }
+  for (const std::string_view id : warning_ids)
+    EXPECT_TRUE(contains(reference, concat('`', id, '`'))) << id;
+}
+
+TEST(Options, AreCompletedByZsh) {
+  const Scratch folder;
+  write_text(
+      folder / ".zshrc",
+      "PS1='z> '; fpath=(" BINARY_DIR
+      "/manual $fpath); autoload -U compinit; compinit -u -D\npgsolo() { echo \"<$*>\"; }\n");
+  Terminal terminal({"ZDOTDIR=" + folder / ""}, folder / "");
+  terminal.type("zsh -d\n");
+  terminal.expect("z> ");
+  terminal.type("pgsolo wor\tq --left\tk\t\n");
+  EXPECT_TRUE(has(terminal.expect("keep>"), "<work q --leftovers keep>"));
+}
+
+/// The pgsolo command in a line of shell, a crontab, a unit or a manifest. Empty if there is none.
+std::string command_in(const std::string& line) {
+  if (trim(line).starts_with('#')) return "";
+  if (const std::size_t list = line.find("[pgsolo, "); list != std::string::npos)
+    return join(split(line.substr(list + 1, line.rfind(']') - list - 1), ','), "");
+  const std::size_t at = line.find("pgsolo run ");
+  return at == std::string::npos ? "" : line.substr(at);
+}
+
+TEST_F(Manual, EveryRunLineOfTheRecipesWorks) {
+  Words commands;
+  for (const char* folder : {"/docs", "/deploy/cron", "/deploy/systemd", "/deploy/kubernetes"}) {
+    for (const auto& file : std::filesystem::directory_iterator(concat(SOURCE_DIR, folder))) {
+      bool in_code = file.path().extension() != ".md";
+      for (const std::string& line : lines_of(read_text(file))) {
+        if (line.starts_with("```")) in_code = !in_code && line != "```text";
+        if (in_code && contains(command_in(line), "pgsolo run "))
+          commands.push_back(command_in(line));
+      }
+    }
+  }
+  EXPECT_GE(commands.size(), 15);
+  for (const std::string& command : commands) {
+    // The recipe's own program gives way to one that shows that it ran.
+    const std::string options =
+        command.substr(0, std::min(command.find(" -- "), command.find(" -c ")));
+    const Exit exit =
+        shell(concat("psql -qc 'DROP SCHEMA IF EXISTS pgsolo CASCADE' $PGSOLO_DATABASE_URL "
+                     "2>/dev/null; VERSION=v1 GITHUB_SHA=1 CI_COMMIT_SHA=1; ",
+                     options, " -- echo ran"));
+    EXPECT_EQ(exit.out + exit.err, "ran\n") << command;
+  }
+}
+
+TEST_F(Manual, TheUnitsAndTheCrontabAreValid) {
+  EXPECT_TRUE(silent(shell(
+      "sed 's|^ExecStart=pgsolo|ExecStart=" PGSOLO_PROGRAM "|' -s " SOURCE_DIR
+      "/deploy/systemd/pgsolo-lead.service >lead.service\n"
+      "cp " SOURCE_DIR
+      "/deploy/systemd/pgsolo-backup.* . && sed -i 's|^ExecStart=pgsolo|ExecStart=" PGSOLO_PROGRAM
+      "|' pgsolo-backup.service\n"
+      "systemd-analyze verify --recursive-errors=no ./*.service ./*.timer")));
+  EXPECT_TRUE(
+      exits(offline({"cron", "--check", "--system", SOURCE_DIR "/deploy/cron/pgsolo-example"}), 0));
+}
+
+TEST_F(Manual, TheAlertsFireWhenTheyShould) {
+  EXPECT_TRUE(exits(shell("promtool check rules " SOURCE_DIR
+                          "/deploy/prometheus/alerts.yml && promtool test rules " SOURCE_DIR
+                          "/tests/packaging/alerts_test.yml"),
+                    0));
+}
+
+TEST_F(Manual, TheGrantsAreEnoughAndNoMore) {
+  db.sql("CREATE ROLE jobs LOGIN; CREATE ROLE web LOGIN; CREATE ROLE grafana LOGIN");
+  EXPECT_TRUE(
+      exits(shell("pgsolo init && psql $PGSOLO_DATABASE_URL -v ON_ERROR_STOP=1 -v launcher=jobs -v "
+                  "application=web -v monitor=grafana -f " SOURCE_DIR "/deploy/grants.sql"),
+            0));
+  Client web(db.url("web"));
+  web("SELECT pgsolo.enqueue('q', 'a')");
+  EXPECT_THROW(web("SELECT FROM pgsolo.lease"), pg::SqlError);
+  EXPECT_THROW(Client(db.url("grafana"))("SELECT pgsolo.enqueue('q', 'b')"), pg::SqlError);
+  const std::string fence = concat("psql -At ", db.url("web"),
+                                   " -c \"SELECT 'fenced', pgsolo.fence('q', $PGSOLO_TOKEN)\"");
+  EXPECT_EQ(pgsolo({"work", "q", "--drain", "-d", db.url("jobs"), "-c", fence}).out, "fenced|\n");
+  EXPECT_TRUE(has(pgsolo({"status", "-d", db.url("grafana")}).out, "succeeded"));
+  EXPECT_TRUE(exits(pgsolo({"run", "t", "-d", db.url("grafana"), "--", "true"}), 78));
+}
+
+}  // namespace
+}  // namespace pgsolo::test
