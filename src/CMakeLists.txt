@@ -19,7 +19,7 @@ pgsolo_layer(os ABOVE core SOURCES clock.cpp fd.cpp host.cpp process.cpp signals
 pgsolo_layer(pg ABOVE os SOURCES
   claim.cpp connection.cpp control.cpp diagnosis.cpp errors.cpp finish.cpp lease_row.cpp ledger.cpp line.cpp
   link.cpp locks.cpp pooler.cpp query.cpp queue.cpp replication.cpp reports.cpp retention.cpp rows.cpp
-  schema.cpp session.cpp target.cpp timeline.cpp)
+  schema.cpp session.cpp statements.cpp target.cpp timeline.cpp)
 pgsolo_layer(run ABOVE pg SOURCES
   acquire.cpp busy.cpp idempotency.cpp item_contender.cpp keeper.cpp place.cpp release.cpp request.cpp
   succession.cpp task_contender.cpp)
@@ -84,6 +84,8 @@ set_target_properties(pgsolo_program PROPERTIES OUTPUT_NAME pgsolo RUNTIME_OUTPU
 target_link_options(pgsolo_program PRIVATE -Wl,--as-needed -Wl,--gc-sections)
 if(PGSOLO_ALL_ARCHIVES)
   target_link_options(pgsolo_program PRIVATE -static-libstdc++ -static-libgcc)
+  # It has the one function for which libm would be loaded.
+  target_link_libraries(pgsolo_program PRIVATE c)
 endif()
 
 add_executable(pgsolo_generate cli/manual/generate.cpp)

@@ -32,19 +32,11 @@ std::string unchanged_sql(const Claim& claim, const Snapshot& seen, Values& valu
   return concat('(', join(rows, " OR "), ')', claim.ignore_pause ? "" : " AND paused_at IS NULL");
 }
 
-}  // namespace
-
-std::optional<WallTime> claim(Ledger& ledger, const Claim& claim, const Snapshot& seen) {
-  Session& session = ledger.session();
+std::vector<Query> claim_statements(Ledger& ledger, const Claim& claim, const Snapshot& seen) {
   const Lease& run = claim.run;
   Values values = values_of(run);
   values.insert({{"timeline", seen.timeline}, {"period_end", claim.period_end}});
-  if (run.keys.empty()) {
-    // An enclosing run holds everything.
-    if (!run.once.empty())
-      session.transact({{concat(use_attempt, "true", on_later_attempt), values}});
-    return seen.now;
-  }
+  if (run.keys.empty()) return {{concat(use_attempt, "true", on_later_attempt), values}};
 
   std::vector<Query> statements;
   // There may be room for the next in line beside this run.
@@ -55,27 +47,42 @@ std::optional<WallTime> claim(Ledger& ledger, const Claim& claim, const Snapshot
     condition = concat(condition, " AND (SELECT count(*) FROM pgsolo.task WHERE ", condition,
                        ") = ", run.keys.size());
   }
-  if (!session.pinned()) {
-    condition += concat(" AND ", ledger.timeline_sql(), " = {timeline} AND ",
-                        transaction_lock_sql(run.keys, run.mode));
-  }
+  // Behind a pooler, a failover needn't break the connection.
+  if (!ledger.session().pinned())
+    condition += concat(" AND ", ledger.timeline_sql(), " = {timeline}");
   std::string sql = concat(R"(
       WITH won AS (
         UPDATE pgsolo.task SET token = {token}, timeline = {timeline}, longest_bound_us = greatest(longest_bound_us, {bound})
         WHERE )",
-                           condition, " RETURNING key, name, token)");
+                           condition, " AND ", lock_sql(ledger.session(), run.keys, run.mode),
+                           " RETURNING key, name, token)");
   if (claim.has_place) {
     sql +=
-        ", gone AS (DELETE FROM pgsolo.lease WHERE key IN (SELECT key FROM won) AND id = {id} AND "
-        "state = 'waiting')";
+        ", gone AS (DELETE FROM pgsolo.lease WHERE key = ANY (ARRAY(SELECT key FROM won)) AND id = "
+        "{id} AND state = 'waiting')";
   }
   if (!run.once.empty())
     sql += concat(", used AS (", use_attempt, "EXISTS (SELECT FROM won)", on_later_attempt, ')');
   sql += insert_lease_sql(
       "key, name, token, 'running', now(), CASE WHEN key = {key} THEN {once} END, NULL, NULL");
-  statements.push_back({sql + "FROM won RETURNING since", values});
-  const Rows rows = session.transact(statements);
-  return rows.empty() ? std::nullopt : std::optional(rows.front().time("since"));
+  statements.push_back({sql + "FROM won RETURNING since", values, "claim"});
+  return statements;
+}
+
+}  // namespace
+
+std::optional<WallTime> claim(Ledger& ledger, const Claim& claim, const Snapshot& seen) {
+  // Without keys, an enclosing run holds everything, and there is at most an attempt to count.
+  if (claim.run.keys.empty() && claim.run.once.empty()) return seen.now;
+  const Rows rows = ledger.session().transact(claim_statements(ledger, claim, seen));
+  if (claim.run.keys.empty()) return seen.now;
+  if (!rows.empty()) return rows.front().time("since");
+  unlock(ledger.session());
+  return std::nullopt;
+}
+
+void rehearse_claim(Ledger& ledger, const Claim& claim, const Snapshot& seen) {
+  ledger.session().rehearse(claim_statements(ledger, claim, seen));
 }
 
 Renewal renew(Session& session, const Lease& run) {
@@ -83,7 +90,7 @@ Renewal renew(Session& session, const Lease& run) {
       UPDATE pgsolo.lease SET renewals = renewals + 1, renewed_at = now()
       WHERE key = ANY ({keys}) AND id = {id} AND token = {token} AND state = 'running'
       RETURNING ended_by, pg_backend_pid() AS backend)",
-                                       values_of(run)}});
+                                       values_of(run), "renew"}});
   Renewal renewal{.held = rows.size() == run.keys.size()};
   for (const Row& row : rows) {
     if (row.maybe_text("ended_by")) renewal.stopped_by = row.text("ended_by");

@@ -16,11 +16,12 @@ struct Claim {
   bool has_place = false;
 };
 
-/// Compare-and-set: it succeeds only if nobody has claimed or paused any of the keys since `seen`
-/// was read, and on the same timeline. It then uses an attempt of the once-key, and gives up the
-/// place in the line. A session that isn't pinned tries the advisory locks for just this moment.
-/// Returns the run's start.
+/// Compare-and-set: it succeeds only if it gets the advisory locks, and nobody has claimed or
+/// paused any of the keys since `seen` was read. It then uses an attempt of the once-key, gives up
+/// the place in the line, and returns the run's start. Otherwise it holds no lock.
+/// A pinned session behind a proxy must have called `try_lock`.
 std::optional<WallTime> claim(Ledger& ledger, const Claim& claim, const Snapshot& seen);
+void rehearse_claim(Ledger& ledger, const Claim& claim, const Snapshot& seen);
 
 struct Renewal {
   /// Whether the write hit all of the run's rows.

@@ -43,7 +43,9 @@ class Entry {
                     {"duration", duration}});
   }
 
-  [[nodiscard]] Query with(std::string text) const { return {std::move(text), values_}; }
+  [[nodiscard]] Query with(std::string text, std::string_view label = {}) const {
+    return {std::move(text), values_, label};
+  }
 
   /// Whether there is anything to show. A failed exec is shown, though it uses no attempt.
   [[nodiscard]] bool shown() const { return result_.began || result_.outcome == Outcome::failed; }
@@ -51,11 +53,13 @@ class Entry {
   /// Records each lease that `change` deletes or updates, and returns a row for it.
   [[nodiscard]] Query record(const std::string& change) const {
     if (!shown()) return with(change + " RETURNING key");
-    return with(concat(
-        "WITH ended AS (", change, " RETURNING *), logged AS (", insert_history,
-        "SELECT task, token, once, item, host, os_user, pid, program, note, since, waited_us, ",
-        ended_at, ", {outcome}, {exit_code}, {signal} FROM ended WHERE task IS NOT NULL) ", count(),
-        " WHERE key = ANY (ARRAY(SELECT key FROM ended)) RETURNING key"));
+    return with(
+        concat(
+            "WITH ended AS (", change, " RETURNING *), logged AS (", insert_history,
+            "SELECT task, token, once, item, host, os_user, pid, program, note, since, waited_us, ",
+            ended_at, ", {outcome}, {exit_code}, {signal} FROM ended WHERE task IS NOT NULL) ",
+            count(), " WHERE key = ANY (ARRAY(SELECT key FROM ended)) RETURNING key"),
+        "finish");
   }
 
   /// For a run whose lease was taken over, or lost in a failover.
@@ -94,15 +98,11 @@ constexpr std::string_view complete_key = R"(
 constexpr std::string_view refund_attempt = R"(
     UPDATE pgsolo.once SET attempts = attempts - 1, last_run = NULL WHERE task = {task} AND key = {once} AND last_run = {id})";
 
-}  // namespace
-
-void finish(Session& session, const Lease& run, const Result& result,
-            std::optional<Duration> duration) {
-  const Entry entry(run, result, duration ? std::optional(run.since + *duration) : std::nullopt,
-                    duration.value_or(session.server().time - run.since));
+std::vector<Query> finish_statements(const Session& session, const Lease& run, const Result& result,
+                                     const Entry& entry) {
   std::vector<Query> statements;
   if (!run.once.empty() && result.outcome == Outcome::succeeded)
-    statements.push_back(entry.with(std::string(complete_key)));
+    statements.push_back(entry.with(std::string(complete_key), "complete"));
   if (!run.once.empty() && !result.began)
     statements.push_back(entry.with(std::string(refund_attempt)));
   if (run.mode == Mode::item) {
@@ -113,8 +113,21 @@ void finish(Session& session, const Lease& run, const Result& result,
   }
   statements.push_back(wake_statement(run));
   statements.push_back(entry.record(delete_unpinned(own_rows)));
+  return statements;
+}
 
-  std::size_t ended = session.transact(statements).size();
+}  // namespace
+
+void rehearse_finish(Session& session, const Lease& run) {
+  const Result success{.outcome = Outcome::succeeded};
+  session.rehearse(finish_statements(session, run, success, Entry(run, success, run.since, {})));
+}
+
+void finish(Session& session, const Lease& run, const Result& result,
+            std::optional<Duration> duration) {
+  const Entry entry(run, result, duration ? std::optional(run.since + *duration) : std::nullopt,
+                    duration.value_or(session.server().time - run.since));
+  std::size_t ended = session.transact(finish_statements(session, run, result, entry)).size();
   if (ended < run.keys.size())
     ended += session.transact({wake_statement(run), entry.record(mark_ended(""))}).size();
   if (ended < run.keys.size() && entry.shown()) session.transact({entry.record_late()});

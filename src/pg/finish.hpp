@@ -16,6 +16,9 @@ namespace pgsolo::pg {
 void finish(Session& session, const Lease& run, const Result& result,
             std::optional<Duration> duration);
 
+/// Gets the server ready for the `finish` of a success.
+void rehearse_finish(Session& session, const Lease& run);
+
 /// `finish` for whatever the ledger has under this id, which may be a place in the line, or
 /// nothing.
 void finish_by_id(Session& session, const RunId& id, const Result& result);

@@ -39,7 +39,8 @@ std::string insert_lease_sql(std::string_view varying) {
 
 Query lock_tasks_statement(const std::vector<std::string>& keys) {
   return {"SELECT FROM pgsolo.task WHERE key = ANY ({keys}) ORDER BY key FOR NO KEY UPDATE",
-          {{"keys", keys}}};
+          {{"keys", keys}},
+          "lock_rows"};
 }
 
 }  // namespace pgsolo::pg

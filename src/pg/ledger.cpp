@@ -7,7 +7,6 @@
 #include "pg/locks.hpp"
 #include "pg/replication.hpp"
 #include "pg/schema.hpp"
-#include "pg/timeline.hpp"
 
 namespace pgsolo::pg {
 namespace {
@@ -60,7 +59,6 @@ bool Ledger::connect() {
     }
     const Standbys standbys =
         session_.server().has_wal_senders ? find_standbys(session_) : Standbys{};
-    timeline_sql_ = pg::timeline_sql(session_);
     first_contact_ = session_.server().time;
     if (!standbys.asynchronous.empty()) {
       session_.reporter().warn("async-failover", concat(async_failover_problem(standbys),
@@ -73,23 +71,39 @@ bool Ledger::connect() {
   return true;
 }
 
-Snapshot Ledger::read(const std::vector<Subject>& subjects, std::optional<WallTime> place) {
-  const Query query{
-      concat("SELECT clock_timestamp() AS now, ", timeline_sql_, R"( AS server_timeline,
+Rows Ledger::read_rows(std::vector<Query> statements, const Values& values) {
+  statements.push_back(
+      {concat("SELECT clock_timestamp() AS now, ", timeline_sql_, R"( AS server_timeline,
              t.key AS task_key, t.name, t.token AS task_token, t.timeline, t.longest_bound_us,
              t.paused_at, t.paused_by, t.pause_note, t.period_mark, t.tidied_at, l.*
       FROM pgsolo.task AS t LEFT JOIN pgsolo.lease AS l
         ON l.key = t.key AND (l.state <> 'waiting' OR l.since <= {place})
       WHERE t.key = ANY ({keys}))"),
-      {{"keys", keys_of(subjects)}, {"place", place ? Value(*place) : Value("infinity")}}};
-  Snapshot snapshot = to_snapshot(session_.transact({query}));
-  std::vector<Query> statements;
-  for (const Subject& subject : subjects) {
-    if (!has_row(snapshot, subject)) statements.push_back(create_task_statement(subject));
+       values, "read"});
+  return session_.transact(statements);
+}
+
+Snapshot Ledger::read(const std::vector<Subject>& subjects, std::optional<WallTime> place) {
+  const Values values{{"keys", keys_of(subjects)},
+                      {"place", place ? Value(*place) : Value("infinity")}};
+  Rows rows;
+  try {
+    rows = read_rows({}, values);
+  } catch (const Unavailable&) {
+    throw;
+  } catch (const std::runtime_error&) {
+    // Most likely the server refuses a function. If it is something else, it will come again.
+    if (timeline_probed_) throw;
+    timeline_sql_ = find_timeline_sql(session_);
+    timeline_probed_ = true;
+    rows = read_rows({}, values);
   }
-  if (statements.empty()) return snapshot;
-  statements.push_back(query);
-  return to_snapshot(session_.transact(statements));
+  Snapshot snapshot = to_snapshot(rows);
+  std::vector<Query> creations;
+  for (const Subject& subject : subjects) {
+    if (!has_row(snapshot, subject)) creations.push_back(create_task_statement(subject));
+  }
+  return creations.empty() ? snapshot : to_snapshot(read_rows(creations, values));
 }
 
 std::vector<Lease> Ledger::runs_on(const std::vector<std::string>& keys) {
@@ -105,7 +119,8 @@ std::vector<Lease> Ledger::runs_on(const std::vector<std::string>& keys) {
 OnceState Ledger::read_once(const TaskName& task, const std::string& key) {
   const Rows rows = session_.transact(
       {{"SELECT done, attempts FROM pgsolo.once WHERE task = {task} AND key = {key}",
-        {{"task", task.str()}, {"key", key}}}});
+        {{"task", task.str()}, {"key", key}},
+        "once"}});
   return rows.empty()
              ? OnceState{}
              : OnceState{true, rows.front().flag("done"), rows.front().integer("attempts")};

@@ -6,6 +6,7 @@
 
 #include "core/lease.hpp"
 #include "pg/session.hpp"
+#include "pg/timeline.hpp"
 
 namespace pgsolo::pg {
 
@@ -74,11 +75,16 @@ class Ledger {
   [[nodiscard]] std::optional<WallTime> first_contact() const { return first_contact_; }
 
   [[nodiscard]] Session& session() { return session_; }
+
+  /// It is known to work once `read` has.
   [[nodiscard]] const std::string& timeline_sql() const { return timeline_sql_; }
 
  private:
+  Rows read_rows(std::vector<Query> statements, const Values& values);
+
   Session session_;
-  std::string timeline_sql_;
+  std::string timeline_sql_ = usual_timeline_sql();
+  bool timeline_probed_ = false;
   std::optional<WallTime> first_contact_;
 };
 

@@ -64,7 +64,8 @@ Query wake_statement(const Lease& lease) {
         WHERE key = ANY ({keys}) AND state = 'waiting' AND id <> {id} AND ended_by IS NULL AND )",
                  alive, R"(
         ORDER BY keys, since, id) AS first)"),
-          {{"keys", lease.keys}, {"id", lease.id}}};
+          {{"keys", lease.keys}, {"id", lease.id}},
+          "wake"};
 }
 
 }  // namespace pgsolo::pg

@@ -39,8 +39,13 @@ bool try_lock(Session& session, const std::vector<std::string>& keys, Mode mode)
   return false;
 }
 
-std::string transaction_lock_sql(const std::vector<std::string>& keys, Mode mode) {
-  return concat("(SELECT ", all_of(keys, "pg_try_advisory_xact_lock", mode), ')');
+std::string lock_sql(const Session& session, const std::vector<std::string>& keys, Mode mode) {
+  if (!session.pinned())
+    return concat("(SELECT ", all_of(keys, "pg_try_advisory_xact_lock", mode), ')');
+  // Behind a proxy, only try_lock can report that the backend has changed.
+  return session.server().proxied
+             ? "true"
+             : concat("(SELECT ", all_of(keys, "pg_try_advisory_lock", mode), ')');
 }
 
 Query unlock_statement() { return {"SELECT pg_advisory_unlock_all()", {}}; }

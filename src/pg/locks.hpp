@@ -14,8 +14,9 @@ namespace pgsolo::pg {
 /// hold a snapshot, and stall the holder's CREATE INDEX CONCURRENTLY.
 bool try_lock(Session& session, const std::vector<std::string>& keys, Mode mode);
 
-/// An SQL condition that tries the keys for the current transaction only.
-std::string transaction_lock_sql(const std::vector<std::string>& keys, Mode mode);
+/// An SQL condition that tries the keys: for a pinned session until it unlocks, which it must
+/// also do after a failure, and for any other until the transaction ends.
+std::string lock_sql(const Session& session, const std::vector<std::string>& keys, Mode mode);
 
 Query unlock_statement();
 void unlock(Session& session);

@@ -39,8 +39,7 @@ Value null_if_empty(const std::string& text) {
   return text.empty() ? std::nullopt : std::optional(text);
 }
 
-std::string expand(const Query& query,
-                   const std::function<std::string(const std::string&, const Value&)>& render) {
+std::string expand(const Query& query, const std::function<std::string(const Value&)>& render) {
   if (query.values.empty()) return query.text;
   std::string sql;
   std::string_view rest = query.text;
@@ -50,7 +49,7 @@ std::string expand(const Query& query,
     if (value == query.values.end())
       throw std::logic_error(concat("no value for ", rest.substr(open, close - open + 1)));
     sql += rest.substr(0, open);
-    sql += render(value->first, value->second);
+    sql += render(value->second);
     rest.remove_prefix(close + 1);
   }
   return sql += rest;

@@ -43,11 +43,12 @@ using Values = std::map<std::string, Value, std::less<>>;
 struct Query {
   std::string text;
   Values values;
+  /// Set for a statement that is worth preparing. The server's views show it as a comment.
+  std::string_view label;
 };
 
 /// The statement's text, with each `{name}` replaced by what `render` makes of it.
-std::string expand(const Query& query,
-                   const std::function<std::string(const std::string& name, const Value&)>& render);
+std::string expand(const Query& query, const std::function<std::string(const Value&)>& render);
 
 /// A name as SQL spells an identifier.
 std::string quote_identifier(std::string_view name);

@@ -54,7 +54,7 @@ std::optional<ItemClaim> claim_item(Ledger& ledger, const Lease& model,
         WHERE key = {key} AND EXISTS (SELECT FROM picked) RETURNING key, name, token))",
              insert_lease_sql("key, name, token, 'running', now(), NULL, item, id"), R"(
       FROM won, taken RETURNING *, (SELECT attempts FROM taken) AS attempt)"),
-      values};
+      values, "claim"};
   const Rows rows =
       ledger.session().transact({follow_the_index(), lock_tasks_statement(model.keys), claim});
   if (rows.empty()) return std::nullopt;
@@ -107,7 +107,7 @@ Query settle_statement(const Lease& run, const Result& result, const std::string
   if (result.outcome == Outcome::succeeded) change = "DELETE FROM pgsolo.request";
   return {concat(change, " WHERE id = {request} AND last_run = {id} AND ",
                  result.outcome == Outcome::succeeded ? "" : "state = 'running' AND ", condition),
-          values_of(run)};
+          values_of(run), "settle"};
 }
 
 }  // namespace pgsolo::pg

@@ -39,7 +39,7 @@ bool Session::connect() {
   try {
     open();
     look();
-    if (pinned()) pin();
+    if (pinned() && server_.proxied) pin_through_proxy();
   } catch (...) {
     disconnect();
     throw;
@@ -49,6 +49,8 @@ bool Session::connect() {
 
 void Session::disconnect() {
   connection_.reset();
+  statements_ = {};
+  configured_ = false;
   listening_.clear();
 }
 
@@ -113,35 +115,45 @@ Pooling Session::pooling() {
   return pooling_.value_or(Pooling::transaction);
 }
 
-void Session::pin() {
+void Session::pin_through_proxy() {
   const bool known = pooling_.has_value();
   const Pooling mode = pooling();
-  if (mode != Pooling::none) {
-    const std::string message = concat(pooler_problem(mode), "; ", pooler_fix(mode));
-    if (mode != Pooling::session) throw UnsafeSetup(message);
-    if (!known) reporter_.warn("pooler", message);
-  }
-  const std::int64_t idle_limit =
-      std::chrono::ceil<std::chrono::milliseconds>(options_.terms.bound()).count();
+  const std::string message = concat(pooler_problem(mode), "; ", pooler_fix(mode));
+  if (mode != Pooling::session) throw UnsafeSetup(message);
+  if (!known) reporter_.warn("pooler", message);
   const Rows set =
       transact({{"SELECT set_config('idle_session_timeout', {limit}, false) WHERE pg_backend_pid() "
                  "= {backend}",
-                 {{"limit", idle_limit}, {"backend", server_.backend}}}});
+                 {{"limit", idle_limit_ms()}, {"backend", server_.backend}}}});
   if (set.empty()) throw_backend_changed();
 }
 
-/// These override the role's own, and last for one transaction so that none can leak.
+std::int64_t Session::idle_limit_ms() const {
+  return std::chrono::ceil<std::chrono::milliseconds>(options_.terms.bound()).count();
+}
+
+/// These override the role's own. On a backend that others may get, they last for one
+/// transaction, so that none can leak.
 std::string Session::settings() const {
-  return concat(
-      server_.read_committed ? "" : "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; ",
-      "SET LOCAL statement_timeout = 0; SET LOCAL "
-      "datestyle = iso; "
-      "SET LOCAL client_min_messages = warning; SET LOCAL jit = off; SET LOCAL enable_seqscan = "
-      "off; "
-      "SET LOCAL lock_timeout = ",
-      options_.patience / 2 / 1ms, "; ",
-      server_.remote_apply ? "" : "SET LOCAL synchronous_commit = on; ",
-      server_.version >= 170000 ? "SET LOCAL transaction_timeout = 0; " : "");
+  if (configured_) return "";
+  std::vector<std::string> settings{"statement_timeout = 0",
+                                    concat("lock_timeout = ", options_.patience / 2 / 1ms),
+                                    "datestyle = iso",
+                                    "client_min_messages = warning",
+                                    "jit = off",
+                                    "enable_seqscan = off"};
+  if (!server_.remote_apply) settings.emplace_back("synchronous_commit = on");
+  if (server_.version >= 170000) settings.emplace_back("transaction_timeout = 0");
+  if (direct()) {
+    settings.insert(settings.end(), {concat("idle_session_timeout = ", idle_limit_ms()),
+                                     "plan_cache_mode = force_generic_plan",
+                                     "default_transaction_isolation = 'read committed'"});
+  }
+  std::string sql =
+      server_.read_committed ? "" : "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; ";
+  for (const std::string& setting : settings)
+    sql += concat(direct() ? "SET " : "SET LOCAL ", setting, "; ");
+  return sql;
 }
 
 Limit Session::bounded(Duration patience) const {
@@ -174,21 +186,40 @@ Table Session::execute(const std::string& sql) {
   });
 }
 
-std::string Session::render(const Query& query) {
-  return expand(query, [this](const std::string& /*name*/, const Value& value) {
-    const std::optional<std::string>& text = value.text();
-    return text ? connection_->link().quote(*text) : "NULL";
-  });
+void Session::send_preparations(const std::string& sql) {
+  try {
+    execute(sql);
+  } catch (const SqlError&) {
+    disconnect();
+    throw;
+  }
+}
+
+void Session::rehearse(const std::vector<Query>& statements) {
+  if (!direct() || !connected()) return;
+  std::string sql;
+  for (const Query& statement : statements) {
+    if (statement.label.empty() || statements_.prepared(statement)) continue;
+    sql += statements_.prepare(statement) + ";\n";
+    sql += concat("EXPLAIN (COSTS OFF) ", statements_.render(statement, connection_->link()), ";\n");
+  }
+  if (!sql.empty()) send_preparations(sql);
 }
 
 Rows Session::transact(const std::vector<Query>& statements) {
   if (!connected()) throw Unavailable("the connection to the database was lost");
   std::string sql = settings();
-  for (const Query& statement : statements) sql += render(statement) + ";\n";
+  for (const Query& statement : statements) {
+    if (direct() && statements_.recurs(statement)) send_preparations(statements_.prepare(statement));
+    if (!statement.label.empty()) sql += concat("/* ", statement.label, " */ ");
+    sql += statements_.render(statement, connection_->link()) + ";\n";
+  }
   Backoff backoff(10ms, 500ms);
   for (int tries = 1;; ++tries) {
     try {
-      return to_rows(execute(sql));
+      Rows rows = to_rows(execute(sql));
+      configured_ = direct();
+      return rows;
     } catch (const SqlError& error) {
       if (error.state() == state::insufficient_privilege) {
         throw UnsafeSetup(concat("role ", server_.role, " lacks a privilege (", error.what(),
@@ -206,9 +237,10 @@ Rows Session::transact(const std::vector<Query>& statements) {
 
 Table Session::evaluate(const std::string& sql, Duration timeout) {
   // The timeouts keep a launcher that freezes here from holding the lock for ever.
-  execute(
-      concat("BEGIN READ ONLY; SET LOCAL statement_timeout = ", timeout / 1ms,
-             "; SET LOCAL idle_in_transaction_session_timeout = ", options_.terms.bound() / 1ms));
+  execute(concat(
+      "BEGIN READ ONLY; SET LOCAL enable_seqscan = DEFAULT; SET LOCAL plan_cache_mode = DEFAULT; "
+      "SET LOCAL datestyle = DEFAULT; SET LOCAL lock_timeout = 0; SET LOCAL statement_timeout = ",
+      timeout / 1ms, "; SET LOCAL idle_in_transaction_session_timeout = ", idle_limit_ms()));
   try {
     Table table =
         call(timeout + options_.patience, [&sql](Link& link) { return link.execute_one(sql); });

@@ -11,6 +11,7 @@
 #include "pg/pooler.hpp"
 #include "pg/query.hpp"
 #include "pg/rows.hpp"
+#include "pg/statements.hpp"
 #include "pg/target.hpp"
 
 namespace pgsolo::pg {
@@ -69,6 +70,10 @@ class Session {
   /// UnsafeSetup for a missing privilege; and SqlError for the rest.
   Rows transact(const std::vector<Query>& statements);
 
+  /// Has the server plan the labelled statements ahead, for when they will be in a hurry.
+  /// It runs none of them, and does nothing behind a pooler.
+  void rehearse(const std::vector<Query>& statements);
+
   /// Runs a user's single statement in a read-only transaction. Throws as `transact` does, but
   /// SqlError for whatever is wrong with the statement.
   Table evaluate(const std::string& sql, Duration timeout);
@@ -99,11 +104,14 @@ class Session {
  private:
   void open();
   void look();
-  void pin();
+  void pin_through_proxy();
   [[nodiscard]] std::string conninfo(const std::string& attributes) const;
+  /// Whether the backend is certainly ours alone.
+  [[nodiscard]] bool direct() const { return pinned() && !server_.proxied; }
   [[nodiscard]] std::string settings() const;
+  [[nodiscard]] std::int64_t idle_limit_ms() const;
   [[nodiscard]] Limit bounded(Duration patience) const;
-  std::string render(const Query& query);
+  void send_preparations(const std::string& sql);
   Table call(Duration patience, const std::function<Table(Link&)>& body);
   Table execute(const std::string& sql);
 
@@ -115,6 +123,8 @@ class Session {
   Limit limit_;
   std::unique_ptr<Connection> connection_;
   Server server_;
+  Statements statements_;
+  bool configured_ = false;
   std::string listening_;
   std::optional<Pooling> pooling_;
 };

@@ -3,25 +3,34 @@
 #include "core/text.hpp"
 
 namespace pgsolo::pg {
+namespace {
 
-std::string timeline_sql(Session& session) {
-  // The control file's own timeline lags until the next checkpoint.
-  const std::string number = "nullif(left(pg_walfile_name(pg_current_wal_lsn()), 8), '00000001')";
-  const auto value = [&session](const std::string& sql) -> std::optional<std::string> {
-    try {
-      return session.transact({{concat("SELECT ", sql, " AS timeline"), {}}})
-          .at(0)
-          .text("timeline");
-    } catch (const SqlError&) {
-      return std::nullopt;
-    } catch (const UnsafeSetup&) {
-      return std::nullopt;
-    }
-  };
+// The control file's own timeline lags until the next checkpoint.
+constexpr std::string_view number =
+    "nullif(left(pg_walfile_name(pg_current_wal_lsn()), 8), '00000001')";
+
+bool is_allowed(Session& session, const std::string& expression) {
+  try {
+    session.transact({{"SELECT " + expression, {}}});
+    return true;
+  } catch (const SqlError&) {
+    return false;
+  } catch (const UnsafeSetup&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+std::string usual_timeline_sql() {
   // The numbers start again after pg_upgrade, so a timeline is named by its cluster too.
-  for (const char* cluster : {" || '/' || (pg_control_system()).system_identifier::text", ""}) {
-    std::string sql = concat("coalesce(", number, cluster, ", '')");
-    if (value(sql)) return sql;
+  return concat("coalesce(", number,
+                " || '/' || (pg_control_system()).system_identifier::text, '')");
+}
+
+std::string find_timeline_sql(Session& session) {
+  for (const std::string& sql : {usual_timeline_sql(), concat("coalesce(", number, ", '')")}) {
+    if (is_allowed(session, sql)) return sql;
   }
   session.reporter().warn("timeline",
                           "the server won't tell its timeline, so a failover that loses a running "

@@ -8,8 +8,12 @@
 namespace pgsolo::pg {
 
 /// An SQL expression for the server's timeline. Its value is empty on a server that was never
-/// promoted. If the server refuses to tell, this warns, and the value is always empty.
-std::string timeline_sql(Session& session);
+/// promoted.
+std::string usual_timeline_sql();
+
+/// The best such expression that this server allows. If it won't tell at all, this warns, and
+/// the value is always empty.
+std::string find_timeline_sql(Session& session);
 
 struct TimelineRecord {
   /// How long ago the promotion was, at least.

@@ -8,6 +8,7 @@
 #include "os/host.hpp"
 #include "os/signals.hpp"
 #include "pg/claim.hpp"
+#include "pg/finish.hpp"
 #include "pg/locks.hpp"
 
 namespace pgsolo::run {
@@ -38,6 +39,7 @@ void Keeper::keep() {
   // A short command never needs to listen for a stop, so that is put off a little.
   const Duration first_pause = session.pinned() ? 150ms : request_.terms.renewal_interval();
   Instant next = deadline_ - run_.length + first_pause;
+  if (!rehearse()) next = os::now();
   while (!gone_ && (persist_ || !lost_)) {
     session.set_limit({never, quit_.fd()});
     const Instant until = lost_ ? next : std::min(next, deadline_);
@@ -49,6 +51,19 @@ void Keeper::keep() {
       if (!persist_) return;
     }
     next = attend();
+  }
+}
+
+/// While the command starts, the backend is idle. Returns whether the connection is still good.
+bool Keeper::rehearse() {
+  pg::Session& session = ledger_.session();
+  session.set_limit({deadline_ - run_.length / 2, quit_.fd()});
+  try {
+    pg::rehearse_finish(session, run_);
+    return true;
+  } catch (const std::exception&) {
+    session.disconnect();
+    return false;
   }
 }
 

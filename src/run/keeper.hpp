@@ -31,6 +31,7 @@ class Keeper {
 
  private:
   void keep();
+  bool rehearse();
   Instant attend();
   void renew();
   void retake_lock();

@@ -77,7 +77,15 @@ Launcher::Launcher(pg::Target target, const Request& request, Job job,
   os::block_signals(os::signal_set({SIGPIPE}));
 }
 
+Launcher::~Launcher() {
+  if (!guard_ || !between_runs_) return;
+  // With no command, the guard and the connection can go side by side.
+  guard_->dismiss();
+  ledger_.session().disconnect();
+}
+
 Launched Launcher::launch(Contender& contender) {
+  between_runs_ = false;
   if (!guard_ || !guard_->reusable()) {
     ledger_.session().disconnect();
     guard_.emplace(job_.plan, inherited_);
@@ -109,6 +117,7 @@ Launched Launcher::launch(Contender& contender) {
     launched = run_command(guard, *grant);
   }
   guard.settled();
+  between_runs_ = true;
   return launched;
 }
 

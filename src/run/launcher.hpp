@@ -41,6 +41,10 @@ class Launcher {
   Launcher(pg::Target target, const Request& request, Job job,
            const os::InheritedSignals& inherited, Reporter& reporter);
 
+  Launcher(const Launcher&) = delete;
+  Launcher& operator=(const Launcher&) = delete;
+  ~Launcher();
+
   /// Runs the command once, if the contender gets a lease.
   Launched launch(Contender& contender);
 
@@ -70,6 +74,7 @@ class Launcher {
   os::SignalQueue idle_signals_;
   std::optional<os::Signal> quit_signal_;
   bool keyboard_interrupt_ = false;
+  bool between_runs_ = true;
   pg::Ledger ledger_;
   /// Goes first, so that on any way out the command has ended before the lock is dropped.
   std::optional<guard::Guard> guard_;

@@ -6,7 +6,6 @@
 #include "os/clock.hpp"
 #include "os/host.hpp"
 #include "os/process.hpp"
-#include "pg/claim.hpp"
 #include "pg/line.hpp"
 #include "pg/locks.hpp"
 #include "run/busy.hpp"
@@ -59,8 +58,7 @@ Attempt TaskContender::attempt(pg::Ledger& ledger) {
   }
   std::optional<Blocked> blocked = find_blocker(ledger, seen);
   Attempt attempt = blocked ? Attempt(*blocked) : take(ledger, seen, grant);
-  if (auto* waiting = std::get_if<Blocked>(&attempt))
-    return schedule(ledger.session(), seen, *waiting);
+  if (auto* waiting = std::get_if<Blocked>(&attempt)) return schedule(ledger, seen, *waiting);
   return attempt;
 }
 
@@ -182,12 +180,20 @@ std::optional<Blocked> TaskContender::find_blocker(pg::Ledger& ledger, const pg:
   return blocked;
 }
 
+pg::Claim TaskContender::claim_for(const Lease& run) const {
+  return {run, once_ ? once_->period_end : std::nullopt, request_.force, place_.requested()};
+}
+
 Attempt TaskContender::take(pg::Ledger& ledger, const pg::Snapshot& seen, Grant grant) {
   pg::Session& session = ledger.session();
-  if (session.pinned() && !lease_.keys.empty() && !pg::try_lock(session, lease_.keys, lease_.mode))
+  const bool asks = !request_.unless_sql.empty() && !request_.force;
+  // Otherwise the claim takes the locks itself.
+  const bool locks_first =
+      session.pinned() && !lease_.keys.empty() && (asks || session.server().proxied);
+  if (locks_first && !pg::try_lock(session, lease_.keys, lease_.mode))
     return explain_contention(session);
 
-  if (!request_.unless_sql.empty() && !request_.force && unless_sql_holds(session, request_)) {
+  if (asks && unless_sql_holds(session, request_)) {
     // A run that began since the snapshot may have shown the query half of its work.
     const pg::Snapshot again = ledger.read(subjects_, place_.since());
     pg::unlock(session);
@@ -206,14 +212,8 @@ Attempt TaskContender::take(pg::Ledger& ledger, const pg::Snapshot& seen, Grant 
   grant.run.waited = place_.requested() ? os::now() - started_ : 0s;
   const Instant sent_at = os::now();
   claim_sent_ = true;
-  const std::optional<WallTime> since = pg::claim(
-      ledger,
-      {grant.run, once_ ? once_->period_end : std::nullopt, request_.force, place_.requested()},
-      seen);
-  if (!since) {
-    pg::unlock(session);
-    return explain_contention(session);
-  }
+  const std::optional<WallTime> since = pg::claim(ledger, claim_for(grant.run), seen);
+  if (!since) return explain_contention(session);
   grant.run.since = *since;
   grant.granted_at = os::now();
   if (!grant.joined) grant.token = grant.run.token;
@@ -247,9 +247,11 @@ Blocked TaskContender::unless_brief(Blocked blocked, Duration brief) {
 }
 
 /// Crashes and other applications send no notification, so waiters poll as well.
-Blocked TaskContender::schedule(pg::Session& session, const pg::Snapshot& seen, Blocked blocked) {
-  if (request_.wait.value_or(0s) > 0s && !lease_.keys.empty() && place_.hold(session, lease_))
-    polls_.reset();
+Blocked TaskContender::schedule(pg::Ledger& ledger, const pg::Snapshot& seen, Blocked blocked) {
+  if (request_.wait.value_or(0s) > 0s && !lease_.keys.empty()) {
+    if (place_.hold(ledger.session(), lease_)) polls_.reset();
+    pg::rehearse_claim(ledger, claim_for(lease_), seen);
+  }
   Duration longest = 1s;
   if (waiters_ahead_ < 2) longest = request_.attachment == Attachment::pooled ? 100ms : 500ms;
   const Duration pause =

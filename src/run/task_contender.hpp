@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/admission.hpp"
+#include "pg/claim.hpp"
 #include "run/acquire.hpp"
 #include "run/place.hpp"
 #include "run/succession.hpp"
@@ -30,10 +31,11 @@ class TaskContender : public Contender {
   std::optional<Token> join_enclosing(const pg::Snapshot& seen);
   std::optional<Blocked> find_blocker(pg::Ledger& ledger, const pg::Snapshot& seen);
   std::vector<Lease> competitors(pg::Ledger& ledger, const pg::Snapshot& seen);
+  [[nodiscard]] pg::Claim claim_for(const Lease& run) const;
   Attempt take(pg::Ledger& ledger, const pg::Snapshot& seen, Grant grant);
   Blocked explain_contention(pg::Session& session);
   Blocked unless_brief(Blocked blocked, Duration brief);
-  Blocked schedule(pg::Session& session, const pg::Snapshot& seen, Blocked blocked);
+  Blocked schedule(pg::Ledger& ledger, const pg::Snapshot& seen, Blocked blocked);
 
   const Request& request_;
   /// What is asked for. Its keys leave out those that an enclosing run holds.

@@ -109,7 +109,7 @@ TEST_F(Command, GetsEachSignalOnceAndKeepsTheLockMeanwhile) {
 TEST_F(Command, GetsSignalsWhileTheDatabaseHangs) {
   Network network(db.port());
   Process& run = hold("a", {"run", "t", "-d", network.url(), "--lease", "30s"});
-  network.ambush("renewals + 1", Network::Mishap::cut_after);
+  network.ambush("/* renew */", Network::Mishap::cut_after);
   await("a renewal", [&] { return !network.ambush_pending(); });
   run.signal(SIGTERM);
   await(

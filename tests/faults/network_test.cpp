@@ -120,7 +120,7 @@ TEST_F(NetworkFault, ACommitWithNoAnswerCausesNeitherADoubleRunNorAStuckTask) {
   lease = 60s;
   pgsolo({"init"});
   int key = 0;
-  for (const char* statement : {"pg_try_advisory_lock", "WITH won AS", "WITH ended AS"}) {
+  for (const char* statement : {"/* read */", "/* claim */", "/* finish */"}) {
     for (const Mishap mishap : {Mishap::lose_answer, Mishap::lose_message}) {
       network.ambush(statement, mishap);
       const Words run{

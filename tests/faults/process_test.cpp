@@ -87,7 +87,7 @@ TEST_F(ProcessFault, AGuardThatCannotBeWokenIsKilledAndTheGroupWithIt) {
 
 TEST_F(ProcessFault, ALauncherFrozenBetweenClaimAndStartStartsNothing) {
   pgsolo({"init"});
-  network.ambush("WITH won AS", Network::Mishap::cut_after);
+  network.ambush("/* claim */", Network::Mishap::cut_after);
   Process& late = start(Words{"run", "t", "-d", network.url()} + terms() + stage.probe("late"));
   db.await_sql("SELECT count(*) FROM pgsolo.lease", "1");
   late.signal(SIGSTOP);

@@ -30,7 +30,7 @@ TEST(Options, AreInTheHelpTheManPageTheCompletionsAndTheReference) {
     const std::string offered =
         must_run({.arguments = {"bash", "-c",
                                 ". " BINARY_DIR "/manual/pgsolo.bash; COMP_WORDS=(pgsolo $0 -); "
-                                                "COMP_CWORD=2; _pgsolo; echo \"${COMPREPLY[*]} \"",
+                                "COMP_CWORD=2; _pgsolo; echo \"${COMPREPLY[*]} \"",
                                 name}});
     for (const cli::OptionSpec& option : command.options()) {
       EXPECT_TRUE(has(help, option.synopsis()));

@@ -136,10 +136,10 @@ const std::vector<Fault>& all_faults() {
          for (Network& path : world.busy_host().paths) path.forget_connections();
          return Remedy{};
        }},
-      {"claim's answer lost", 4, ambush("won AS (", Mishap::lose_answer)},
-      {"link cut during a claim", 4, ambush("won AS (", Mishap::cut_after)},
-      {"finish's answer lost", 3, ambush("WITH ended AS", Mishap::lose_answer)},
-      {"finish lost", 3, ambush("WITH ended AS", Mishap::lose_message)},
+      {"claim's answer lost", 4, ambush("/* claim */", Mishap::lose_answer)},
+      {"link cut during a claim", 4, ambush("/* claim */", Mishap::cut_after)},
+      {"finish's answer lost", 3, ambush("/* finish */", Mishap::lose_answer)},
+      {"finish lost", 3, ambush("/* finish */", Mishap::lose_message)},
       {"wall clock stepped", 2, step_clock},
       {"server crashed", 1, crash_server},
       {"synchronous failover, old primary dead", 1, fail_over(false, false)},
