@@ -82,10 +82,14 @@ void Tree::stop(Cause cause) {
   // A command that has exited by itself keeps its result, unless its leftovers count as part of it.
   const bool complete = ending_.status && plan_.leftovers != Leftovers::wait;
   if (ending_.cause == Cause::none && !complete) ending_.cause = cause;
+  if (!started_) {
+    ::kill(pid(), SIGKILL);
+    return;
+  }
   // If the guard was held up past the deadline, that time comes out of the grace.
   const Instant now = os::now();
   const Duration late = now - std::min(now, deadline_);
-  const bool at_once = !started_ || (joined_ && cause == Cause::orphaned);
+  const bool at_once = joined_ && cause == Cause::orphaned;
   if (cause == Cause::lease) deadline_ = never;
   timeout_at_ = never;
   if (std::exchange(spare_daemons_, false)) terminate(at_once ? 0s : plan_.grace - late);

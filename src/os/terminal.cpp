@@ -59,17 +59,15 @@ void JobControl::finish() {
 
 void JobControl::on_command_stopped(int signal) {
   if (!terminal_) return;
-  if (signal == SIGTTIN || signal == SIGTTOU) {
-    wants_terminal_ = true;
-    if (held_by(::getpgrp()) || held_by(command_group_)) {
-      on_continued();
-    } else {
-      suspend(signal, 0);
-    }
-  } else if (std::exchange(stop_passed_on_, false)) {
+  const bool asks = signal == SIGTTIN || signal == SIGTTOU;
+  wants_terminal_ = wants_terminal_ || asks;
+  if (std::exchange(stop_passed_on_, false)) {
+    // Whatever it stopped for: a CONT now would wipe out the TSTP that is pending.
     suspend(SIGTSTP, ::getpid());
-  } else if (held_by(command_group_)) {
-    suspend(SIGTSTP, 0);
+  } else if (asks && (held_by(::getpgrp()) || held_by(command_group_))) {
+    on_continued();
+  } else if (asks || held_by(command_group_)) {
+    suspend(asks ? signal : SIGTSTP, 0);
   }
 }
 
@@ -88,6 +86,7 @@ void JobControl::on_stop_signal(int signal) {
 
 void JobControl::on_continued() {
   if (!terminal_) return;
+  stop_passed_on_ = false;
   if (wants_terminal_ && held_by(::getpgrp())) lend();
   ::kill(-command_group_, SIGCONT);
 }

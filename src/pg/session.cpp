@@ -201,7 +201,8 @@ void Session::rehearse(const std::vector<Query>& statements) {
   for (const Query& statement : statements) {
     if (statement.label.empty() || statements_.prepared(statement)) continue;
     sql += statements_.prepare(statement) + ";\n";
-    sql += concat("EXPLAIN (COSTS OFF) ", statements_.render(statement, connection_->link()), ";\n");
+    sql +=
+        concat("EXPLAIN (COSTS OFF) ", statements_.render(statement, connection_->link()), ";\n");
   }
   if (!sql.empty()) send_preparations(sql);
 }
@@ -210,7 +211,8 @@ Rows Session::transact(const std::vector<Query>& statements) {
   if (!connected()) throw Unavailable("the connection to the database was lost");
   std::string sql = settings();
   for (const Query& statement : statements) {
-    if (direct() && statements_.recurs(statement)) send_preparations(statements_.prepare(statement));
+    if (direct() && statements_.recurs(statement))
+      send_preparations(statements_.prepare(statement));
     if (!statement.label.empty()) sql += concat("/* ", statement.label, " */ ");
     sql += statements_.render(statement, connection_->link()) + ";\n";
   }

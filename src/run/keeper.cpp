@@ -105,11 +105,12 @@ void Keeper::renew() {
     gone_ = true;
     return lose("the database no longer has this run: it was taken over, or lost in a failover");
   }
-  deadline_ = sent_at + run_.length;
+  const bool in_time = sent_at < std::exchange(deadline_, sent_at + run_.length);
   if (!lost_) hooks_.on_renewed(deadline_);
   if (!renewal.stopped_by.empty() && !std::exchange(stop_requested_, true))
     hooks_.on_stop_request(renewal.stopped_by);
-  if (reconnected && !lost_ && run_.mode == Mode::exclusive) pg::adopt_timeline(ledger_, run_);
+  if (reconnected && in_time && !lost_ && run_.mode == Mode::exclusive)
+    pg::adopt_timeline(ledger_, run_);
 }
 
 void Keeper::retake_lock() {

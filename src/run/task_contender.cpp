@@ -95,6 +95,7 @@ std::optional<Token> TaskContender::join_enclosing(const pg::Snapshot& seen) {
   lease_.keys = pg::keys_of(subjects_);
   for (const Lease& run : seen.leases) {
     if (run.state != LeaseState::running || !contains(request_.enclosing, run.id.text) ||
+        run.owner.host != lease_.owner.host ||
         !os::is_ancestor(static_cast<pid_t>(run.owner.pid))) {
       continue;
     }

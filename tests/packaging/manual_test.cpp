@@ -1,5 +1,6 @@
 // The manual, the completions and the files in deploy/ are true.
 #include "cli/catalog.hpp"
+#include "core/reporter.hpp"
 #include "support/fixture.hpp"
 #include "support/terminal.hpp"
 

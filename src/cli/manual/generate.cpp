@@ -139,7 +139,8 @@ case $words[1] in
     script += concat("  ", command.name, ") _arguments");
     for (const OptionSpec& option : command.options())
       script += concat(" \\\n    '", zsh_spec(option), '\'');
-    script += concat(" \\\n    '*:operand:", command.operands == "FILE" ? "_files" : " ", "' ;;\n");
+    script += concat(" \\\n    '*:operand:",
+                     command.operands == "FILE" ? "_files" : R"(_guard "^-*" operand)", "' ;;\n");
   }
   return script + "esac\n";
 }
