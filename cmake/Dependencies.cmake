@@ -34,3 +34,7 @@ set(PGSOLO_ALL_ARCHIVES ON)
 pgsolo_prefer_archives(PGSOLO_PQXX PkgConfig::pgsolo_pqxx pqxx)
 pgsolo_prefer_archives(PGSOLO_TIME_ZONES absl::time
   absl_time absl_time_zone absl_civil_time absl_strings absl_int128 absl_base absl_raw_logging_internal)
+if(PGSOLO_ALL_ARCHIVES)
+  # libc has modf too, the one function for which libm would be loaded.
+  list(APPEND PGSOLO_TIME_ZONES -Wl,-lc)
+endif()

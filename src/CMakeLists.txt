@@ -84,8 +84,6 @@ set_target_properties(pgsolo_program PROPERTIES OUTPUT_NAME pgsolo RUNTIME_OUTPU
 target_link_options(pgsolo_program PRIVATE -Wl,--as-needed -Wl,--gc-sections)
 if(PGSOLO_ALL_ARCHIVES)
   target_link_options(pgsolo_program PRIVATE -static-libstdc++ -static-libgcc)
-  # It has the one function for which libm would be loaded.
-  target_link_libraries(pgsolo_program PRIVATE c)
 endif()
 
 add_executable(pgsolo_generate cli/manual/generate.cpp)

@@ -8,7 +8,7 @@
 namespace pgsolo::cli {
 namespace {
 
-constexpr auto options = std::to_array<OptionSpec>({
+constexpr auto option_table = std::to_array<OptionSpec>({
     {"c", 'c', Takes::value, "STRING", "run lead work",
      "Run STRING with sh -c, in place of -- COMMAND."},
     {"wait", 0, Takes::optional_value, "DUR", "run job",
@@ -94,7 +94,7 @@ constexpr auto options = std::to_array<OptionSpec>({
     {"help", 'h', Takes::nothing, "", "* key next", "Show this help."},
 });
 
-constexpr auto commands = std::to_array<CommandSpec>({
+constexpr auto command_table = std::to_array<CommandSpec>({
     {"run", "TASK", true, "Run a command while holding a task",
      "pgsolo run backup --per day -E 0 -- ./backup.sh\n"
      "pgsolo run deploy --wait=10m --note \"v2.3\" -- ./deploy.sh\n"
@@ -183,8 +183,8 @@ std::vector<OptionSpec> CommandSpec::options() const {
   return own;
 }
 
-std::span<const OptionSpec> all_options() { return options; }
-std::span<const CommandSpec> all_commands() { return commands; }
+std::span<const OptionSpec> all_options() { return option_table; }
+std::span<const CommandSpec> all_commands() { return command_table; }
 std::span<const ExitCodeSpec> all_exit_codes() { return exit_codes; }
 const OptionSpec* find_option(std::string_view name) { return find_in(all_options(), name); }
 const CommandSpec* find_command(std::string_view name) { return find_in(all_commands(), name); }

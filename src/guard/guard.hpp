@@ -27,8 +27,8 @@ class Guard {
   void prepare(const RunId& run);
   void settled();
 
-  /// Lets the guard exit now, so that the destructor has less to wait for.
-  void dismiss() { socket_.close(); }
+  /// Settles, and lets the guard exit now, so that the destructor has less to wait for.
+  void dismiss();
 
   /// The prepared process, which leads the command's group. Empty if the guard has died, or
   /// hasn't answered by `until`.

@@ -77,15 +77,7 @@ Launcher::Launcher(pg::Target target, const Request& request, Job job,
   os::block_signals(os::signal_set({SIGPIPE}));
 }
 
-Launcher::~Launcher() {
-  if (!guard_ || !between_runs_) return;
-  // With no command, the guard and the connection can go side by side.
-  guard_->dismiss();
-  ledger_.session().disconnect();
-}
-
 Launched Launcher::launch(Contender& contender) {
-  between_runs_ = false;
   if (!guard_ || !guard_->reusable()) {
     ledger_.session().disconnect();
     guard_.emplace(job_.plan, inherited_);
@@ -117,7 +109,6 @@ Launched Launcher::launch(Contender& contender) {
     launched = run_command(guard, *grant);
   }
   guard.settled();
-  between_runs_ = true;
   return launched;
 }
 
@@ -132,6 +123,9 @@ Finished Launcher::run_command(guard::Guard& guard, const Grant& grant) {
   finished.grant = grant;
   finished.result = guard::result_of(finished.ending);
   finished.duration = ended_at - grant.granted_at;
+
+  // The tree is gone and the result is about to be sent, so the guard can exit meanwhile.
+  if (command && !job_.repeats && ledger_.session().connected()) guard.dismiss();
 
   // A lost run needn't be recorded by us, and a launcher that was told to end shouldn't linger.
   const bool hurried = finished.result.outcome == Outcome::lost ||
@@ -158,15 +152,17 @@ Finished Launcher::attend(guard::Guard& guard, const Grant& grant, pid_t command
     guard.stop(guard::Cause::request);
   };
   std::optional<Keeper> keeper;
-  const auto on_started = [&] {
+  const auto start_renewing = [&] {
     keeper.emplace(ledger_, request_, grant, !job_.plan.stop_when_lost,
                    Keeper::Hooks{[&guard](Instant deadline) { guard.extend(deadline); }, on_lost,
                                  on_stop_request});
+  };
+  const auto on_started = [&] {
     if (job_.on_started) job_.on_started(grant);
   };
   const guard::Start start{grant.deadline, variables_for(grant), grant.joined};
-  const Supervised supervised =
-      supervise(guard, command, start, job_.on_signal, inherited_, reporter_, on_started);
+  const Supervised supervised = supervise(guard, command, start, job_.on_signal, inherited_,
+                                          reporter_, {on_started, start_renewing});
   keeper.reset();
 
   if (supervised.quit_signal) quit_signal_ = supervised.quit_signal;

@@ -15,6 +15,8 @@ namespace pgsolo::run {
 struct Job {
   guard::Plan plan;
   OnSignal on_signal = OnSignal::forward;
+  /// Whether it will be launched again, so that its guard is worth keeping.
+  bool repeats = false;
   std::function<void(const std::string& state)> on_waiting;
   std::function<void(const Grant&)> on_started;
 };
@@ -40,10 +42,6 @@ class Launcher {
  public:
   Launcher(pg::Target target, const Request& request, Job job,
            const os::InheritedSignals& inherited, Reporter& reporter);
-
-  Launcher(const Launcher&) = delete;
-  Launcher& operator=(const Launcher&) = delete;
-  ~Launcher();
 
   /// Runs the command once, if the contender gets a lease.
   Launched launch(Contender& contender);
@@ -74,7 +72,6 @@ class Launcher {
   os::SignalQueue idle_signals_;
   std::optional<os::Signal> quit_signal_;
   bool keyboard_interrupt_ = false;
-  bool between_runs_ = true;
   pg::Ledger ledger_;
   /// Goes first, so that on any way out the command has ended before the lock is dropped.
   std::optional<guard::Guard> guard_;

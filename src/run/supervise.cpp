@@ -1,6 +1,7 @@
 #include "run/supervise.hpp"
 
 #include "core/text.hpp"
+#include "os/clock.hpp"
 #include "os/process.hpp"
 #include "os/terminal.hpp"
 
@@ -29,12 +30,17 @@ class Supervisor {
     guard_.start(start);
   }
 
-  Supervised await_end() {
-    while (!ended_) {
-      if (os::wait_readable({guard_.fd(), signals_.fd()}, never) == guard_.fd())
+  bool ends_by(Instant until) {
+    while (!ended_ && os::now() < until) {
+      if (os::wait_readable({guard_.fd(), signals_.fd()}, until) == guard_.fd())
         on_report(guard_.next_report());
       take_signals();
     }
+    return ended_;
+  }
+
+  Supervised await_end() {
+    ends_by(never);
     if (terminal_) {
       if (result_.ending.cause != guard::Cause::none) terminal_->restore_modes();
       // After this, the copy of any last keystroke has reached us.
@@ -110,10 +116,11 @@ class Supervisor {
 
 Supervised supervise(guard::Guard& guard, pid_t command, const guard::Start& start, OnSignal policy,
                      const os::InheritedSignals& inherited, Reporter& reporter,
-                     const std::function<void()>& on_started) {
+                     const Milestones& milestones) {
   Supervisor supervisor(guard, policy, reporter);
   supervisor.start(command, start, inherited);
-  on_started();
+  milestones.on_started();
+  if (!supervisor.ends_by(os::now() + std::chrono::milliseconds{5})) milestones.on_lasting();
   return supervisor.await_end();
 }
 
