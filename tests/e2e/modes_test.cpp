@@ -177,7 +177,7 @@ TEST_F(Modes, PooledAndDirectLaunchersAndApplicationsExcludeEachOther) {
   EXPECT_TRUE(exits(pgsolo(Words{"run", "c", "-c", "true"} + pooled), 75, "application"));
 }
 
-/// Each subset of the options, under each way of sharing.
+/// Each subset of the options, under each way of sharing, and nested in itself.
 class Combinations : public EndToEnd, public testing::WithParamInterface<std::string> {
  protected:
   void check(const std::string& task, const Words& options) {
@@ -189,16 +189,16 @@ class Combinations : public EndToEnd, public testing::WithParamInterface<std::st
       return;
     }
     const Words words = sharing ? Words{"shared"} : Words{};
-    Process& first = hold(task, run + Words{"--wait"}, words);
+    Process& first = hold(task, run, words);
     if (contains(options, "--also=extra")) {
       EXPECT_TRUE(exits(pgsolo({"run", "extra", "-c", "true"}), 75));
     }
-    const Words second = run + Words{"--wait"};
-    Process& next = sharing ? hold(task + "-next", second, words) : line_up(task + "-next", second);
+    Process& next = sharing ? hold(task + "-next", run, words) : line_up(task + "-next", run);
     Process& last = line_up(task + "-last", {"run", task, "--wait"});
     for (const char* suffix : {"", "-next", "-last"}) stage.release(task + suffix);
     for (Process* process : {&first, &next, &last}) EXPECT_TRUE(silent(process->wait()));
     EXPECT_EQ(stage.names("start").back(), task + "-last");
+    EXPECT_TRUE(silent(pgsolo(run + Words{"--", program} + run + Words{"--", "true"})));
   }
 };
 
