@@ -29,7 +29,14 @@ std::string unchanged_sql(const Claim& claim, const Snapshot& seen, Values& valu
     values.emplace("token" + n, task.token);
     rows.push_back(concat("key = {key", n, "} AND token = {token", n, '}'));
   }
-  return concat('(', join(rows, " OR "), ')', claim.ignore_pause ? "" : " AND paused_at IS NULL");
+  std::string sql = concat('(', join(rows, " OR "), ')');
+  if (claim.forced) return sql;
+  // A run that was taken for lost can still report a success, and that moves no token.
+  if (!claim.run.once.empty())
+    sql +=
+        " AND NOT EXISTS (SELECT FROM pgsolo.once AS o WHERE o.task = {task} AND o.key = {once} "
+        "AND o.done)";
+  return sql + " AND paused_at IS NULL";
 }
 
 std::vector<Query> claim_statements(Ledger& ledger, const Claim& claim, const Snapshot& seen) {

@@ -12,14 +12,15 @@ struct Claim {
   /// The rows to insert, one for each of `keys`. `key` and `task` are the main task's.
   Lease run;
   std::optional<WallTime> period_end;
-  bool ignore_pause = false;
+  /// Whether to claim a task that is paused, or a key that is done.
+  bool forced = false;
   bool has_place = false;
 };
 
-/// Compare-and-set: it succeeds only if it gets the advisory locks, and nobody has claimed or
-/// paused any of the keys since `seen` was read. It then uses an attempt of the once-key, gives up
-/// the place in the line, and returns the run's start. Otherwise it holds no lock.
-/// A pinned session behind a proxy must have called `try_lock`.
+/// Compare-and-set: it succeeds only if it gets the advisory locks, nobody has claimed or paused
+/// any of the keys since `seen` was read, and the once-key is still open. It then uses an attempt
+/// of the once-key, gives up the place in the line, and returns the run's start. Otherwise it holds
+/// no lock. A pinned session behind a proxy must have called `try_lock`.
 std::optional<WallTime> claim(Ledger& ledger, const Claim& claim, const Snapshot& seen);
 void rehearse_claim(Ledger& ledger, const Claim& claim, const Snapshot& seen);
 

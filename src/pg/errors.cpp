@@ -72,8 +72,10 @@ void throw_connect_failure(const SqlError& error) {
 
 void throw_outage(const SqlError& error) {
   const std::vector<std::string> causes = causes_in(error);
+  // That is how libpqxx 6.4 reports any broken connection.
+  const bool explained = !causes.empty() && !contains(causes.front(), "client encoding");
   throw Unavailable(
-      concat("lost the database: ", causes.empty() ? "no reason given" : causes.front()));
+      concat("lost the database: ", explained ? causes.front() : "the connection was closed"));
 }
 
 Failure explain(const SqlError& error) {

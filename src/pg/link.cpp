@@ -6,6 +6,17 @@
 // libpqxx 6.4 deprecates the switch that keeps it from reconnecting, and 7.10 the error handler.
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
+#if defined(__SANITIZE_ADDRESS__) && PQXX_VERSION_MAJOR < 7
+// When a connection breaks under a statement, libpqxx 6.4 throws before it owns the error's
+// result, and leaks its 2 KiB.
+extern "C" __attribute__((visibility("default"))) const char* __lsan_default_suppressions() {
+  return "leak:PQmakeEmptyPGresult";
+}
+extern "C" __attribute__((visibility("default"))) const char* __lsan_default_options() {
+  return "print_suppressions=0";
+}
+#endif
+
 namespace pgsolo::pg {
 namespace {
 

@@ -111,6 +111,21 @@ TEST_F(ProcessFault, ACommandThatSucceededUnderAFrozenLauncherIsRecordedLate) {
   EXPECT_TRUE(silent(pgsolo({"run", "t", "--once", "k", "--", "false"})));
 }
 
+TEST_F(ProcessFault, ALateSuccessBetweenASuccessorsCheckAndItsClaimIsNotRepeated) {
+  Process& holder = start_holder({}, {"--once", "k"});
+  Client gate(db.url());
+  gate("SELECT pg_advisory_lock(1)");
+  Process& waiter =
+      start_waiter({"--once", "k", "--unless-sql", "SELECT pg_advisory_xact_lock(1) IS NULL"});
+  holder.signal(SIGSTOP);
+  stage.release_all();
+  db.await_sql("SELECT count(*) FROM pg_locks WHERE NOT granted AND locktype = 'advisory'", "1");
+  EXPECT_TRUE(exits(holder.end_with(SIGCONT), 0));
+  gate("SELECT pg_advisory_unlock(1)");
+  EXPECT_TRUE(silent(waiter.wait()));
+  EXPECT_EQ(stage.names("start"), Words{"holder"});
+}
+
 TEST_F(ProcessFault, AFullStderrDoesNotKeepTheCommandAlive) {
   const std::string run = join(Words{"pgsolo", "run", "t", "-v", "-d", network.url()} + terms() +
                                    stage.probe("holder", {"stubborn"}),

@@ -18,7 +18,8 @@ std::string task_of(const std::string& host) { return host.substr(0, host.find('
 World::World(std::uint64_t seed)
     : random_(seed), primary_(std::make_unique<Postgres>("", &ports_[0])) {
   must_run({.arguments = {PGSOLO_PROGRAM, "init", "-d", primary_->url()}});
-  primary_->sql("CREATE TABLE asked (item text)");
+  primary_->sql(
+      "CREATE TABLE asked (item text); CREATE TABLE finished (key text, seen_at timestamptz)");
   add_standby();
   add_host("one-waits", {"run", "one", "--wait"}, {});
   add_host("one-latest", {"run", "one", "--wait", "--latest"}, {});
@@ -118,28 +119,32 @@ void World::enqueue() {
   ++items_;
 }
 
-void World::note_finished_keys() {
+void World::check_keys() {
   // From the standby: the primary also shows commits that it has never acknowledged.
-  for (const std::string& key :
-       split(standby_->sql("SELECT key FROM pgsolo.once WHERE done"), '\n')) {
-    if (!finished_keys_.contains(key)) finished_keys_[key] = stage_.events("start").size();
+  for (const std::string& row :
+       split(standby_->sql("SELECT key, clock_timestamp() FROM pgsolo.once WHERE done"), '\n')) {
+    const Words fields = split(row, '|');
+    if (fields.size() == 2 && finished_keys_.insert(fields[0]).second) {
+      primary_->sql(concat("SET synchronous_commit = local; INSERT INTO finished VALUES ('",
+                           fields[0], "', '", fields[1], "')"));
+    }
   }
+  // By the time of the claim, since a late success may come between a claim and its command.
+  const std::string repeated = primary_->sql(R"(
+      SELECT once FROM (SELECT once, started_at FROM pgsolo.run UNION ALL SELECT once, since FROM pgsolo.lease) AS runs
+      JOIN finished ON key = once WHERE started_at > seen_at)");
+  require(repeated.empty(), "a finished key ran again: " + repeated);
 }
 
 void World::check_tokens() const {
   std::map<std::string, std::int64_t> last;
-  const std::vector<Event> starts = stage_.events("start");
-  for (std::size_t i = 0; i < starts.size(); ++i) {
-    const Event& start = starts[i];
+  for (const Event& start : stage_.events("start")) {
     const std::string task = task_of(start.name);
     // Runs that go side by side may start in either order.
     std::string series = task == "mixed" ? start.name : task;
     if (task == "queue") series = start.key;
     require(start.token > std::exchange(last[series], start.token),
             concat("the token of ", start.name, " went back to ", start.token));
-    const auto finished = finished_keys_.find(start.key);
-    require(task != "keyed" || finished == finished_keys_.end() || i < finished->second,
-            concat("the finished key ", start.key, " ran again"));
   }
 }
 
@@ -150,7 +155,7 @@ void World::check() {
 }
 
 void World::between_faults() {
-  note_finished_keys();
+  check_keys();
   if (pick(2) == 0) enqueue();
 }
 
@@ -185,6 +190,7 @@ void World::calm_down() {
         return primary_->sql("SELECT count(*) FROM pgsolo.request WHERE state <> 'failed'") == "0";
       },
       3min);
+  check_keys();
   const std::string lost = primary_->sql(R"(
       SELECT item FROM asked EXCEPT SELECT item FROM pgsolo.run WHERE outcome = 'succeeded' EXCEPT SELECT item FROM pgsolo.request)");
   require(lost.empty(), "these items neither succeeded nor failed for good: " + lost);

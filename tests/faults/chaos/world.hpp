@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <random>
+#include <set>
 
 #include "support/network.hpp"
 #include "support/stage.hpp"
@@ -29,7 +30,7 @@ class World {
   /// Lets time pass, restarting launchers that have ended, and checking.
   void run_for(Duration duration);
 
-  /// Notes which keys are finished, and asks for more items. The servers must be up.
+  /// Checks that no finished key has run again, and asks for more items. The servers must be up.
   void between_faults();
 
   /// Promotes the standby, and gives the new primary one. If `lose_commits`, the standby has been
@@ -58,7 +59,7 @@ class World {
   void restart(Host& host);
   void check();
   void check_tokens() const;
-  void note_finished_keys();
+  void check_keys();
   void enqueue();
 
   std::mt19937_64 random_;
@@ -69,8 +70,7 @@ class World {
   std::unique_ptr<Postgres> standby_;
   std::optional<Network> replication_;
   std::list<Host> hosts_;
-  /// For each finished once-key, how many starts there had been in all when it was seen so.
-  std::map<std::string, std::size_t> finished_keys_;
+  std::set<std::string> finished_keys_;
   std::size_t items_ = 0;
   Instant began_ = os::now();
 };
