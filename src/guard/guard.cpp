@@ -35,12 +35,6 @@ Guard::~Guard() {
   os::reap(pid_);
 }
 
-void Guard::dismiss() {
-  settled();
-  socket_.close();
-  reusable_ = false;
-}
-
 void Guard::prepare(const RunId& run) {
   ++unanswered_;
   send(fd(), {.kind = Kind::prepare}, run.text);

@@ -27,9 +27,6 @@ class Guard {
   void prepare(const RunId& run);
   void settled();
 
-  /// Settles, and lets the guard exit now, so that the destructor has less to wait for.
-  void dismiss();
-
   /// The prepared process, which leads the command's group. Empty if the guard has died, or
   /// hasn't answered by `until`.
   std::optional<pid_t> await_ready(Instant until);

@@ -54,7 +54,7 @@ void Keeper::keep() {
   }
 }
 
-/// Speeds up the hand-over. Returns whether the connection is still good.
+/// While the command starts, the backend is idle. Returns whether the connection is still good.
 bool Keeper::rehearse() {
   pg::Session& session = ledger_.session();
   session.set_limit({deadline_ - run_.length / 2, quit_.fd()});

@@ -124,9 +124,6 @@ Finished Launcher::run_command(guard::Guard& guard, const Grant& grant) {
   finished.result = guard::result_of(finished.ending);
   finished.duration = ended_at - grant.granted_at;
 
-  // The tree is gone and the result is about to be sent, so the guard can exit meanwhile.
-  if (command && !job_.repeats && ledger_.session().connected()) guard.dismiss();
-
   // A lost run needn't be recorded by us, and a launcher that was told to end shouldn't linger.
   const bool hurried = finished.result.outcome == Outcome::lost ||
                        (quit_signal_ && finished.result.outcome != Outcome::succeeded);
@@ -152,17 +149,15 @@ Finished Launcher::attend(guard::Guard& guard, const Grant& grant, pid_t command
     guard.stop(guard::Cause::request);
   };
   std::optional<Keeper> keeper;
-  const auto start_renewing = [&] {
+  const auto on_started = [&] {
     keeper.emplace(ledger_, request_, grant, !job_.plan.stop_when_lost,
                    Keeper::Hooks{[&guard](Instant deadline) { guard.extend(deadline); }, on_lost,
                                  on_stop_request});
-  };
-  const auto on_started = [&] {
     if (job_.on_started) job_.on_started(grant);
   };
   const guard::Start start{grant.deadline, variables_for(grant), grant.joined};
-  const Supervised supervised = supervise(guard, command, start, job_.on_signal, inherited_,
-                                          reporter_, {on_started, start_renewing});
+  const Supervised supervised =
+      supervise(guard, command, start, job_.on_signal, inherited_, reporter_, on_started);
   keeper.reset();
 
   if (supervised.quit_signal) quit_signal_ = supervised.quit_signal;

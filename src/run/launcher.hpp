@@ -15,8 +15,6 @@ namespace pgsolo::run {
 struct Job {
   guard::Plan plan;
   OnSignal on_signal = OnSignal::forward;
-  /// Whether it will be launched again, so that its guard is worth keeping.
-  bool repeats = false;
   std::function<void(const std::string& state)> on_waiting;
   std::function<void(const Grant&)> on_started;
 };

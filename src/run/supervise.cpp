@@ -1,7 +1,6 @@
 #include "run/supervise.hpp"
 
 #include "core/text.hpp"
-#include "os/clock.hpp"
 #include "os/process.hpp"
 #include "os/terminal.hpp"
 
@@ -30,17 +29,12 @@ class Supervisor {
     guard_.start(start);
   }
 
-  bool ends_by(Instant until) {
-    while (!ended_ && os::now() < until) {
-      if (os::wait_readable({guard_.fd(), signals_.fd()}, until) == guard_.fd())
+  Supervised await_end() {
+    while (!ended_) {
+      if (os::wait_readable({guard_.fd(), signals_.fd()}, never) == guard_.fd())
         on_report(guard_.next_report());
       take_signals();
     }
-    return ended_;
-  }
-
-  Supervised await_end() {
-    ends_by(never);
     if (terminal_) {
       if (result_.ending.cause != guard::Cause::none) terminal_->restore_modes();
       // After this, the copy of any last keystroke has reached us.
@@ -116,11 +110,10 @@ class Supervisor {
 
 Supervised supervise(guard::Guard& guard, pid_t command, const guard::Start& start, OnSignal policy,
                      const os::InheritedSignals& inherited, Reporter& reporter,
-                     const Milestones& milestones) {
+                     const std::function<void()>& on_started) {
   Supervisor supervisor(guard, policy, reporter);
   supervisor.start(command, start, inherited);
-  milestones.on_started();
-  if (!supervisor.ends_by(os::now() + std::chrono::milliseconds{5})) milestones.on_lasting();
+  on_started();
   return supervisor.await_end();
 }
 

@@ -32,16 +32,10 @@ struct Supervised {
   bool keyboard_interrupt = false;
 };
 
-struct Milestones {
-  std::function<void()> on_started;
-  /// Called a few milliseconds later, unless the command has ended by then.
-  std::function<void()> on_lasting;
-};
-
-/// Starts the prepared command, and relays signals and job control until the
+/// Starts the prepared command, calls `on_started`, and relays signals and job control until the
 /// guard reports the end. It never touches the database.
 Supervised supervise(guard::Guard& guard, pid_t command, const guard::Start& start, OnSignal policy,
                      const os::InheritedSignals& inherited, Reporter& reporter,
-                     const Milestones& milestones);
+                     const std::function<void()>& on_started);
 
 }  // namespace pgsolo::run

@@ -23,7 +23,6 @@ int lead_command(const Context& context) {
   };
   run::Job job = job_from(context.options, {.arguments = command, .variables = {"NOTIFY_SOCKET"}});
   job.on_signal = run::OnSignal::resign;
-  job.repeats = true;
   job.on_waiting = [&announce](const std::string& state) { announce("standby: " + state); };
   job.on_started = [&](const run::Grant& grant) {
     const std::string line =

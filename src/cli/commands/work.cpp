@@ -113,7 +113,6 @@ int work_command(const Context& context) {
   shift.request.waits_for_first_contact = !shift.drain;
   shift.request.attempts = shift.request.attempts.value_or(3);
   shift.job.on_signal = run::OnSignal::drain;
-  shift.job.repeats = true;
   if (!shift.drain) context.log.show_states();
   const std::int64_t jobs = context.options.integer("jobs", 1, 1000).value_or(1);
   return jobs == 1 ? work_alone(shift) : work_together(shift, jobs);
