@@ -40,8 +40,10 @@ Words environment_with(const Words& changes) {
         !variable.starts_with("NO_COLOR="))
       variables.push_back(variable);
   }
+  // ASan's allocator reads the clock for this, and deadlocks in a libfaketime that is allocating.
+  const std::string no_release = "ASAN_OPTIONS=allocator_release_to_os_interval_ms=-1";
   for (const std::string& change :
-       Words{"PGSOLO_CONFIG=/dev/null", "PGHOST=/nonexistent"} + changes) {
+       Words{"PGSOLO_CONFIG=/dev/null", "PGHOST=/nonexistent", no_release} + changes) {
     const std::string name = change.substr(0, change.find('=')) + '=';
     std::erase_if(variables,
                   [&name](const std::string& variable) { return variable.starts_with(name); });
