@@ -2,6 +2,9 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(pgsolo_pqxx REQUIRED IMPORTED_TARGET GLOBAL libpqxx>=6.4)
 pkg_check_modules(pgsolo_system REQUIRED IMPORTED_TARGET GLOBAL libpq libcrypto)
+# Of these, only the headers are used.
+find_path(PGSOLO_FMT_INCLUDE_DIR fmt/core.h REQUIRED)
+find_path(PGSOLO_BOOST_INCLUDE_DIR boost/process.hpp REQUIRED)
 
 if(NOT PGSOLO_BUILD_CLI)
   return()
@@ -9,10 +12,8 @@ endif()
 
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
-find_package(spdlog REQUIRED)
-find_package(fmt REQUIRED)
 find_package(absl REQUIRED)
-find_path(PGSOLO_BOOST_INCLUDE_DIR boost/process.hpp REQUIRED)
+find_path(PGSOLO_SPDLOG_INCLUDE_DIR spdlog/logger.h REQUIRED)
 
 # Loading C++ libraries takes a good part of a short run's time, so the program gets the archives
 # where there are any. libpq stays dynamic, for its security updates.

@@ -14,7 +14,8 @@ function(pgsolo_layer name)
   target_include_directories(pgsolo_${name} SYSTEM PRIVATE ${pgsolo_system_INCLUDE_DIRS})
 endfunction()
 
-pgsolo_layer(core SOURCES admission.cpp duration.cpp lease.cpp names.cpp text.cpp vigil.cpp)
+pgsolo_layer(core SOURCES admission.cpp duration.cpp fmt.cpp lease.cpp names.cpp text.cpp vigil.cpp)
+target_include_directories(pgsolo_core SYSTEM PUBLIC ${PGSOLO_FMT_INCLUDE_DIR} PRIVATE ${PGSOLO_BOOST_INCLUDE_DIR})
 pgsolo_layer(os ABOVE core SOURCES clock.cpp fd.cpp host.cpp process.cpp signals.cpp)
 pgsolo_layer(pg ABOVE os SOURCES
   claim.cpp connection.cpp control.cpp diagnosis.cpp errors.cpp finish.cpp lease_row.cpp ledger.cpp line.cpp
@@ -72,7 +73,10 @@ target_link_libraries(pgsolo_run PUBLIC pgsolo_guard)
 target_include_directories(pgsolo_os SYSTEM PRIVATE ${PGSOLO_BOOST_INCLUDE_DIR})
 target_compile_definitions(pgsolo_os PRIVATE BOOST_PROCESS_USE_STD_FS)
 target_include_directories(pgsolo_calendar SYSTEM PRIVATE $<TARGET_PROPERTY:absl::time,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(pgsolo_cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog_header_only fmt::fmt-header-only)
+target_link_libraries(pgsolo_cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+# Only this file compiles spdlog, and fmt with it.
+set_source_files_properties(cli/log.cpp PROPERTIES COMPILE_DEFINITIONS "SPDLOG_FMT_EXTERNAL;FMT_HEADER_ONLY")
+target_include_directories(pgsolo_cli SYSTEM PRIVATE ${PGSOLO_SPDLOG_INCLUDE_DIR})
 
 # All the layers in one archive, for the program and its tests.
 add_library(pgsolo_internal STATIC)

@@ -19,8 +19,9 @@ std::optional<std::pair<std::string, std::string>> parse_variable(std::string_vi
   const std::string_view value = trim(line.substr(equals + 1));
   if ((value.starts_with('"') || value.starts_with('\'')) && unquote(value) == value) {
     throw BadInput(
-        concat("the value of ", in_quotes(name),
-               " starts with a quote but doesn't end with it; a comment needs a line of its own"));
+        fmt::format("the value of {} starts with a quote but doesn't end with it; a comment needs "
+                    "a line of its own",
+                    in_quotes(name)));
   }
   return std::pair{std::string(name), std::string(unquote(value))};
 }
@@ -47,9 +48,10 @@ void split_input(std::string_view text, CronJob& job) {
 /// Hosts on different releases must agree on it, so it never changes.
 std::string derive_name(const CronJob& job) {
   std::string identity =
-      concat(lowercase(job.schedule), '\0', job.user, '\0', job.command, '\0', job.input);
+      join({lowercase(job.schedule), job.user, job.command, job.input}, std::string(1, '\0'));
   for (const auto& [name, value] : job.variables) {
-    if (name != "MAILTO" && name != "MAILFROM") identity += concat('\0', name, '=', value);
+    if (name != "MAILTO" && name != "MAILFROM")
+      identity += fmt::format("{}{}={}", '\0', name, value);
   }
   std::string_view command = job.command;
   std::string_view path = take_word(command);
@@ -59,7 +61,7 @@ std::string derive_name(const CronJob& job) {
   std::erase_if(program, [](char letter) {
     return !contains("abcdefghijklmnopqrstuvwxyz0123456789._-", lowercase({&letter, 1}));
   });
-  return concat("cron:", program, '-', to_hex(hash64(identity)).substr(0, 10));
+  return fmt::format("cron:{}-{}", program, to_hex(hash64(identity)).substr(0, 10));
 }
 
 class Parser {
@@ -112,8 +114,8 @@ class Parser {
       const std::size_t equals = text.find_first_of("= \t");
       if (equals == std::string_view::npos || text[equals] != '=') {
         throw BadInput(
-            concat(in_quotes(text.substr(0, equals)),
-                   " has no value; write options like: # pgsolo: name=backup timeout=1h"));
+            fmt::format("{} has no value; write options like: # pgsolo: name=backup timeout=1h",
+                        in_quotes(text.substr(0, equals))));
       }
       std::string_view name = text.substr(0, equals);
       if (name.starts_with("--")) name.remove_prefix(2);
@@ -186,8 +188,8 @@ class Parser {
     if (format_.user_column) job.user = take_word(line);
     if (format_.user_column && job.user.empty()) throw BadInput("the user field is missing");
     if (line.starts_with("* ") || line.starts_with("*\t") || line.starts_with("*/")) {
-      throw BadInput(concat("the command starts with *: the schedule has a field too many",
-                            format_.seconds ? "" : ", or needs --seconds"));
+      throw BadInput(fmt::format("the command starts with *: the schedule has a field too many{}",
+                                 format_.seconds ? "" : ", or needs --seconds"));
     }
     split_input(line, job);
     if (trim(job.command).empty()) throw BadInput("the command is missing");
@@ -206,12 +208,12 @@ class Parser {
     if (job.name.empty()) {
       // Cron runs a line that stands twice twice.
       job.name = derive_name(job);
-      if (const int copy = ++copies_[job.name]; copy > 1) job.name += concat('-', copy);
+      if (const int copy = ++copies_[job.name]; copy > 1) job.name += fmt::format("-{}", copy);
     }
     const auto [first, is_new] = lines_by_name_.emplace(job.name, line_);
     if (!is_new)
-      throw BadInput(
-          concat("the name ", in_quotes(job.name), " is taken by the job on line ", first->second));
+      throw BadInput(fmt::format("the name {} is taken by the job on line {}", in_quotes(job.name),
+                                 first->second));
   }
 
   CrontabFormat format_;

@@ -53,8 +53,8 @@ std::int64_t parse_value(std::string_view text, const Field& field) {
   }
   const std::optional<std::int64_t> value = parse_integer(text);
   if (!value || *value < field.low || *value > field.high) {
-    throw BadInput(concat(in_quotes(text), " is not ", field.words.empty() ? "" : "a name or ",
-                          "a number from ", field.low, " to ", field.high));
+    throw BadInput(fmt::format("{} is not {}a number from {} to {}", in_quotes(text),
+                               field.words.empty() ? "" : "a name or ", field.low, field.high));
   }
   return *value;
 }
@@ -79,8 +79,8 @@ void add_range(std::string_view text, const Field& field, std::bitset<60>& set) 
     if (weekdays && last == 0 && first > 0) last = 7;  // as in Fri-Sun
   }
   if (first > last) {
-    throw BadInput(concat("the range runs backwards; write ", first, '-', field.high, ',',
-                          field.low, '-', last));
+    throw BadInput(fmt::format("the range runs backwards; write {}-{},{}-{}", first, field.high,
+                               field.low, last));
   }
   for (std::int64_t value = first; value <= last; value += step)
     set.set(static_cast<std::size_t>(weekdays ? value % 7 : value));
@@ -91,7 +91,7 @@ std::bitset<60> parse_field(std::string_view text, const Field& field) {
   try {
     for (const std::string& range : split(text, ',')) add_range(range, field, set);
   } catch (const BadInput& error) {
-    throw BadInput(concat("bad ", field.name, " field ", in_quotes(text), ": ", error.what()));
+    throw BadInput(fmt::format("bad {} field {}: {}", field.name, in_quotes(text), error.what()));
   }
   return set;
 }
@@ -105,9 +105,9 @@ std::string_view expand_shorthand(std::string_view text) {
   for (const auto& [shorthand, meaning] : shorthands) {
     if (word == shorthand) return meaning;
   }
-  throw BadInput(concat(
-      in_quotes(text),
-      " is not one of @hourly, @daily, @midnight, @weekly, @monthly, @yearly and @annually"));
+  throw BadInput(fmt::format(
+      "{} is not one of @hourly, @daily, @midnight, @weekly, @monthly, @yearly and @annually",
+      in_quotes(text)));
 }
 
 }  // namespace
@@ -128,22 +128,23 @@ Expression Expression::parse(std::string_view text, bool with_seconds) {
   if (!with_seconds) words.emplace_back("0");
   while (!rest.empty()) words.push_back(take_word(rest));
   if (words.size() > fields.size()) {
-    throw BadInput(concat(in_quotes(text), " has too many fields",
-                          with_seconds ? "" : "; a leading field of seconds needs --seconds"));
+    throw BadInput(fmt::format("{} has too many fields{}", in_quotes(text),
+                               with_seconds ? "" : "; a leading field of seconds needs --seconds"));
   }
   Expression expression;
   const std::array sets{&expression.seconds_, &expression.minutes_, &expression.hours_,
                         &expression.days_,    &expression.months_,  &expression.weekdays_};
   for (std::size_t i = 0; i < fields.size(); ++i) {
-    if (i >= words.size()) throw BadInput(concat("the ", fields.at(i).name, " field is missing"));
+    if (i >= words.size())
+      throw BadInput(fmt::format("the {} field is missing", fields.at(i).name));
     *sets.at(i) = parse_field(words[i], fields.at(i));
   }
   const auto starred = [&words](std::size_t i) { return words[i].starts_with('*'); };
   expression.fixed_time_ = !starred(1) && !starred(2);
   expression.either_day_ = !starred(3) && !starred(5);
   if (!expression.first_match(local_days{2000y / 1 / 1})) {
-    throw BadInput(concat("it never fires: no month in ", in_quotes(words[4]),
-                          " has the day-of-month ", in_quotes(words[3])));
+    throw BadInput(fmt::format("it never fires: no month in {} has the day-of-month {}",
+                               in_quotes(words[4]), in_quotes(words[3])));
   }
   return expression;
 }

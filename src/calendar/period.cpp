@@ -33,11 +33,11 @@ Period Period::parse(std::string_view text) {
   const std::string advice =
       "; use minute, hour, day, week, month, a duration such as 15m or 6h, or a cron expression";
   if (word.find_first_of("0123456789") != 0)
-    throw BadInput(concat(in_quotes(text), " is not a period", advice));
+    throw BadInput(fmt::format("{} is not a period{}", in_quotes(text), advice));
   const Duration length = parse_duration(word);
   if (length < 1s || length % 1s != 0s || 24h % length != 0s) {
-    throw BadInput(
-        concat(in_quotes(text), " doesn't divide a day into spans of whole seconds", advice));
+    throw BadInput(fmt::format("{} doesn't divide a day into spans of whole seconds{}",
+                               in_quotes(text), advice));
   }
   period.length_ = floor<seconds>(length);
   return period;

@@ -35,9 +35,10 @@ struct Zone::Rules {
 Zone Zone::named(const std::string& name) {
   absl::TimeZone zone;
   if (name.empty() || !absl::LoadTimeZone(name, &zone)) {
-    throw BadInput(concat(in_quotes(name),
-                          " is not a known time zone; use a name like Europe/Berlin or UTC, and "
-                          "check that tzdata is installed"));
+    throw BadInput(
+        fmt::format("{} is not a known time zone; use a name like Europe/Berlin or UTC, and check "
+                    "that tzdata is installed",
+                    in_quotes(name)));
   }
   return Zone(std::make_shared<Rules>(Rules{zone}));
 }
@@ -49,7 +50,7 @@ Zone Zone::local() {
   try {
     return name.empty() || name == "UTC0" ? utc() : named(name);
   } catch (const BadInput& error) {
-    throw BadInput(concat("TZ: ", error.what()));
+    throw BadInput(fmt::format("TZ: {}", error.what()));
   }
 }
 
@@ -98,8 +99,9 @@ Seconds Zone::parse(std::string_view text) const {
                              "%Y-%m-%dT%H:%M", "%Y-%m-%d"}) {
     if (const std::optional<Seconds> time = parse_as(format, normal, rules_->zone)) return *time;
   }
-  throw BadInput(concat(in_quotes(text),
-                        " is not a time; write one like 2026-03-01T09:30:00Z or 2026-03-01 09:30"));
+  throw BadInput(
+      fmt::format("{} is not a time; write one like 2026-03-01T09:30:00Z or 2026-03-01 09:30",
+                  in_quotes(text)));
 }
 
 std::string format_utc(Seconds time) {

@@ -11,7 +11,7 @@ namespace {
 bool takes_next_word(const std::string& word) {
   return std::any_of(all_options().begin(), all_options().end(), [&word](const OptionSpec& option) {
     return (option.takes == Takes::value || option.takes == Takes::values) &&
-           (word == option.flag() || word == concat('-', option.letter));
+           (word == option.flag() || word == fmt::format("-{}", option.letter));
   });
 }
 
@@ -31,8 +31,8 @@ const CommandSpec& command_named(const std::string& name) {
   std::vector<std::string> names;
   for (const CommandSpec& spec : all_commands()) names.emplace_back(spec.name);
   const std::string hint = suggestion(name, names);
-  throw BadInput(
-      concat(in_quotes(name), " is not a command", hint.empty() ? "; see pgsolo --help" : hint));
+  throw BadInput(fmt::format("{} is not a command{}", in_quotes(name),
+                             hint.empty() ? "; see pgsolo --help" : hint));
 }
 
 /// In reverse, as CLI11 wants them. It would give `--once=` the next word for a value.
@@ -46,7 +46,7 @@ std::vector<std::string> for_cli11(const std::vector<std::string>& words) {
     }
     const std::string flag = word.substr(0, word.size() - 1);
     if (!takes_next_word(flag))
-      throw BadInput(concat(flag, " has nothing after its =; is a shell variable unset?"));
+      throw BadInput(fmt::format("{} has nothing after its =; is a shell variable unset?", flag));
     prepared.insert(prepared.end(), {flag, ""});
   }
   std::reverse(prepared.begin(), prepared.end());
@@ -55,7 +55,7 @@ std::vector<std::string> for_cli11(const std::vector<std::string>& words) {
 
 CLI::Option* declare(CLI::App& app, const OptionSpec& option) {
   const std::string names = option.letter != 0 && option.name.size() > 1
-                                ? concat('-', option.letter, ',', option.flag())
+                                ? fmt::format("-{},{}", option.letter, option.flag())
                                 : option.flag();
   if (option.takes == Takes::nothing) return app.add_flag(names);
   if (option.takes == Takes::optional_value) return app.add_flag(names + "{forever}");
@@ -69,10 +69,11 @@ CLI::Option* declare(CLI::App& app, const OptionSpec& option) {
   std::string hint =
       flag.size() > 2 ? suggestion(flag.substr(2), option_names(spec.name), "--") : "";
   if (hint.empty() || find_option(flag.substr(2)) != nullptr) {
-    hint = concat(spec.takes_command ? "; a command goes after --, and" : "; for", " the options",
-                  spec.takes_command ? " are in" : ", see", " pgsolo ", spec.name, " --help");
+    hint = fmt::format("{} the options{} pgsolo {} --help",
+                       spec.takes_command ? "; a command goes after --, and" : "; for",
+                       spec.takes_command ? " are in" : ", see", spec.name);
   }
-  throw BadInput(concat("pgsolo ", spec.name, " has no option ", in_quotes(flag), hint));
+  throw BadInput(fmt::format("pgsolo {} has no option {}{}", spec.name, in_quotes(flag), hint));
 }
 
 void read_options(const std::vector<std::string>& words, Invocation& invocation) {
@@ -97,9 +98,9 @@ void read_options(const std::vector<std::string>& words, Invocation& invocation)
     app.parse(for_cli11(words));
   } catch (const CLI::ArgumentMismatch&) {
     throw BadInput(
-        concat(in_quotes(words.back()), " needs a value; see pgsolo ", spec.name, " --help"));
+        fmt::format("{} needs a value; see pgsolo {} --help", in_quotes(words.back()), spec.name));
   } catch (const CLI::Error& error) {
-    throw BadInput(concat(error.what(), "; see pgsolo ", spec.name, " --help"));
+    throw BadInput(fmt::format("{}; see pgsolo {} --help", error.what(), spec.name));
   }
   for (const auto& [option, parsed] : declared) {
     for (const std::string& value : parsed->results())
@@ -117,20 +118,21 @@ void check_operands(const Invocation& invocation, const std::vector<std::string>
       spec.operands.empty() ? std::vector<std::string>{} : split(spec.operands, ' ');
   const std::size_t given = invocation.operands.size();
   if (given < wanted.size() && !wanted[given].starts_with('[')) {
-    throw BadInput(concat(wanted[given].substr(0, wanted[given].find('.')),
-                          " is missing; usage: ", spec.usage()));
+    throw BadInput(fmt::format("{} is missing; usage: {}",
+                               wanted[given].substr(0, wanted[given].find('.')), spec.usage()));
   }
   if (given <= wanted.size() || spec.operands.ends_with("...")) return;
   const auto wait = std::find(words.begin(), words.end(), "--wait");
   if (wait != words.end() && wait + 1 != words.end() &&
       (wait + 1)->find_first_of("0123456789.") == 0) {
-    throw BadInput(concat("--wait takes its duration with an =, as in --wait=", *(wait + 1)));
+    throw BadInput(
+        fmt::format("--wait takes its duration with an =, as in --wait={}", *(wait + 1)));
   }
-  std::string hint =
-      spec.name == "next" ? "; put the expression in quotes" : concat("; usage: ", spec.usage());
+  std::string hint = spec.name == "next" ? "; put the expression in quotes"
+                                         : fmt::format("; usage: {}", spec.usage());
   if (spec.takes_command && invocation.command.empty()) hint = "; put -- in front of the command";
   throw BadInput(
-      concat("unexpected argument ", in_quotes(invocation.operands[wanted.size()]), hint));
+      fmt::format("unexpected argument {}{}", in_quotes(invocation.operands[wanted.size()]), hint));
 }
 
 void settle_command(Invocation& invocation) {
@@ -140,7 +142,7 @@ void settle_command(Invocation& invocation) {
   if (script) invocation.command = {"/bin/sh", "-c", *script};
   if (invocation.command.empty() || invocation.command.front().empty() ||
       (script && trim(*script).empty())) {
-    throw BadInput(concat("there is no command to run; usage: ", invocation.spec->usage()));
+    throw BadInput(fmt::format("there is no command to run; usage: {}", invocation.spec->usage()));
   }
 }
 

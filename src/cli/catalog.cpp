@@ -154,25 +154,28 @@ bool OptionSpec::applies_to(std::string_view command) const {
   return (uses_database && commands.starts_with('*')) || contains(split(commands, ' '), command);
 }
 
-std::string OptionSpec::flag() const { return concat(name.size() == 1 ? "-" : "--", name); }
+std::string OptionSpec::flag() const {
+  return fmt::format("{}{}", name.size() == 1 ? "-" : "--", name);
+}
 
 std::string OptionSpec::synopsis() const {
   const std::string flags =
-      letter != 0 && name.size() > 1 ? concat('-', letter, ", ", flag()) : flag();
-  if (takes == Takes::nothing) return concat(flags);
-  return takes == Takes::optional_value ? concat(flags, "[=", value, ']')
-                                        : concat(flags, ' ', value);
+      letter != 0 && name.size() > 1 ? fmt::format("-{}, {}", letter, flag()) : flag();
+  if (takes == Takes::nothing) return flags;
+  return takes == Takes::optional_value ? fmt::format("{}[={}]", flags, value)
+                                        : fmt::format("{} {}", flags, value);
 }
 
 std::string OptionSpec::variable() const {
-  std::string text = concat("PGSOLO_", name, name == "database" ? "_URL" : "");
+  std::string text = fmt::format("PGSOLO_{}{}", name, name == "database" ? "_URL" : "");
   for (char& each : text) each = each == '-' ? '_' : static_cast<char>(std::toupper(each));
   return text;
 }
 
 std::string CommandSpec::usage() const {
-  return concat("pgsolo ", name, operands.empty() ? "" : " ", operands,
-                name == "key" ? "" : " [OPTIONS]", takes_command ? " -- COMMAND [ARG...]" : "");
+  return fmt::format("pgsolo {}{}{}{}{}", name, operands.empty() ? "" : " ", operands,
+                     name == "key" ? "" : " [OPTIONS]",
+                     takes_command ? " -- COMMAND [ARG...]" : "");
 }
 
 std::vector<OptionSpec> CommandSpec::options() const {

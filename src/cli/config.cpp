@@ -52,16 +52,16 @@ void parse_line(std::string_view text, const std::string& place, Options& option
   if (option == nullptr || !option->applies_to("host")) {
     const std::string hint = option == nullptr ? suggestion(name, option_names("host")) : "";
     throw BadInput(
-        concat(in_quotes(name),
-               option == nullptr ? " is an unknown option" : " can't be set for a whole host",
-               hint.empty() ? "; the file takes " + join(option_names("host"), ", ") : hint));
+        fmt::format("{}{}{}", in_quotes(name),
+                    option == nullptr ? " is an unknown option" : " can't be set for a whole host",
+                    hint.empty() ? "; the file takes " + join(option_names("host"), ", ") : hint));
   }
   const std::string value(
       equals == std::string_view::npos ? "true" : unquote(trim(line.substr(equals + 1))));
   if (options.has(name) && option->takes != Takes::values && options.text(name) != value) {
-    throw BadInput(concat(name, " is set twice, to different values; keep one"));
+    throw BadInput(fmt::format("{} is set twice, to different values; keep one", name));
   }
-  options.add(name, value, concat(place, ": ", name));
+  options.add(name, value, fmt::format("{}: {}", place, name));
 }
 
 std::optional<std::string> find_config(const Options& options) {
@@ -84,11 +84,11 @@ Options parse_config(std::string_view bytes, const std::string& path) {
   Options options;
   std::size_t number = 0;
   for (const std::string& line : split_lines(bytes)) {
-    const std::string place = concat(path, ", line ", ++number);
+    const std::string place = fmt::format("{}, line {}", path, ++number);
     try {
       parse_line(trim(line), place, options);
     } catch (const BadInput& error) {
-      throw BadInput(concat(place, ": ", error.what()));
+      throw BadInput(fmt::format("{}: {}", place, error.what()));
     }
   }
   return options;
@@ -112,7 +112,8 @@ std::string add_host_options(Options& options) {
   struct stat status {};
   if (file.read("database", has_password).value_or(false) && ::stat(path->c_str(), &status) == 0 &&
       (status.st_mode & S_IROTH) != 0) {
-    return concat(*path, " holds a password, and every user can read it; run: chmod o-r ", *path);
+    return fmt::format("{} holds a password, and every user can read it; run: chmod o-r {}", *path,
+                       *path);
   }
   return "";
 }

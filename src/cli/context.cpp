@@ -32,7 +32,7 @@ calendar::Zone Context::zone() const {
 pg::Session Context::connect(pg::Access access) const {
   pg::Session session(target(),
                       {.access = access,
-                       .label = concat('(', invocation.spec->name, ')'),
+                       .label = fmt::format("({})", invocation.spec->name),
                        .patience = std::chrono::minutes{1}},
                       log);
   session.connect();
@@ -44,7 +44,7 @@ std::string note_from(const Options& options) {
     constexpr std::size_t longest = 2000;
     if (text.size() > longest)
       throw BadInput(
-          concat("the note is ", text.size(), " bytes long, and the limit is ", longest));
+          fmt::format("the note is {} bytes long, and the limit is {}", text.size(), longest));
     for (std::string_view rest = text; !rest.empty();
          rest.remove_prefix(first_character(rest).size)) {
       if (!first_character(rest).valid) return printable(text);
@@ -56,8 +56,8 @@ std::string note_from(const Options& options) {
 
 std::string no_such_task(const TaskName& task, const std::vector<std::string>& known) {
   const std::string hint = suggestion(task.str(), known);
-  return concat("there is no task ", in_quotes(task.str()), " in this database",
-                hint.empty() ? "; pgsolo status lists them" : hint);
+  return fmt::format("there is no task {} in this database{}", in_quotes(task.str()),
+                     hint.empty() ? "; pgsolo status lists them" : hint);
 }
 
 int reporting_failure(Log& log, const std::function<int()>& body) {

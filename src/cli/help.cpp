@@ -9,31 +9,33 @@ namespace {
 /// A term, and its meaning from `column` on.
 std::string entry(std::string_view term, std::string_view meaning, std::size_t column) {
   constexpr std::size_t width = 80;
-  std::string lead = concat("  ", term);
+  std::string lead = fmt::format("  {}", term);
   const std::string above = lead.size() + 2 > column ? std::exchange(lead, "") + '\n' : "";
   lead.resize(column, ' ');
   return above + wrap(lead, meaning, width);
 }
 
 std::string examples(std::string_view lines) {
-  return concat("\nExamples:\n  ", join(split(lines, '\n'), "\n  "), '\n');
+  return fmt::format("\nExamples:\n  {}\n", replace_all(lines, "\n", "\n  "));
 }
 
 }  // namespace
 
 std::string general_help() {
-  std::string text =
-      concat("pgsolo: ", tagline, "\n\nUsage: ", all_commands().front().usage(), "\n\nCommands:\n");
+  std::string text = fmt::format("pgsolo: {}\n\nUsage: {}\n\nCommands:\n", tagline,
+                                 all_commands().front().usage());
   for (const CommandSpec& command : all_commands())
     text += entry(command.name, command.summary, 12);
-  return concat(text, examples(all_commands().front().examples),
-                "\nThe database comes from -d, PGSOLO_DATABASE_URL, the config file, or libpq's\n"
-                "variables such as PGHOST. See also: pgsolo COMMAND --help, pgsolo --version\n");
+  return fmt::format(
+      "{}{}\nThe database comes from -d, PGSOLO_DATABASE_URL, the config file, or "
+      "libpq's\nvariables such as PGHOST. See also: pgsolo COMMAND --help, pgsolo --version\n",
+      text, examples(all_commands().front().examples));
 }
 
 std::string command_help(const CommandSpec& command) {
   constexpr std::size_t column = 26;
-  std::string text = concat(command.summary, ".\n\nUsage: ", command.usage(), "\n\nOptions:\n");
+  std::string text =
+      fmt::format("{}.\n\nUsage: {}\n\nOptions:\n", command.summary, command.usage());
   for (const OptionSpec& option : command.options())
     text += entry(option.synopsis(), option.help, column);
   if (command.name == "cron") {

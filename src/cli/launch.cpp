@@ -78,12 +78,12 @@ run::OnceKey key_of(const calendar::Span& period) {
 
 std::string describe(const run::Finished& finished) {
   if (!finished.trouble.empty()) return finished.trouble;
-  const std::string after = concat(" after ", format_age(finished.duration));
+  const std::string after = fmt::format(" after {}", format_age(finished.duration));
   if (finished.result.signal)
-    return concat("was ended by signal ", os::signal_name(*finished.result.signal), after);
+    return fmt::format("was ended by signal {}{}", os::signal_name(*finished.result.signal), after);
   return finished.result.outcome == Outcome::succeeded
              ? "succeeded" + after
-             : concat("failed with exit ", finished.exit_code(), after);
+             : fmt::format("failed with exit {}{}", finished.exit_code(), after);
 }
 
 int interrupted_code(const run::Launcher& launcher) {

@@ -41,7 +41,7 @@ void Log::configure(const Options& options) {
     std::replace(ids.begin(), ids.end(), ',', ' ');
     for (const std::string& id : split(ids, ' ')) {
       if (!id.empty() && !contains(known, id))
-        throw BadInput(concat(in_quotes(id), " is not one of ", join(known, ", ")));
+        throw BadInput(fmt::format("{} is not one of {}", in_quotes(id), join(known, ", ")));
       muted_.push_back(id);
     }
     return ids;
@@ -64,12 +64,12 @@ void Log::write(Level level, std::string_view id, const std::string& message) {
   const std::string safe = printable(redact(message));
   std::string line;
   if (json_) {
-    if (!id.empty()) line += concat("\"id\":", json_string(id), ',');
-    if (!task_.empty()) line += concat("\"task\":", json_string(task_), ',');
+    if (!id.empty()) line += fmt::format("\"id\":{},", json_string(id));
+    if (!task_.empty()) line += fmt::format("\"task\":{},", json_string(task_));
     line += "\"message\":" + json_string(safe);
   } else {
-    line = concat(id.empty() ? "" : concat("warning [", id, "]: "),
-                  task_.empty() ? "" : task_ + ": ", safe);
+    line = fmt::format("{}{}{}", id.empty() ? "" : fmt::format("warning [{}]: ", id),
+                       task_.empty() ? "" : task_ + ": ", safe);
   }
   const std::lock_guard lock(mutex_);
   clear_progress();

@@ -9,7 +9,7 @@ void Options::add(const std::string& name, const std::string& value, const std::
   std::vector<Setting>& settings = settings_[name];
   if (!settings.empty() && find_option(name)->takes != Takes::values &&
       settings.front().value != value) {
-    throw BadInput(concat(origin, " is given twice, with different values; keep one"));
+    throw BadInput(fmt::format("{} is given twice, with different values; keep one", origin));
   }
   settings.push_back({value, origin});
 }
@@ -37,7 +37,7 @@ bool Options::flag(const std::string& name) const {
     const std::string word = lowercase(value);
     if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
     if (word == "false" || word == "no" || word == "off" || word == "0") return false;
-    throw BadInput(concat(in_quotes(value), " is neither true nor false"));
+    throw BadInput(fmt::format("{} is neither true nor false", in_quotes(value)));
   };
   return read(name, parse).value_or(false);
 }
@@ -47,11 +47,11 @@ std::optional<Duration> Options::duration(const std::string& name, Duration leas
   return read(name, [least, most](const std::string& value) {
     const Duration parsed = parse_duration(value);
     if (parsed < least)
-      throw BadInput(
-          concat(in_quotes(value), " is too short; it must be at least ", format_duration(least)));
+      throw BadInput(fmt::format("{} is too short; it must be at least {}", in_quotes(value),
+                                 format_duration(least)));
     if (parsed > most)
-      throw BadInput(
-          concat(in_quotes(value), " is too long; it can be at most ", format_duration(most)));
+      throw BadInput(fmt::format("{} is too long; it can be at most {}", in_quotes(value),
+                                 format_duration(most)));
     return parsed;
   });
 }
@@ -61,7 +61,8 @@ std::optional<std::int64_t> Options::integer(const std::string& name, std::int64
   return read(name, [least, most](const std::string& value) {
     const std::optional<std::int64_t> parsed = parse_integer(value);
     if (!parsed || *parsed < least || *parsed > most)
-      throw BadInput(concat(in_quotes(value), " is not a whole number from ", least, " to ", most));
+      throw BadInput(
+          fmt::format("{} is not a whole number from {} to {}", in_quotes(value), least, most));
     return *parsed;
   });
 }
@@ -70,7 +71,7 @@ std::string Options::choice(const std::string& name) const {
   const std::vector<std::string> choices = split(find_option(name)->value, '|');
   const auto parse = [&choices](const std::string& value) {
     if (!contains(choices, lowercase(value)))
-      throw BadInput(concat(in_quotes(value), " is not one of ", join(choices, ", ")));
+      throw BadInput(fmt::format("{} is not one of {}", in_quotes(value), join(choices, ", ")));
     return lowercase(value);
   };
   return read(name, parse).value_or(choices.front());
@@ -79,7 +80,7 @@ std::string Options::choice(const std::string& name) const {
 std::string suggestion(std::string_view word, const std::vector<std::string>& known,
                        std::string_view prefix) {
   const std::optional<std::string> near = closest(word, known);
-  return near ? concat("; did you mean ", prefix, *near, '?') : "";
+  return near ? fmt::format("; did you mean {}{}?", prefix, *near) : "";
 }
 
 }  // namespace pgsolo::cli

@@ -45,7 +45,7 @@ class Options {
       try {
         values.push_back(reader(setting.value));
       } catch (const BadInput& error) {
-        throw BadInput(concat(setting.origin, ": ", error.what()));
+        throw BadInput(fmt::format("{}: {}", setting.origin, error.what()));
       }
     }
     return values;

@@ -64,7 +64,7 @@ std::size_t display_width(std::string_view text) {
 
 std::string shorten(std::string_view text, std::size_t width) {
   if (display_width(text) <= width) return std::string(text);
-  return concat(text.substr(0, fitting(text, std::max<std::size_t>(width, 3) - 3)), "...");
+  return fmt::format("{}...", text.substr(0, fitting(text, std::max<std::size_t>(width, 3) - 3)));
 }
 
 std::string wrap(std::string_view lead, std::string_view text, std::size_t width) {
@@ -75,8 +75,8 @@ std::string wrap(std::string_view lead, std::string_view text, std::size_t width
     std::size_t size = fitting(text, room);
     const std::size_t blank = text.rfind(' ', size);
     if (size < text.size() && blank != std::string_view::npos && blank > 0) size = blank;
-    lines += concat(lines.empty() ? std::string(lead) : std::string(indent, ' '),
-                    text.substr(0, size), '\n');
+    lines += fmt::format("{}{}\n", lines.empty() ? std::string(lead) : std::string(indent, ' '),
+                         text.substr(0, size));
     text = trim(text.substr(size));
   } while (!text.empty());
   return lines;
@@ -87,7 +87,7 @@ std::string paint(const std::string& text, Colour colour) {
                               os::environment("TERM") != "dumb";
   constexpr std::array<int, 6> codes{0, 1, 2, 32, 33, 31};
   if (!enabled || colour == Colour::plain) return text;
-  return concat("\033[", codes.at(static_cast<std::size_t>(colour)), 'm', text, "\033[0m");
+  return fmt::format("\033[{}m{}\033[0m", codes.at(static_cast<std::size_t>(colour)), text);
 }
 
 Colour colour_of_outcome(std::string_view outcome) {
@@ -108,8 +108,8 @@ void Table::add_row(std::vector<Cell> cells) {
 }
 
 void Table::add_detail(const std::string& label, const std::string& text, Colour colour) {
-  const std::string lead = concat(
-      "  ", label, std::string(std::max<std::size_t>(label.size() + 1, 9) - label.size(), ' '));
+  const std::string lead = fmt::format(
+      "  {}{}", label, std::string(std::max<std::size_t>(label.size() + 1, 9) - label.size(), ' '));
   rows_.back().details +=
       paint(lead, colour) + wrap(lead, printable(text), screen_width()).substr(lead.size());
 }

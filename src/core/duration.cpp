@@ -37,12 +37,12 @@ Duration fraction_of(Duration unit, std::string_view decimals) {
 
 Duration parse_duration(std::string_view text) {
   const auto malformed = [text] {
-    return BadInput(
-        concat(in_quotes(text), " is not a duration; write one like 500ms, 1.5s, 5m, 1h30m or 2d"));
+    return BadInput(fmt::format("{} is not a duration; write one like 500ms, 1.5s, 5m, 1h30m or 2d",
+                                in_quotes(text)));
   };
   const auto too_long = [text] {
-    return BadInput(concat(in_quotes(text), " is too long; the longest duration is ",
-                           format_duration(longest_duration)));
+    return BadInput(fmt::format("{} is too long; the longest duration is {}", in_quotes(text),
+                                format_duration(longest_duration)));
   };
   std::string_view rest = text;
   Duration total{0};
@@ -74,7 +74,7 @@ Duration parse_duration(std::string_view text) {
 std::string format_duration(Duration duration) {
   std::string text;
   for (const Unit& unit : units) {
-    if (duration >= unit.length) text += concat(duration / unit.length, unit.suffix);
+    if (duration >= unit.length) text += fmt::format("{}{}", duration / unit.length, unit.suffix);
     duration %= unit.length;
   }
   return text.empty() ? "0s" : text;
@@ -82,7 +82,7 @@ std::string format_duration(Duration duration) {
 
 std::string format_age(Duration age) {
   if (age < 1s) return format_duration(std::max(age, Duration{0}));
-  if (age < 10s) return concat(age / 1s, '.', age % 1s / 100ms, 's');
+  if (age < 10s) return fmt::format("{}.{}s", age / 1s, age % 1s / 100ms);
   Duration step = 24h;
   if (age < 240h) step = 1h;
   if (age < 10h) step = 1min;

@@ -27,12 +27,12 @@ bool Lease::fresh(WallTime now) const {
 }
 
 std::string describe(const Owner& owner) {
-  return concat(owner.host, " (pid ", owner.pid, ", user ", owner.user, ')');
+  return fmt::format("{} (pid {}, user {})", owner.host, owner.pid, owner.user);
 }
 
 std::string describe(const Lease& lease, WallTime now) {
-  return concat(describe(lease.owner), " for ", format_age(now - lease.since),
-                lease.owner.note.empty() ? "" : ": ", lease.owner.note);
+  return fmt::format("{} for {}{}{}", describe(lease.owner), format_age(now - lease.since),
+                     lease.owner.note.empty() ? "" : ": ", lease.owner.note);
 }
 
 }  // namespace pgsolo

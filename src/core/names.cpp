@@ -5,6 +5,7 @@
 #include <openssl/sha.h>
 
 #include <array>
+#include <boost/endian/conversion.hpp>
 #include <utility>
 
 #include "core/failure.hpp"
@@ -13,16 +14,17 @@
 namespace pgsolo {
 
 void check_name(std::string_view text, std::string_view what) {
-  if (text.empty()) throw BadInput(concat(what, " is empty; is a shell variable unset?"));
+  if (text.empty()) throw BadInput(fmt::format("{} is empty; is a shell variable unset?", what));
   if (text.size() > longest_name) {
-    throw BadInput(
-        concat(what, " is too long: ", text.size(), " bytes, and the limit is ", longest_name));
+    throw BadInput(fmt::format("{} is too long: {} bytes, and the limit is {}", what, text.size(),
+                               longest_name));
   }
   for (std::string_view rest = text; !rest.empty();) {
     const Character next = first_character(rest);
-    if (!next.valid) throw BadInput(concat(what, ' ', in_quotes(text), " is not valid UTF-8"));
+    if (!next.valid) throw BadInput(fmt::format("{} {} is not valid UTF-8", what, in_quotes(text)));
     if (is_control(next.code)) {
-      throw BadInput(concat(what, ' ', in_quotes(text), " has a control character; remove it"));
+      throw BadInput(
+          fmt::format("{} {} has a control character; remove it", what, in_quotes(text)));
     }
     rest.remove_prefix(next.size);
   }
@@ -43,9 +45,10 @@ LockKey LockKey::parse(std::string_view text) {
     const std::optional<std::int64_t> number = parse_integer(trim(part));
     if (!number || parts.size() > 2 ||
         (parts.size() == 2 && !std::in_range<std::int32_t>(*number))) {
-      throw BadInput(concat(in_quotes(text),
-                            " is not a lock key; give one 64-bit integer, two 32-bit integers as "
-                            "A,B, or the word hashtext"));
+      throw BadInput(
+          fmt::format("{} is not a lock key; give one 64-bit integer, two 32-bit integers as A,B, "
+                      "or the word hashtext",
+                      in_quotes(text)));
     }
     numbers.push_back(std::to_string(*number));
   }
@@ -55,8 +58,8 @@ LockKey LockKey::parse(std::string_view text) {
 std::string LockKey::sql_arguments() const {
   // Quoted, as SQL reads the lowest integer as a minus sign before a number that overflows.
   const std::vector<std::string> parts = split(text_, ',');
-  if (parts.size() == 1) return concat('\'', text_, "'::int8");
-  return concat('\'', parts[0], "'::int4, '", parts[1], "'::int4");
+  if (parts.size() == 1) return fmt::format("'{}'::int8", text_);
+  return fmt::format("'{}'::int4, '{}'::int4", parts[0], parts[1]);
 }
 
 std::uint64_t hash64(std::string_view text) {
@@ -65,17 +68,9 @@ std::uint64_t hash64(std::string_view text) {
   SHA256_Init(&context);
   SHA256_Update(&context, text.data(), text.size());
   SHA256_Final(digest.data(), &context);
-  std::uint64_t value = 0;
-  for (std::size_t i = 0; i < sizeof value; ++i) value = value << 8U | digest.at(i);
-  return value;
+  return boost::endian::load_big_u64(digest.data());
 }
 
-std::string to_hex(std::uint64_t value) {
-  constexpr std::string_view hex = "0123456789abcdef";
-  std::string text(16, '0');
-  for (auto digit = text.rbegin(); digit != text.rend(); ++digit, value >>= 4U)
-    *digit = hex[value & 15U];
-  return text;
-}
+std::string to_hex(std::uint64_t value) { return fmt::format("{:016x}", value); }
 
 }  // namespace pgsolo

@@ -1,8 +1,13 @@
 #include "core/text.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string.hpp>
+#include <boost/endian/conversion.hpp>
+#include <boost/locale/encoding_utf.hpp>
 #include <charconv>
 #include <numeric>
+
+#include "core/failure.hpp"
 
 namespace pgsolo {
 namespace {
@@ -25,69 +30,42 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return cost.back().back();
 }
 
-void append_utf8(std::string& text, char32_t code) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  const unsigned trailing = 1U + (code >= 0x800 ? 1U : 0U) + (code >= 0x10000 ? 1U : 0U);
-  text += static_cast<char>((0xFF80U >> trailing) | (code >> (6 * trailing)));
-  for (unsigned left = trailing; left > 0; --left) {
-    text += static_cast<char>(0x80U | ((code >> (6 * (left - 1))) & 0x3FU));
-  }
-}
-
 std::string from_utf16(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](std::size_t at) {
-    const char32_t first = static_cast<unsigned char>(bytes[at]);
-    const char32_t second = static_cast<unsigned char>(bytes[at + 1]);
-    return big_endian ? first << 8U | second : second << 8U | first;
-  };
-  std::string text;
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    char32_t code = unit(at);
-    if (code >> 10U == 0x36 && at + 3 < bytes.size() && unit(at + 2) >> 10U == 0x37) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FFU) << 10U | (unit(at) & 0x3FFU));
-    }
-    append_utf8(text, code);
+  const auto load = big_endian ? boost::endian::load_big_u16 : boost::endian::load_little_u16;
+  std::u16string units;
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2)
+    units += load(reinterpret_cast<const unsigned char*>(&bytes[at]));
+  try {
+    return boost::locale::conv::utf_to_utf<char>(units, boost::locale::conv::stop);
+  } catch (const boost::locale::conv::conversion_error&) {
+    throw BadInput("the file starts as UTF-16, but is not valid UTF-16; save it as UTF-8");
   }
-  return text;
 }
 
 }  // namespace
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string text;
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    text += i == 0 ? "" : separator;
-    text += parts[i];
-  }
-  return text;
+  return boost::join(parts, separator);
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> parts;
-  for (std::size_t start = 0;;) {
-    const std::size_t end = text.find(separator, start);
-    parts.emplace_back(text.substr(start, end - start));
-    if (end == std::string_view::npos) return parts;
-    start = end + 1;
-  }
+  boost::split(parts, text, [separator](char each) { return each == separator; });
+  return parts;
+}
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  return boost::replace_all_copy(std::string(text), from, to);
 }
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
+  const auto kept =
+      boost::trim_copy_if(boost::make_iterator_range(text), boost::is_any_of(" \t\r\n"));
+  return {kept.begin(), kept.end()};
 }
 
 std::string lowercase(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return lower;
+  return boost::to_lower_copy(std::string(text), std::locale::classic());
 }
 
 bool contains(std::string_view text, std::string_view part) {
@@ -107,7 +85,7 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
 }
 
 std::string counted(std::int64_t count, std::string_view noun) {
-  return concat(count, ' ', noun, count == 1 ? "" : "s");
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string_view unquote(std::string_view text) {
@@ -131,35 +109,24 @@ std::optional<std::string> closest(std::string_view word,
 }
 
 Character first_character(std::string_view text) {
-  const char32_t lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return {lead, 1, true};
-  const std::size_t size = 2U + (lead >= 0xE0 ? 1U : 0U) + (lead >= 0xF0 ? 1U : 0U);
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < size) return {};
-  char32_t code = lead & (0x7FU >> size);
-  for (const char next : text.substr(1, size - 1)) {
-    const char32_t byte = static_cast<unsigned char>(next);
-    if (byte >> 6U != 2) return {};
-    code = code << 6U | (byte & 0x3FU);
-  }
-  const bool overlong = (size == 3 && code < 0x800) || (size == 4 && code < 0x10000);
-  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  if (overlong || surrogate || code > 0x10FFFF) return {};
-  return {code, size, true};
+  namespace utf = boost::locale::utf;
+  const char* end = text.data();
+  const utf::code_point code = utf::utf_traits<char>::decode(end, text.data() + text.size());
+  if (code == utf::illegal || code == utf::incomplete) return {};
+  return {code, static_cast<std::size_t>(end - text.data()), true};
 }
 
 bool is_control(char32_t code) { return code < 0x20 || (code >= 0x7F && code <= 0x9F); }
 
 std::string printable(std::string_view text) {
-  constexpr std::string_view hex = "0123456789abcdef";
   std::string safe;
   while (!text.empty()) {
     const Character next = first_character(text);
     for (const char byte : text.substr(0, next.size)) {
-      const unsigned value = static_cast<unsigned char>(byte);
       if (next.valid && !is_control(next.code)) {
         safe += byte;
       } else {
-        safe += concat("\\x", hex[value >> 4U], hex[value & 15U]);
+        safe += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
       }
     }
     text.remove_prefix(next.size);
@@ -169,7 +136,8 @@ std::string printable(std::string_view text) {
 
 std::string in_quotes(std::string_view text) {
   constexpr std::size_t longest = 200;
-  return concat('\'', printable(text.substr(0, longest)), text.size() > longest ? "...'" : "'");
+  return fmt::format("'{}{}", printable(text.substr(0, longest)),
+                     text.size() > longest ? "...'" : "'");
 }
 
 std::vector<std::string> split_lines(std::string_view bytes) {

@@ -1,32 +1,20 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
 namespace pgsolo {
 
-/// Joins strings, characters and integers.
-template <typename... Parts>
-std::string concat(const Parts&... parts) {
-  std::string text;
-  const auto append = [&text]<typename Part>(const Part& part) {
-    if constexpr (std::is_integral_v<Part> && !std::is_same_v<Part, char>) {
-      text += std::to_string(part);
-    } else {
-      text += part;
-    }
-  };
-  (append(parts), ...);
-  return text;
-}
-
+// These keep Boost's heavy headers in one file.
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 std::vector<std::string> split(std::string_view text, char separator);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);
 bool contains(std::string_view text, std::string_view part);

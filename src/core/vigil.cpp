@@ -5,7 +5,9 @@
 
 namespace pgsolo {
 namespace {
-std::string identity(const Lease& run) { return concat(run.id.text, ' ', value_of(run.token)); }
+std::string identity(const Lease& run) {
+  return fmt::format("{} {}", run.id.text, value_of(run.token));
+}
 }  // namespace
 
 void Vigil::observe(const std::vector<Lease>& leases, Instant seen_at) {

@@ -27,9 +27,9 @@ std::string list(const std::vector<os::Process>& processes) {
   constexpr std::size_t most = 10;
   std::vector<std::string> names;
   for (const os::Process& process : processes) {
-    if (names.size() < most) names.push_back(concat(process.name, " (pid ", process.pid, ')'));
+    if (names.size() < most) names.push_back(fmt::format("{} (pid {})", process.name, process.pid));
   }
-  if (processes.size() > most) names.push_back(concat(processes.size() - most, " more"));
+  if (processes.size() > most) names.push_back(fmt::format("{} more", processes.size() - most));
   return join(names, ", ");
 }
 

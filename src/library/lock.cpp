@@ -21,8 +21,8 @@ run::Request request_for(const std::string& task, const LockOptions& options) {
   if (options.lease < 0s || options.lease > longest || options.lease < shortest_lease ||
       options.grace < 0s || options.grace > longest) {
     throw BadInput(
-        concat("the lease must be at least 1s, and neither it nor the grace longer than ",
-               format_duration(longest_lease)));
+        fmt::format("the lease must be at least 1s, and neither it nor the grace longer than {}",
+                    format_duration(longest_lease)));
   }
   return {.task = TaskName(task),
           .terms = {options.lease, options.grace},

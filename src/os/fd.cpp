@@ -102,9 +102,9 @@ std::string read_file(const std::string& path, std::size_t limit) {
   std::optional<std::string> bytes = file ? read_all(file.get(), limit) : std::nullopt;
   const int error = errno;
   const std::string name = path == "-" ? "standard input" : in_quotes(path);
-  if (!bytes) throw BadInput(concat("can't read ", name, ": ", std::strerror(error)));
+  if (!bytes) throw BadInput(fmt::format("can't read {}: {}", name, std::strerror(error)));
   if (bytes->size() > limit) {
-    throw BadInput(concat(name, " is larger than the limit of ", limit >> 20U, " MiB"));
+    throw BadInput(fmt::format("{} is larger than the limit of {} MiB", name, limit >> 20U));
   }
   return std::move(*bytes);
 }

@@ -20,7 +20,7 @@ namespace {
 
 /// Empty if the process has gone, or is a zombie with no thread left.
 std::optional<Process> read_process(pid_t pid) {
-  const Fd file(::open(concat("/proc/", pid, "/stat").c_str(), O_RDONLY | O_CLOEXEC));
+  const Fd file(::open(fmt::format("/proc/{}/stat", pid).c_str(), O_RDONLY | O_CLOEXEC));
   const std::string line = file ? read_all(file.get(), 4096).value_or("") : "";
   // The name stands in parentheses, and may contain them.
   const std::size_t open = line.find('(');

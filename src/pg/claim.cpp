@@ -27,9 +27,9 @@ std::string unchanged_sql(const Claim& claim, const Snapshot& seen, Values& valu
     const std::string n = std::to_string(rows.size());
     values.emplace("key" + n, task.key);
     values.emplace("token" + n, task.token);
-    rows.push_back(concat("key = {key", n, "} AND token = {token", n, '}'));
+    rows.push_back(fmt::format("key = {{key{}}} AND token = {{token{}}}", n, n));
   }
-  std::string sql = concat('(', join(rows, " OR "), ')');
+  std::string sql = fmt::format("({})", join(rows, " OR "));
   if (claim.forced) return sql;
   // A run that was taken for lost can still report a success, and that moves no token.
   if (!claim.run.once.empty())
@@ -43,7 +43,7 @@ std::vector<Query> claim_statements(Ledger& ledger, const Claim& claim, const Sn
   const Lease& run = claim.run;
   Values values = values_of(run);
   values.insert({{"timeline", seen.timeline}, {"period_end", claim.period_end}});
-  if (run.keys.empty()) return {{concat(use_attempt, "true", on_later_attempt), values}};
+  if (run.keys.empty()) return {{fmt::format("{}true{}", use_attempt, on_later_attempt), values}};
 
   std::vector<Query> statements;
   // There may be room for the next in line beside this run.
@@ -51,25 +51,24 @@ std::vector<Query> claim_statements(Ledger& ledger, const Claim& claim, const Sn
   std::string condition = unchanged_sql(claim, seen, values);
   if (run.keys.size() > 1) {
     statements.push_back(lock_tasks_statement(run.keys));
-    condition = concat(condition, " AND (SELECT count(*) FROM pgsolo.task WHERE ", condition,
-                       ") = ", run.keys.size());
+    condition = fmt::format("{} AND (SELECT count(*) FROM pgsolo.task WHERE {}) = {}", condition,
+                            condition, run.keys.size());
   }
   // Behind a pooler, a failover needn't break the connection.
   if (!ledger.session().pinned())
-    condition += concat(" AND ", ledger.timeline_sql(), " = {timeline}");
-  std::string sql = concat(R"(
+    condition += fmt::format(" AND {} = {{timeline}}", ledger.timeline_sql());
+  std::string sql = fmt::format("{}{} AND {} RETURNING key, name, token)", R"(
       WITH won AS (
         UPDATE pgsolo.task SET token = {token}, timeline = {timeline}, longest_bound_us = greatest(longest_bound_us, {bound})
         WHERE )",
-                           condition, " AND ", lock_sql(ledger.session(), run.keys, run.mode),
-                           " RETURNING key, name, token)");
+                                condition, lock_sql(ledger.session(), run.keys, run.mode));
   if (claim.has_place) {
     sql +=
         ", gone AS (DELETE FROM pgsolo.lease WHERE key = ANY (ARRAY(SELECT key FROM won)) AND id = "
         "{id} AND state = 'waiting')";
   }
   if (!run.once.empty())
-    sql += concat(", used AS (", use_attempt, "EXISTS (SELECT FROM won)", on_later_attempt, ')');
+    sql += fmt::format(", used AS ({}EXISTS (SELECT FROM won){})", use_attempt, on_later_attempt);
   sql += insert_lease_sql(
       "key, name, token, 'running', now(), CASE WHEN key = {key} THEN {once} END, NULL, NULL");
   statements.push_back({sql + "FROM won RETURNING since", values, "claim"});
@@ -108,11 +107,10 @@ Renewal renew(Session& session, const Lease& run) {
 }
 
 void adopt_timeline(Ledger& ledger, const Lease& run) {
-  ledger.session().transact(
-      {{concat("UPDATE pgsolo.task SET timeline = ", ledger.timeline_sql(),
-               " WHERE key = ANY ({keys}) AND token = {token} AND timeline <> ",
-               ledger.timeline_sql()),
-        values_of(run)}});
+  ledger.session().transact({{fmt::format("UPDATE pgsolo.task SET timeline = {} WHERE key = ANY "
+                                          "({{keys}}) AND token = {{token}} AND timeline <> {}",
+                                          ledger.timeline_sql(), ledger.timeline_sql()),
+                              values_of(run)}});
 }
 
 }  // namespace pgsolo::pg

@@ -9,11 +9,11 @@ namespace pgsolo::pg {
 
 std::vector<Lease> request_stop(Session& session, const TaskName& task, const std::string& who) {
   std::vector<Lease> runs;
-  for (const Row& row :
-       session.transact({{concat("UPDATE pgsolo.lease SET ended_by = {who} WHERE key = {key} AND "
-                                 "state = 'running' RETURNING *, pg_notify(",
-                                 Session::channel_of_id, ", '')"),
-                          {{"key", LockKey::of(task).str()}, {"who", who}}}})) {
+  for (const Row& row : session.transact(
+           {{fmt::format("UPDATE pgsolo.lease SET ended_by = {{who}} WHERE key = {{key}} AND state "
+                         "= 'running' RETURNING *, pg_notify({}, '')",
+                         Session::channel_of_id),
+             {{"key", LockKey::of(task).str()}, {"who", who}}}})) {
     runs.push_back(to_lease(row));
   }
   return runs;

@@ -22,7 +22,7 @@ Finding check_pooler(Session& session, bool pooled) {
   if (mode == Pooling::none) return {"pooler", Severity::ok, "the connection is direct", ""};
   if (pooled)
     return {"pooler", Severity::ok,
-            concat("a pooler in ", name_of(mode), " mode, which --pooled works through"), ""};
+            fmt::format("a pooler in {} mode, which --pooled works through", name_of(mode)), ""};
   return {"pooler", mode == Pooling::session ? Severity::warning : Severity::error,
           pooler_problem(mode), pooler_fix(mode)};
 }
@@ -30,8 +30,8 @@ Finding check_pooler(Session& session, bool pooled) {
 Finding check_standby(const Server& server) {
   if (!server.standby)
     return {"standby", Severity::ok,
-            concat("the server is a primary, PostgreSQL ", server.version / 10000, '.',
-                   server.version % 100),
+            fmt::format("the server is a primary, PostgreSQL {}.{}", server.version / 10000,
+                        server.version % 100),
             ""};
   return {"standby", Severity::error, standby_message(),
           "pgsolo doctor -d 'host=FIRST,SECOND dbname=" + server.database + "'"};
@@ -44,7 +44,7 @@ Finding check_replication(Session& session) {
             async_failover_fix(standbys)};
   if (!standbys.synchronous.empty()) {
     return {"async-failover", Severity::ok,
-            concat("replication is synchronous, to ", join(standbys.synchronous, ", ")), ""};
+            fmt::format("replication is synchronous, to {}", join(standbys.synchronous, ", ")), ""};
   }
   if (!standbys.commits_wait || session.server().standby)
     return {"async-failover", Severity::ok, "no standby streams from this server", ""};
@@ -87,7 +87,7 @@ Finding check_privileges(const Server& server, const Rights& rights) {
     problem = rights.may_read ? " may read the schema pgsolo, but not run tasks"
                               : " may not use the schema pgsolo";
   return {"privileges", Severity::error,
-          concat(role, problem, "; the fix is for the database's owner to run"),
+          fmt::format("{}{}; the fix is for the database's owner to run", role, problem),
           grant_command(server)};
 }
 
@@ -99,9 +99,10 @@ Finding check_schema(Session& session, const Rights& rights) {
     return {"schema", Severity::warning, "this role can't read the schema's version",
             grant_command(session.server())};
   const std::int64_t version = schema_version(session);
-  const std::string message = concat("the schema is at version ", version);
+  const std::string message = fmt::format("the schema is at version {}", version);
   if (version == std::ssize(migrations())) return {"schema", Severity::ok, message, ""};
-  const std::string ours = concat(message, ", and this pgsolo uses version ", migrations().size());
+  const std::string ours =
+      fmt::format("{}, and this pgsolo uses version {}", message, migrations().size());
   if (version < std::ssize(migrations())) return {"schema", Severity::warning, ours, "pgsolo init"};
   return {"schema", Severity::error, ours, "upgrade pgsolo on this host"};
 }
@@ -113,12 +114,11 @@ Finding check_clock(Session& session) {
   const Duration skew = std::max({before - theirs, theirs - os::wall_now(), Duration{0}});
   if (skew < 2s)
     return {"clock-skew", Severity::ok, "this host's clock is within 2s of the database's", ""};
-  return {
-      "clock-skew", Severity::warning,
-      concat("this host's clock is ", format_age(skew), before > theirs ? " ahead of" : " behind",
-             " the database's; locking is unaffected, but a cron line may fire in the wrong --per "
-             "period"),
-      "timedatectl set-ntp true"};
+  return {"clock-skew", Severity::warning,
+          fmt::format("this host's clock is {}{} the database's; locking is unaffected, but a cron "
+                      "line may fire in the wrong --per period",
+                      format_age(skew), before > theirs ? " ahead of" : " behind"),
+          "timedatectl set-ntp true"};
 }
 
 Finding check_connections(Session& session) {
@@ -132,13 +132,15 @@ Finding check_connections(Session& session) {
   const std::int64_t most = row.integer("most");
   const std::int64_t free =
       std::max<std::int64_t>(0, most - row.integer("reserved") - row.integer("used"));
-  const std::string message = concat(free, " of ", most, " connections are free");
+  const std::string message = fmt::format("{} of {} connections are free", free, most);
   if (free >= std::max<std::int64_t>(3, most / 10))
     return {"connections", Severity::ok, message, ""};
-  return {"connections", Severity::warning,
-          message + "; each run and waiter needs one, and a run that can't reconnect is stopped",
-          concat("ALTER SYSTEM SET max_connections = ", 2 * most,
-                 "; -- then restart; or use a pooler, with --pooled")};
+  return {
+      "connections", Severity::warning,
+      message + "; each run and waiter needs one, and a run that can't reconnect is stopped",
+      fmt::format(
+          "ALTER SYSTEM SET max_connections = {}; -- then restart; or use a pooler, with --pooled",
+          2 * most)};
 }
 
 /// The names of the tasks that have no run, by key.
@@ -168,25 +170,27 @@ std::vector<Finding> check_locks(Session& session, bool ledger_readable) {
   for (const Locker& locker : find_lockers(session)) {
     std::string idle = locker.asking ? ", on the pooled connection that answered this"
                                      : ", whose state this role can't see";
-    if (locker.idle_for) idle = concat(", idle for ", format_age(*locker.idle_for));
+    if (locker.idle_for) idle = fmt::format(", idle for {}", format_age(*locker.idle_for));
     const auto task = tasks.find(locker.key);
     if (!locker.granted) {
-      others.push_back({"blocked-lock", Severity::warning,
-                        concat(describe(locker), " waits for advisory lock ", locker.key,
-                               ", blocked by pid ", join(locker.blocked_by, ", ")),
-                        concat("SELECT * FROM pg_stat_activity WHERE pid = ANY (pg_blocking_pids(",
-                               locker.pid, "));")});
+      others.push_back(
+          {"blocked-lock", Severity::warning,
+           fmt::format("{} waits for advisory lock {}, blocked by pid {}", describe(locker),
+                       locker.key, join(locker.blocked_by, ", ")),
+           fmt::format("SELECT * FROM pg_stat_activity WHERE pid = ANY (pg_blocking_pids({}));",
+                       locker.pid)});
     } else if (in_use(locker, task != tasks.end())) {
       continue;
     } else if (task != tasks.end()) {
       leaks.push_back({"leaked-lock", locker.idle_for >= 1min ? Severity::error : Severity::warning,
-                       concat("task ", in_quotes(task->second),
-                              " has no live run, but its lock is held by ", describe(locker), idle),
-                       concat("SELECT pg_terminate_backend(", locker.pid, ");")});
+                       fmt::format("task {} has no live run, but its lock is held by {}{}",
+                                   in_quotes(task->second), describe(locker), idle),
+                       fmt::format("SELECT pg_terminate_backend({});", locker.pid)});
     } else {
       others.push_back(
           {"idle-lock", Severity::ok,
-           concat("advisory lock ", locker.key, " is held by ", describe(locker), idle), ""});
+           fmt::format("advisory lock {} is held by {}{}", locker.key, describe(locker), idle),
+           ""});
     }
   }
   if (leaks.empty())

@@ -58,9 +58,10 @@ void throw_connect_failure(const SqlError& error) {
     if (causes.size() > 1) throw Unavailable(standby_message(), exit_code::unsafe);
     throw UnsafeSetup(standby_message());
   }
-  const std::string message =
-      concat("can't connect to the database: ", join(causes, "; "),
-             "; check the server, and -d, PGSOLO_DATABASE_URL or the config file");
+  const std::string message = fmt::format(
+      "can't connect to the database: {}; check the server, and -d, PGSOLO_DATABASE_URL or the "
+      "config file",
+      join(causes, "; "));
   const auto lasts = [](const std::string& cause) {
     return std::any_of(lasting_causes.begin(), lasting_causes.end(),
                        [&cause](std::string_view words) { return contains(cause, words); });
@@ -74,26 +75,27 @@ void throw_outage(const SqlError& error) {
   const std::vector<std::string> causes = causes_in(error);
   // That is how libpqxx 6.4 reports any broken connection.
   const bool explained = !causes.empty() && !contains(causes.front(), "client encoding");
-  throw Unavailable(
-      concat("lost the database: ", explained ? causes.front() : "the connection was closed"));
+  throw Unavailable(fmt::format("lost the database: {}",
+                                explained ? causes.front() : "the connection was closed"));
 }
 
 Failure explain(const SqlError& error) {
   const std::string& state = error.state();
   if (state == "25006") return UnsafeSetup(standby_message());
   if (state == "22P05")
-    return UnsafeSetup(concat(error.what(), "; use plain names, or a database in UTF8"));
+    return UnsafeSetup(fmt::format("{}; use plain names, or a database in UTF8", error.what()));
   if (state == state::undefined_table || state == "42703") {
-    return UnsafeSetup(concat("the schema pgsolo is damaged: ", error.what(),
-                              "; restore it, or drop it while nothing runs"));
+    return UnsafeSetup(
+        fmt::format("the schema pgsolo is damaged: {}; restore it, or drop it while nothing runs",
+                    error.what()));
   }
   return {exit_code::internal,
-          concat("the database rejected a statement: ", error.what(), " (SQLSTATE ", state, ')')};
+          fmt::format("the database rejected a statement: {} (SQLSTATE {})", error.what(), state)};
 }
 
 void throw_backend_changed() {
-  throw UnsafeSetup(
-      concat(pooler_problem(Pooling::transaction), "; ", pooler_fix(Pooling::transaction)));
+  throw UnsafeSetup(fmt::format("{}; {}", pooler_problem(Pooling::transaction),
+                                pooler_fix(Pooling::transaction)));
 }
 
 }  // namespace pgsolo::pg

@@ -21,13 +21,14 @@ constexpr std::string_view insert_history = R"(
 
 /// A fenced transaction pins its row, which is then passed over.
 std::string delete_unpinned(std::string_view condition) {
-  return concat(
-      "DELETE FROM pgsolo.lease WHERE ctid = ANY (ARRAY(SELECT ctid FROM pgsolo.lease WHERE ",
-      condition, " FOR UPDATE SKIP LOCKED))");
+  return fmt::format(
+      "DELETE FROM pgsolo.lease WHERE ctid = ANY (ARRAY(SELECT ctid FROM pgsolo.lease WHERE {} FOR "
+      "UPDATE SKIP LOCKED))",
+      condition);
 }
 
 std::string mark_ended(std::string_view further) {
-  return concat("UPDATE pgsolo.lease SET state = 'ended' WHERE ", own_rows, further);
+  return fmt::format("UPDATE pgsolo.lease SET state = 'ended' WHERE {}{}", own_rows, further);
 }
 
 /// The statements that record one result.
@@ -53,26 +54,28 @@ class Entry {
   /// Records each lease that `change` deletes or updates, and returns a row for it.
   [[nodiscard]] Query record(const std::string& change) const {
     if (!shown()) return with(change + " RETURNING key");
-    return with(
-        concat(
-            "WITH ended AS (", change, " RETURNING *), logged AS (", insert_history,
-            "SELECT task, token, once, item, host, os_user, pid, program, note, since, waited_us, ",
-            ended_at, ", {outcome}, {exit_code}, {signal} FROM ended WHERE task IS NOT NULL) ",
-            count(), " WHERE key = ANY (ARRAY(SELECT key FROM ended)) RETURNING key"),
-        "finish");
+    return with(fmt::format("WITH ended AS ({} RETURNING *), logged AS ({}SELECT task, token, "
+                            "once, item, host, os_user, pid, program, note, since, waited_us, {}, "
+                            "{{outcome}}, {{exit_code}}, {{signal}} FROM ended WHERE task IS NOT "
+                            "NULL) {} WHERE key = ANY (ARRAY(SELECT key FROM ended)) RETURNING key",
+                            change, insert_history, ended_at, count()),
+                "finish");
   }
 
   /// For a run whose lease was taken over, or lost in a failover.
   [[nodiscard]] Query record_late() const {
-    return with(concat("WITH logged AS (", insert_history, R"(
+    return with(
+        fmt::format("WITH logged AS ({}{}{}{}{} WHERE key = ANY ({{keys}}) AND name IN (SELECT "
+                    "task FROM logged)",
+                    insert_history, R"(
         SELECT name, {token}, CASE WHEN key = {key} THEN {once} END, {item}, {host}, {os_user}, {pid}, {program}, {note},
                {since}, {waited}, )",
-                       ended_at, R"(, {outcome}, {exit_code}, {signal}
+                    ended_at, R"(, {outcome}, {exit_code}, {signal}
         FROM pgsolo.task WHERE key = ANY ({keys}) AND name IS NOT NULL
         ON CONFLICT (task, token) DO UPDATE SET outcome = excluded.outcome, ended_at = excluded.ended_at,
           exit_code = excluded.exit_code, signal = excluded.signal
         WHERE r.outcome = 'lost' AND excluded.outcome <> 'lost' RETURNING task) )",
-                       count(), " WHERE key = ANY ({keys}) AND name IN (SELECT task FROM logged)"));
+                    count()));
   }
 
  private:
@@ -80,11 +83,13 @@ class Entry {
 
   [[nodiscard]] std::string count() const {
     const std::string_view counter = name_of(result_.outcome);
-    return concat("UPDATE pgsolo.task SET ", counter, " = ", counter,
-                  " + 1, last_outcome = {outcome}, last_duration_us = {duration}",
-                  result_.outcome == Outcome::succeeded
-                      ? concat(", last_success_at = greatest(last_success_at, ", ended_at, ')')
-                      : "");
+    return fmt::format(
+        "UPDATE pgsolo.task SET {} = {} + 1, last_outcome = {{outcome}}, last_duration_us = "
+        "{{duration}}{}",
+        counter, counter,
+        result_.outcome == Outcome::succeeded
+            ? fmt::format(", last_success_at = greatest(last_success_at, {})", ended_at)
+            : "");
   }
 
   Result result_;
@@ -154,7 +159,7 @@ void take_over(Session& session, const Lease& run) {
   statements.front().values.emplace("renewals", run.renewals);
   if (run.mode == Mode::item) {
     statements.push_back(settle_statement(
-        run, lost, concat("NOT EXISTS (SELECT FROM pgsolo.lease WHERE ", own_rows, ')')));
+        run, lost, fmt::format("NOT EXISTS (SELECT FROM pgsolo.lease WHERE {})", own_rows)));
   }
   session.transact(statements);
 }

@@ -29,11 +29,11 @@ Values values_of(const Lease& lease) {
 }
 
 std::string insert_lease_sql(std::string_view varying) {
-  return concat(R"(
+  return fmt::format("{}{}{}", R"(
       INSERT INTO pgsolo.lease (key, task, token, state, since, once, item, request, id, keys, mode, slots, latest,
                                 host, os_user, pid, program, note, waited_us, length_us, bound_us, renewals, renewed_at)
       SELECT )",
-                varying, R"(, {id}, {key_list}, {mode}, {slots}, {latest},
+                     varying, R"(, {id}, {key_list}, {mode}, {slots}, {latest},
              {host}, {os_user}, {pid}, {program}, {note}, {waited}, {length}, {bound}, 0::int8, now() )");
 }
 

@@ -61,8 +61,9 @@ bool Ledger::connect() {
         session_.server().has_wal_senders ? find_standbys(session_) : Standbys{};
     first_contact_ = session_.server().time;
     if (!standbys.asynchronous.empty()) {
-      session_.reporter().warn("async-failover", concat(async_failover_problem(standbys),
-                                                        ". Fix: ", async_failover_fix(standbys)));
+      session_.reporter().warn("async-failover",
+                               fmt::format("{}. Fix: {}", async_failover_problem(standbys),
+                                           async_failover_fix(standbys)));
     }
   } catch (...) {
     session_.disconnect();
@@ -73,7 +74,7 @@ bool Ledger::connect() {
 
 Rows Ledger::read_rows(std::vector<Query> statements, const Values& values) {
   statements.push_back(
-      {concat("SELECT clock_timestamp() AS now, ", timeline_sql_, R"( AS server_timeline,
+      {fmt::format("SELECT clock_timestamp() AS now, {}{}", timeline_sql_, R"( AS server_timeline,
              t.key AS task_key, t.name, t.token AS task_token, t.timeline, t.longest_bound_us,
              t.paused_at, t.paused_by, t.pause_note, t.period_mark, t.tidied_at, l.*
       FROM pgsolo.task AS t LEFT JOIN pgsolo.lease AS l

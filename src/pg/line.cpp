@@ -20,18 +20,18 @@ WallTime join_line(Session& session, const Lease& waiter) {
   values.emplace("owner", describe(waiter.owner));
   std::vector<Query> statements{lock_tasks_statement(waiter.keys)};
   if (waiter.latest) {
-    statements.push_back({concat(R"(
+    statements.push_back({fmt::format("{}{}, '') FROM replaced", R"(
         WITH replaced AS (
           UPDATE pgsolo.lease SET ended_by = {owner}
           WHERE key = {key} AND state = 'waiting' AND latest AND ended_by IS NULL AND id <> {id} RETURNING id)
         SELECT pg_notify()",
-                                 Session::channel_of_id, ", '') FROM replaced"),
+                                      Session::channel_of_id),
                           values});
   }
-  statements.push_back({concat(insert_lease_sql(R"(key, name, 0, 'waiting',
+  statements.push_back({fmt::format("{}{}", insert_lease_sql(R"(key, name, 0, 'waiting',
              (SELECT greatest(clock_timestamp(), max(since) + interval '1 microsecond')
               FROM pgsolo.lease WHERE key = ANY ({keys}) AND state = 'waiting'), NULL, NULL, NULL)"),
-                               R"(
+                                    R"(
       FROM pgsolo.task WHERE key = ANY ({keys})
       ON CONFLICT (key, id, token) DO UPDATE SET renewed_at = now() RETURNING since)"),
                         values});
@@ -39,30 +39,31 @@ WallTime join_line(Session& session, const Lease& waiter) {
 }
 
 void keep_place(Session& session, const Lease& waiter) {
-  session.transact(
-      {no_flush(),
-       {concat("UPDATE pgsolo.lease SET renewed_at = now()", own_place), values_of(waiter)}});
+  session.transact({no_flush(),
+                    {fmt::format("UPDATE pgsolo.lease SET renewed_at = now(){}", own_place),
+                     values_of(waiter)}});
 }
 
 void leave_line(Session& session, const Lease& waiter) {
   session.transact({no_flush(),
-                    {concat("DELETE FROM pgsolo.lease", own_place), values_of(waiter)},
+                    {fmt::format("DELETE FROM pgsolo.lease{}", own_place), values_of(waiter)},
                     wake_statement(waiter)});
 }
 
 void drop_lapsed_places(Session& session, const std::vector<std::string>& keys) {
   session.transact(
       {no_flush(),
-       {concat("DELETE FROM pgsolo.lease WHERE key = ANY ({keys}) AND state = 'waiting' AND NOT ",
-               alive, " AND (NOT latest OR renewed_at < now() - interval '1 day')"),
+       {fmt::format("DELETE FROM pgsolo.lease WHERE key = ANY ({{keys}}) AND state = 'waiting' AND "
+                    "NOT {} AND (NOT latest OR renewed_at < now() - interval '1 day')",
+                    alive),
         {{"keys", keys}}}});
 }
 
 Query wake_statement(const Lease& lease) {
-  return {concat("SELECT pg_notify(", Session::channel_of_id, R"(, '') FROM (
+  return {fmt::format("SELECT pg_notify({}{}{}{}", Session::channel_of_id, R"(, '') FROM (
         SELECT DISTINCT ON (keys) id FROM pgsolo.lease
         WHERE key = ANY ({keys}) AND state = 'waiting' AND id <> {id} AND ended_by IS NULL AND )",
-                 alive, R"(
+                      alive, R"(
         ORDER BY keys, since, id) AS first)"),
           {{"keys", lease.keys}, {"id", lease.id}},
           "wake"};

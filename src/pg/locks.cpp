@@ -12,8 +12,8 @@ namespace {
 std::string all_of(const std::vector<std::string>& keys, std::string_view function, Mode mode) {
   std::string sql = "true";
   for (const std::string& key : keys) {
-    sql += concat(" AND ", function, mode == Mode::exclusive ? "(" : "_shared(",
-                  LockKey::parse(key).sql_arguments(), ')');
+    sql += fmt::format(" AND {}{}{})", function, mode == Mode::exclusive ? "(" : "_shared(",
+                       LockKey::parse(key).sql_arguments());
   }
   return sql;
 }
@@ -23,16 +23,17 @@ std::string decode_key(const Row& row) {
   const auto high = static_cast<std::uint32_t>(row.integer("classid"));
   const auto low = static_cast<std::uint32_t>(row.integer("objid"));
   if (row.integer("objsubid") == 2)
-    return concat(static_cast<std::int32_t>(high), ',', static_cast<std::int32_t>(low));
+    return fmt::format("{},{}", static_cast<std::int32_t>(high), static_cast<std::int32_t>(low));
   return std::to_string(static_cast<std::int64_t>(std::uint64_t{high} << 32U | low));
 }
 
 }  // namespace
 
 bool try_lock(Session& session, const std::vector<std::string>& keys, Mode mode) {
-  const Rows rows = session.transact({{concat("SELECT ", all_of(keys, "pg_try_advisory_lock", mode),
-                                              " AS locked WHERE pg_backend_pid() = {backend}"),
-                                       {{"backend", session.server().backend}}}});
+  const Rows rows =
+      session.transact({{fmt::format("SELECT {} AS locked WHERE pg_backend_pid() = {{backend}}",
+                                     all_of(keys, "pg_try_advisory_lock", mode)),
+                         {{"backend", session.server().backend}}}});
   if (rows.empty()) throw_backend_changed();
   if (rows.front().flag("locked")) return true;
   if (keys.size() > 1) unlock(session);
@@ -41,11 +42,11 @@ bool try_lock(Session& session, const std::vector<std::string>& keys, Mode mode)
 
 std::string lock_sql(const Session& session, const std::vector<std::string>& keys, Mode mode) {
   if (!session.pinned())
-    return concat("(SELECT ", all_of(keys, "pg_try_advisory_xact_lock", mode), ')');
+    return fmt::format("(SELECT {})", all_of(keys, "pg_try_advisory_xact_lock", mode));
   // Behind a proxy, only try_lock can report that the backend has changed.
   return session.server().proxied
              ? "true"
-             : concat("(SELECT ", all_of(keys, "pg_try_advisory_lock", mode), ')');
+             : fmt::format("(SELECT {})", all_of(keys, "pg_try_advisory_lock", mode));
 }
 
 Query unlock_statement() { return {"SELECT pg_advisory_unlock_all()", {}}; }
@@ -102,9 +103,10 @@ std::vector<Locker> find_rivals(Session& session, const std::vector<std::string>
 }
 
 std::string describe(const Locker& locker) {
-  return concat(
+  return fmt::format(
+      "{} (database pid {}, user {})",
       locker.application.empty() ? "an unnamed application" : "application " + locker.application,
-      " (database pid ", locker.pid, ", user ", locker.user, ')');
+      locker.pid, locker.user);
 }
 
 void end_own_stale_backends(Session& session) {

@@ -26,8 +26,8 @@ class Rival {
   Rival(Connection& connection, Instant deadline)
       : thread_(os::start_thread([this, &connection, deadline] {
           try {
-            backend_ =
-                backend_of(connection, concat("BEGIN; ", ask_backend), {deadline, given_up_.fd()});
+            backend_ = backend_of(connection, fmt::format("BEGIN; {}", ask_backend),
+                                  {deadline, given_up_.fd()});
           } catch (const SqlError&) {
             // PgBouncer hangs up as well, and libpqxx then loses the reason.
             refused_ = true;
@@ -93,9 +93,10 @@ std::string pooler_problem(Pooling pooling) {
            "up one of its "
            "server connections, and a change to transaction mode would stop runs";
   }
-  return concat(
-      "the connection goes through a pooler in ", name_of(pooling),
-      " mode, where an advisory lock would stay behind on a connection that others share");
+  return fmt::format(
+      "the connection goes through a pooler in {} mode, where an advisory lock would stay behind "
+      "on a connection that others share",
+      name_of(pooling));
 }
 
 std::string pooler_fix(Pooling pooling) {

@@ -11,15 +11,10 @@ Value::Value(WallTime time) {
   const sys_days day = floor<days>(time);
   const year_month_day date{day};
   const hh_mm_ss clock{time - day};
-  const auto padded = [](auto number, std::size_t width) {
-    const std::string digits = std::to_string(number);
-    return std::string(width - std::min(width, digits.size()), '0') + digits;
-  };
-  text_ = concat(padded(static_cast<int>(date.year()), 4), '-',
-                 padded(static_cast<unsigned>(date.month()), 2), '-',
-                 padded(static_cast<unsigned>(date.day()), 2), ' ', clock.hours().count(), ':',
-                 clock.minutes().count(), ':', clock.seconds().count(), '.',
-                 padded(clock.subseconds().count(), 6), "+00");
+  text_ = fmt::format("{:04}-{:02}-{:02} {}:{}:{}.{:06}+00", static_cast<int>(date.year()),
+                      static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
+                      clock.hours().count(), clock.minutes().count(), clock.seconds().count(),
+                      clock.subseconds().count());
 }
 
 Value::Value(const std::vector<std::string>& array) {
@@ -47,7 +42,7 @@ std::string expand(const Query& query, const std::function<std::string(const Val
     const std::size_t close = rest.find('}', open);
     const auto value = query.values.find(rest.substr(open + 1, close - open - 1));
     if (value == query.values.end())
-      throw std::logic_error(concat("no value for ", rest.substr(open, close - open + 1)));
+      throw std::logic_error(fmt::format("no value for {}", rest.substr(open, close - open + 1)));
     sql += rest.substr(0, open);
     sql += render(value->second);
     rest.remove_prefix(close + 1);
@@ -56,7 +51,7 @@ std::string expand(const Query& query, const std::function<std::string(const Val
 }
 
 std::string quote_identifier(std::string_view name) {
-  return concat('"', join(split(name, '"'), "\"\""), '"');
+  return fmt::format("\"{}\"", replace_all(name, "\"", "\"\""));
 }
 
 }  // namespace pgsolo::pg

@@ -29,11 +29,11 @@ std::optional<ItemClaim> claim_item(Ledger& ledger, const Lease& model,
   values.insert({{"allowed", attempts_allowed}, {"timeline", timeline}});
   // The queue's row is locked first, so this statement sees every earlier claim's lease.
   const Query claim{
-      concat(R"(
+      fmt::format("{}{}{}{}{}", R"(
       WITH picked AS MATERIALIZED (
         SELECT id, item, attempts FROM pgsolo.request AS r
         WHERE queue = {task} AND due_at <= now() AND )",
-             ledger.timeline_sql(), R"( = {timeline}
+                  ledger.timeline_sql(), R"( = {timeline}
           AND EXISTS (SELECT FROM pgsolo.task WHERE key = {key} AND paused_at IS NULL)
           AND NOT EXISTS (SELECT FROM pgsolo.lease WHERE key = {key} AND state <> 'waiting' AND mode NOT IN ('item', 'shared'))
           AND item <> ALL (ARRAY(SELECT item FROM pgsolo.lease WHERE key = {key} AND item IS NOT NULL))
@@ -52,7 +52,7 @@ std::optional<ItemClaim> claim_item(Ledger& ledger, const Lease& model,
         UPDATE pgsolo.task SET token = greatest(token + 1, (extract(epoch FROM clock_timestamp()) * 1000000)::int8),
           timeline = {timeline}, longest_bound_us = greatest(longest_bound_us, {bound}), is_queue = true
         WHERE key = {key} AND EXISTS (SELECT FROM picked) RETURNING key, name, token))",
-             insert_lease_sql("key, name, token, 'running', now(), NULL, item, id"), R"(
+                  insert_lease_sql("key, name, token, 'running', now(), NULL, item, id"), R"(
       FROM won, taken RETURNING *, (SELECT attempts FROM taken) AS attempt)"),
       values, "claim"};
   const Rows rows =
@@ -76,10 +76,10 @@ Backlog read_backlog(Session& session, const TaskName& queue) {
 }
 
 std::string count_items_sql() {
-  return concat(
+  return fmt::format(
       "count(DISTINCT item) FILTER (WHERE state = 'waiting') AS waiting, count(*) FILTER (WHERE "
-      "state = 'running') AS running, ",
-      "count(*) FILTER (WHERE ", still_failed_sql, ") AS failed");
+      "state = 'running') AS running, count(*) FILTER (WHERE {}) AS failed",
+      still_failed_sql);
 }
 
 QueueCounts to_queue_counts(const Row& row) {
@@ -87,12 +87,13 @@ QueueCounts to_queue_counts(const Row& row) {
 }
 
 QueueCounts count_items(Session& session, const TaskName& queue, WallTime since) {
-  return to_queue_counts(session
-                             .transact({{concat("SELECT ", count_items_sql(),
-                                                " FROM pgsolo.request AS r WHERE queue = {queue} "
-                                                "AND (failed_at IS NULL OR failed_at >= {since})"),
-                                         {{"queue", queue.str()}, {"since", since}}}})
-                             .at(0));
+  return to_queue_counts(
+      session
+          .transact({{fmt::format("SELECT {} FROM pgsolo.request AS r WHERE queue = {{queue}} AND "
+                                  "(failed_at IS NULL OR failed_at >= {{since}})",
+                                  count_items_sql()),
+                      {{"queue", queue.str()}, {"since", since}}}})
+          .at(0));
 }
 
 Query settle_statement(const Lease& run, const Result& result, const std::string& condition) {
@@ -105,9 +106,10 @@ Query settle_statement(const Lease& run, const Result& result, const std::string
   if (!result.began)
     change = "UPDATE pgsolo.request SET state = 'waiting', due_at = now(), attempts = attempts - 1";
   if (result.outcome == Outcome::succeeded) change = "DELETE FROM pgsolo.request";
-  return {concat(change, " WHERE id = {request} AND last_run = {id} AND ",
-                 result.outcome == Outcome::succeeded ? "" : "state = 'running' AND ", condition),
-          values_of(run), "settle"};
+  return {
+      fmt::format("{} WHERE id = {{request}} AND last_run = {{id}} AND {}{}", change,
+                  result.outcome == Outcome::succeeded ? "" : "state = 'running' AND ", condition),
+      values_of(run), "settle"};
 }
 
 }  // namespace pgsolo::pg

@@ -45,12 +45,12 @@ Standbys find_standbys(Session& session) {
 }
 
 std::string async_failover_problem(const Standbys& standbys) {
-  return concat("this primary has an asynchronous standby (", join(standbys.asynchronous, ", "),
-                "): a failover to it can lose a finished once-key, so that the work runs again, "
-                "and can let two "
-                "commands overlap if the old primary stays up. Synchronous replication prevents "
-                "both, as no commit "
-                "counts until the standby has it");
+  return fmt::format(
+      "this primary has an asynchronous standby ({}): a failover to it can lose a finished "
+      "once-key, so that the work runs again, and can let two commands overlap if the old primary "
+      "stays up. Synchronous replication prevents both, as no commit counts until the standby has "
+      "it",
+      join(standbys.asynchronous, ", "));
 }
 
 std::string async_failover_fix(const Standbys& standbys) {

@@ -29,11 +29,11 @@ TaskStatus& entry(ByName& tasks, const std::string& name) {
 }
 
 void add_tasks(Session& session, const Scope& scope, ByName& tasks) {
-  for (const Row& row : session.transact({scope.query(concat(R"(
+  for (const Row& row : session.transact({scope.query(fmt::format("{}{}", R"(
       SELECT t.*, array_to_string(ARRAY(SELECT outcome FROM pgsolo.run WHERE task = t.name ORDER BY token DESC LIMIT 10), ' ') AS recent,
              (SELECT ended_at FROM pgsolo.run WHERE task = t.name ORDER BY token DESC LIMIT 1) AS last_ended_at
       FROM pgsolo.task AS t WHERE name IS NOT NULL AND )",
-                                                             scope.by_key()))})) {
+                                                                  scope.by_key()))})) {
     TaskStatus& task = entry(tasks, row.text("name"));
     task.pause = to_pause(row);
     task.last_outcome = row.text("last_outcome");
@@ -49,9 +49,10 @@ void add_tasks(Session& session, const Scope& scope, ByName& tasks) {
 }
 
 void add_leases(Session& session, const Scope& scope, ByName& tasks) {
-  for (const Row& row : session.transact({scope.query(concat(
-           "SELECT *, clock_timestamp() AS now FROM pgsolo.lease WHERE task IS NOT NULL AND ",
-           scope.by_key(), " ORDER BY since, id"))})) {
+  for (const Row& row : session.transact(
+           {scope.query(fmt::format("SELECT *, clock_timestamp() AS now FROM pgsolo.lease WHERE "
+                                    "task IS NOT NULL AND {} ORDER BY since, id",
+                                    scope.by_key()))})) {
     const Lease lease = to_lease(row);
     if (lease.state == LeaseState::running) entry(tasks, lease.task).holders.push_back(lease);
     if (lease.state == LeaseState::waiting && lease.fresh(row.time("now")) &&
@@ -63,16 +64,16 @@ void add_leases(Session& session, const Scope& scope, ByName& tasks) {
 
 void add_queues(Session& session, const Scope& scope, ByName& tasks) {
   for (const Row& row : session.transact({scope.query(
-           concat("SELECT queue, ", count_items_sql(), " FROM pgsolo.request AS r WHERE ",
-                  scope.by_queue(), " GROUP BY queue"))})) {
+           fmt::format("SELECT queue, {} FROM pgsolo.request AS r WHERE {} GROUP BY queue",
+                       count_items_sql(), scope.by_queue()))})) {
     TaskStatus& task = entry(tasks, row.text("queue"));
     task.queue = to_queue_counts(row);
     if (task.queue->failed == 0) continue;
-    for (const Row& failed :
-         session.transact({{concat("SELECT item, attempts, failed_at FROM pgsolo.request AS r "
-                                   "WHERE queue = {queue} AND ",
-                                   still_failed_sql, " ORDER BY failed_at DESC LIMIT 100"),
-                            {{"queue", task.name}}}})) {
+    for (const Row& failed : session.transact(
+             {{fmt::format("SELECT item, attempts, failed_at FROM pgsolo.request AS r WHERE queue "
+                           "= {{queue}} AND {} ORDER BY failed_at DESC LIMIT 100",
+                           still_failed_sql),
+               {{"queue", task.name}}}})) {
       task.failed_items.push_back(
           {failed.text("item"), failed.integer("attempts"), failed.time("failed_at")});
     }
@@ -112,14 +113,14 @@ std::vector<HistoryEntry> read_history(Session& session, const std::optional<Tas
   if (!has_schema(session)) return entries;
   const Scope scope(task);
   // Task by task, so that each reads only the end of its part of the index.
-  Query query = scope.query(concat(R"(
+  Query query = scope.query(fmt::format("{}{}{}{} ORDER BY token DESC, task LIMIT {{limit}}", R"(
       SELECT r.* FROM pgsolo.task AS t,
         LATERAL (SELECT * FROM pgsolo.run WHERE task = t.name ORDER BY token DESC LIMIT {limit}) AS r WHERE )",
-                                   scope.by_key(), R"(
+                                        scope.by_key(), R"(
       UNION ALL
       SELECT task, token, once, item, host, os_user, pid, program, note, since, waited_us, NULL, state, NULL, NULL
       FROM pgsolo.lease WHERE state = 'running' AND task IS NOT NULL AND )",
-                                   scope.by_key(), " ORDER BY token DESC, task LIMIT {limit}"));
+                                        scope.by_key()));
   query.values.emplace("limit", limit);
   for (const Row& row : session.transact({query})) {
     entries.push_back({row.text("task"), Token{row.integer("token")}, row.text("once"),

@@ -16,7 +16,7 @@ WallTime parse_time(std::string_view text) {
   };
   constexpr std::size_t seconds_end = 19;
   const std::size_t zone = text.find_first_of("+-", seconds_end);
-  if (zone == std::string_view::npos) throw std::logic_error(concat("not a time: ", text));
+  if (zone == std::string_view::npos) throw std::logic_error(fmt::format("not a time: {}", text));
   std::string fraction(zone > seconds_end ? text.substr(seconds_end + 1, zone - seconds_end - 1)
                                           : "");
   fraction.resize(6, '0');
@@ -30,7 +30,7 @@ WallTime parse_time(std::string_view text) {
 
 const std::optional<std::string>& Row::maybe_text(std::string_view column) const {
   const auto found = std::find(table_->columns.begin(), table_->columns.end(), column);
-  if (found == table_->columns.end()) throw std::logic_error(concat("no column ", column));
+  if (found == table_->columns.end()) throw std::logic_error(fmt::format("no column {}", column));
   return table_->rows[index_][static_cast<std::size_t>(found - table_->columns.begin())];
 }
 

@@ -8,9 +8,10 @@ namespace {
 
 void refuse_newer(std::int64_t version, const Migrations& steps) {
   if (version > std::ssize(steps)) {
-    throw UnsafeSetup(concat("the schema pgsolo is at version ", version,
-                             ", newer than the version ", steps.size(),
-                             " that this pgsolo knows; upgrade pgsolo on this host"));
+    throw UnsafeSetup(
+        fmt::format("the schema pgsolo is at version {}, newer than the version {} that this "
+                    "pgsolo knows; upgrade pgsolo on this host",
+                    version, steps.size()));
   }
 }
 
@@ -38,7 +39,7 @@ bool has_schema(Session& session) {
   refuse_newer(version, migrations());
   if (version != 0 && version < std::ssize(migrations())) {
     throw UnsafeSetup(
-        concat("the schema pgsolo is at the older version ", version, "; run: pgsolo init"));
+        fmt::format("the schema pgsolo is at the older version {}; run: pgsolo init", version));
   }
   return version != 0;
 }
@@ -65,21 +66,21 @@ IF NOT EXISTS (SELECT FROM pg_catalog.pg_tables
 END IF;
 )";
   for (std::size_t version = 1; version <= steps.size(); ++version) {
-    sql += concat("\nIF (SELECT version FROM pgsolo.schema_version) < ", version, " THEN\n",
-                  steps[version - 1], "\nUPDATE pgsolo.schema_version SET version = ", version,
-                  ";\nEND IF;\n");
+    sql += fmt::format(
+        "\nIF (SELECT version FROM pgsolo.schema_version) < {} THEN\n{}\nUPDATE "
+        "pgsolo.schema_version SET version = {};\nEND IF;\n",
+        version, steps[version - 1], version);
   }
   return sql + "END\n$pgsolo$";
 }
 
 std::string grant_sql(const std::string& role) {
-  const std::string to = concat(" TO ", quote_identifier(role));
-  return concat("GRANT USAGE ON SCHEMA pgsolo", to, ";\n", "GRANT SELECT ON pgsolo.schema_version",
-                to, ";\n",
-                "GRANT SELECT, INSERT, UPDATE, DELETE ON pgsolo.task, pgsolo.lease, pgsolo.run, "
-                "pgsolo.once,\n"
-                "  pgsolo.timeline, pgsolo.request",
-                to, ";\n", "GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA pgsolo", to);
+  const std::string to = fmt::format(" TO {}", quote_identifier(role));
+  return fmt::format(
+      "GRANT USAGE ON SCHEMA pgsolo{};\nGRANT SELECT ON pgsolo.schema_version{};\nGRANT SELECT, "
+      "INSERT, UPDATE, DELETE ON pgsolo.task, pgsolo.lease, pgsolo.run, pgsolo.once,\n  "
+      "pgsolo.timeline, pgsolo.request{};\nGRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA pgsolo{}",
+      to, to, to, to);
 }
 
 void grant(Session& session, const std::string& role) {
@@ -91,12 +92,12 @@ void grant(Session& session, const std::string& role) {
                            "has_table_privilege({role}, 'pgsolo.lease', 'DELETE') AS granted",
                            {{"role", role}}}});
     if (!rows.at(0).flag("granted"))
-      throw UnsafeSetup(concat("role ", session.server().role,
-                               " may not grant this; connect as the schema's owner"));
+      throw UnsafeSetup(fmt::format("role {} may not grant this; connect as the schema's owner",
+                                    session.server().role));
   } catch (const SqlError& error) {
     if (error.state() != "42704") throw;
-    throw BadInput(concat("there is no role ", in_quotes(role), "; first run: CREATE ROLE ",
-                          quote_identifier(role), " LOGIN"));
+    throw BadInput(fmt::format("there is no role {}; first run: CREATE ROLE {} LOGIN",
+                               in_quotes(role), quote_identifier(role)));
   }
 }
 

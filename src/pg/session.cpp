@@ -17,7 +17,8 @@ constexpr int tries_per_transaction = 5;
 
 /// Only ASCII, and short enough, so that the server keeps it as it is.
 std::string make_application_name(const std::string& id, const std::string& label) {
-  std::string name = concat(application_prefix, id.substr(0, 8), "] ", label).substr(0, 63);
+  std::string name =
+      fmt::format("{}{}] {}", application_prefix, id.substr(0, 8), label).substr(0, 63);
   std::replace_if(
       name.begin(), name.end(), [](char letter) { return letter < ' ' || letter > '~'; }, '?');
   return name;
@@ -97,8 +98,8 @@ void Session::look() {
              .read_committed = row.text("isolation") == "read committed",
              .time = row.time("now")};
   if (server_.version < oldest_version) {
-    throw UnsafeSetup(
-        concat("the server is PostgreSQL ", server_.version / 10000, "; pgsolo needs 14 or newer"));
+    throw UnsafeSetup(fmt::format("the server is PostgreSQL {}; pgsolo needs 14 or newer",
+                                  server_.version / 10000));
   }
   if (server_.standby && options_.access != Access::read) throw UnsafeSetup(standby_message());
 }
@@ -118,7 +119,7 @@ Pooling Session::pooling() {
 void Session::pin_through_proxy() {
   const bool known = pooling_.has_value();
   const Pooling mode = pooling();
-  const std::string message = concat(pooler_problem(mode), "; ", pooler_fix(mode));
+  const std::string message = fmt::format("{}; {}", pooler_problem(mode), pooler_fix(mode));
   if (mode != Pooling::session) throw UnsafeSetup(message);
   if (!known) reporter_.warn("pooler", message);
   const Rows set =
@@ -137,7 +138,7 @@ std::int64_t Session::idle_limit_ms() const {
 std::string Session::settings() const {
   if (configured_) return "";
   std::vector<std::string> settings{"statement_timeout = 0",
-                                    concat("lock_timeout = ", options_.patience / 2 / 1ms),
+                                    fmt::format("lock_timeout = {}", options_.patience / 2 / 1ms),
                                     "datestyle = iso",
                                     "client_min_messages = warning",
                                     "jit = off",
@@ -145,14 +146,14 @@ std::string Session::settings() const {
   if (!server_.remote_apply) settings.emplace_back("synchronous_commit = on");
   if (server_.version >= 170000) settings.emplace_back("transaction_timeout = 0");
   if (direct()) {
-    settings.insert(settings.end(), {concat("idle_session_timeout = ", idle_limit_ms()),
+    settings.insert(settings.end(), {fmt::format("idle_session_timeout = {}", idle_limit_ms()),
                                      "plan_cache_mode = force_generic_plan",
                                      "default_transaction_isolation = 'read committed'"});
   }
   std::string sql =
       server_.read_committed ? "" : "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; ";
   for (const std::string& setting : settings)
-    sql += concat(direct() ? "SET " : "SET LOCAL ", setting, "; ");
+    sql += fmt::format("{}{}; ", direct() ? "SET " : "SET LOCAL ", setting);
   return sql;
 }
 
@@ -201,8 +202,8 @@ void Session::rehearse(const std::vector<Query>& statements) {
   for (const Query& statement : statements) {
     if (statement.label.empty() || statements_.prepared(statement)) continue;
     sql += statements_.prepare(statement) + ";\n";
-    sql +=
-        concat("EXPLAIN (COSTS OFF) ", statements_.render(statement, connection_->link()), ";\n");
+    sql += fmt::format("EXPLAIN (COSTS OFF) {};\n",
+                       statements_.render(statement, connection_->link()));
   }
   if (!sql.empty()) send_preparations(sql);
 }
@@ -213,7 +214,7 @@ Rows Session::transact(const std::vector<Query>& statements) {
   for (const Query& statement : statements) {
     if (direct() && statements_.recurs(statement))
       send_preparations(statements_.prepare(statement));
-    if (!statement.label.empty()) sql += concat("/* ", statement.label, " */ ");
+    if (!statement.label.empty()) sql += fmt::format("/* {} */ ", statement.label);
     sql += statements_.render(statement, connection_->link()) + ";\n";
   }
   Backoff backoff(10ms, 500ms);
@@ -224,8 +225,9 @@ Rows Session::transact(const std::vector<Query>& statements) {
       return rows;
     } catch (const SqlError& error) {
       if (error.state() == state::insufficient_privilege) {
-        throw UnsafeSetup(concat("role ", server_.role, " lacks a privilege (", error.what(),
-                                 "); as the database's owner, run: ", grant_command(server_)));
+        throw UnsafeSetup(
+            fmt::format("role {} lacks a privilege ({}); as the database's owner, run: {}",
+                        server_.role, error.what(), grant_command(server_)));
       }
       if (!is_conflict(error)) throw;
       if (tries == tries_per_transaction) {
@@ -239,10 +241,11 @@ Rows Session::transact(const std::vector<Query>& statements) {
 
 Table Session::evaluate(const std::string& sql, Duration timeout) {
   // The timeouts keep a launcher that freezes here from holding the lock for ever.
-  execute(concat(
-      "BEGIN READ ONLY; SET LOCAL enable_seqscan = DEFAULT; SET LOCAL plan_cache_mode = DEFAULT; "
-      "SET LOCAL datestyle = DEFAULT; SET LOCAL lock_timeout = 0; SET LOCAL statement_timeout = ",
-      timeout / 1ms, "; SET LOCAL idle_in_transaction_session_timeout = ", idle_limit_ms()));
+  execute(
+      fmt::format("BEGIN READ ONLY; SET LOCAL enable_seqscan = DEFAULT; SET LOCAL plan_cache_mode "
+                  "= DEFAULT; SET LOCAL datestyle = DEFAULT; SET LOCAL lock_timeout = 0; SET LOCAL "
+                  "statement_timeout = {}; SET LOCAL idle_in_transaction_session_timeout = {}",
+                  timeout / 1ms, idle_limit_ms()));
   try {
     Table table =
         call(timeout + options_.patience, [&sql](Link& link) { return link.execute_one(sql); });
@@ -279,7 +282,7 @@ std::string grant_command(const Server& server) {
   const bool plain =
       server.role.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
   return "pgsolo init --grant " +
-         (plain ? server.role : concat('\'', join(split(server.role, '\''), "'\\''"), '\''));
+         (plain ? server.role : fmt::format("'{}'", replace_all(server.role, "'", "'\\''")));
 }
 
 }  // namespace pgsolo::pg

@@ -15,11 +15,12 @@ bool Statements::prepared(const Query& query) const {
 
 std::string Statements::prepare(const Query& query) {
   const std::string& name = names_[query.text] =
-      concat(query.label, '_', to_hex(hash64(query.text)));
+      fmt::format("{}_{}", query.label, to_hex(hash64(query.text)));
   // A parameter for each place, so that each takes its type from there, as a literal would.
   int count = 0;
-  return concat("PREPARE ", name, " AS ",
-                expand(query, [&count](const Value& /*value*/) { return concat('$', ++count); }));
+  return fmt::format("PREPARE {} AS {}", name, expand(query, [&count](const Value& /*value*/) {
+                       return fmt::format("${}", ++count);
+                     }));
 }
 
 std::string Statements::render(const Query& query, Link& link) const {
@@ -28,8 +29,9 @@ std::string Statements::render(const Query& query, Link& link) const {
     const std::optional<std::string>& text = value.text();
     return literals.emplace_back(text ? link.quote(*text) : "NULL");
   });
-  return prepared(query) ? concat("EXECUTE ", names_.at(query.text), '(', join(literals, ", "), ')')
-                         : sql;
+  return prepared(query)
+             ? fmt::format("EXECUTE {}({})", names_.at(query.text), join(literals, ", "))
+             : sql;
 }
 
 }  // namespace pgsolo::pg

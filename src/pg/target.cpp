@@ -65,7 +65,8 @@ std::string Target::conninfo(const std::string& application_name,
   }
   std::string text;
   for (const auto& [keyword, value] : options) {
-    text += concat(keyword, "='", join(split(join(split(value, '\\'), "\\\\"), '\''), "\\'"), "' ");
+    text +=
+        fmt::format("{}='{}' ", keyword, replace_all(replace_all(value, "\\", "\\\\"), "'", "\\'"));
   }
   return text;
 }

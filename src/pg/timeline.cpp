@@ -24,12 +24,12 @@ bool is_allowed(Session& session, const std::string& expression) {
 
 std::string usual_timeline_sql() {
   // The numbers start again after pg_upgrade, so a timeline is named by its cluster too.
-  return concat("coalesce(", number,
-                " || '/' || (pg_control_system()).system_identifier::text, '')");
+  return fmt::format("coalesce({} || '/' || (pg_control_system()).system_identifier::text, '')",
+                     number);
 }
 
 std::string find_timeline_sql(Session& session) {
-  for (const std::string& sql : {usual_timeline_sql(), concat("coalesce(", number, ", '')")}) {
+  for (const std::string& sql : {usual_timeline_sql(), fmt::format("coalesce({}, '')", number)}) {
     if (is_allowed(session, sql)) return sql;
   }
   session.reporter().warn("timeline",

@@ -65,14 +65,14 @@ class Acquisition {
   Blocked outage(const Failure& error) {
     contender_.on_lost_contact();
     return {.state = "waiting for the database",
-            .detail = concat("waiting for the database: ", error.what()),
+            .detail = fmt::format("waiting for the database: {}", error.what()),
             .retry_at = os::now() + reconnects_.next(os::random64()),
             .passing = true};
   }
 
   Refusal give_up(const Blocked& blocked) {
     const std::string waited =
-        request_.wait ? concat("gave up after ", format_duration(*request_.wait), ": ") : "";
+        request_.wait ? fmt::format("gave up after {}: ", format_duration(*request_.wait)) : "";
     return {blocked.duplicate ? Refusal::Reason::duplicate : Refusal::Reason::busy,
             waited + blocked.detail};
   }
@@ -83,8 +83,8 @@ class Acquisition {
         session().reporter().say(blocked.level, blocked.detail);
       if (blocked.level != Level::detail) {
         session().reporter().progress(
-            concat("waited ", format_age(os::now() - started_), "; ",
-                   blocked.brief.empty() ? blocked.detail : blocked.brief));
+            fmt::format("waited {}; {}", format_age(os::now() - started_),
+                        blocked.brief.empty() ? blocked.detail : blocked.brief));
       }
       if (waiting_.on_sleep) waiting_.on_sleep(blocked.state);
     }
@@ -114,7 +114,7 @@ void withdraw(pg::Ledger& ledger, const Contender& contender, const RunId& id) {
     pg::finish_by_id(ledger.session(), id, {.began = false});
   } catch (const std::exception& error) {
     ledger.session().reporter().say(Level::detail,
-                                    concat("couldn't leave the line: ", error.what()));
+                                    fmt::format("couldn't leave the line: {}", error.what()));
   }
 }
 

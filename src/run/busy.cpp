@@ -6,7 +6,9 @@
 namespace pgsolo::run {
 namespace {
 
-std::string busy(const std::string& task) { return concat("task ", in_quotes(task), " is busy: "); }
+std::string busy(const std::string& task) {
+  return fmt::format("task {} is busy: ", in_quotes(task));
+}
 
 }  // namespace
 
@@ -17,35 +19,36 @@ Blocked blocked_by(const Obstacles& obstacles, const Request& request, WallTime 
   Blocked blocked{.retry_at = never};
   if (!obstacles.holders.empty()) {
     const Lease& holder = obstacles.holders.front();
-    blocked.state = concat(start(holder), "held by ", describe(holder.owner));
-    blocked.detail = concat(start(holder), "held by ", describe(holder, now));
+    blocked.state = fmt::format("{}held by {}", start(holder), describe(holder.owner));
+    blocked.detail = fmt::format("{}held by {}", start(holder), describe(holder, now));
     if (holder.silent(now))
-      blocked.detail += concat("; silent for ", format_age(now - holder.renewed_at));
+      blocked.detail += fmt::format("; silent for {}", format_age(now - holder.renewed_at));
     if (obstacles.holders.size() > 1)
-      blocked.detail += concat("; and by ", obstacles.holders.size() - 1, " more");
+      blocked.detail += fmt::format("; and by {} more", obstacles.holders.size() - 1);
   } else if (!obstacles.ended.empty()) {
     const Lease& run = obstacles.ended.front();
     blocked.state =
-        concat(start(run), "waiting for a transaction that called pgsolo.fence with token ",
-               value_of(run.token), " to end");
+        fmt::format("{}waiting for a transaction that called pgsolo.fence with token {} to end",
+                    start(run), value_of(run.token));
     blocked.detail = blocked.state;
     blocked.level = Level::notice;
   } else {
     const Lease& waiter = obstacles.waiters.front();
-    blocked.state = concat(start(waiter), "next in line is ", describe(waiter.owner));
-    blocked.detail = concat(blocked.state, ", waiting for ", format_age(now - waiter.since));
+    blocked.state = fmt::format("{}next in line is {}", start(waiter), describe(waiter.owner));
+    blocked.detail =
+        fmt::format("{}, waiting for {}", blocked.state, format_age(now - waiter.since));
   }
-  const std::string position = concat("position ", obstacles.waiters.size() + 1);
+  const std::string position = fmt::format("position {}", obstacles.waiters.size() + 1);
   if (!obstacles.holders.empty())
-    blocked.brief = concat(position, " behind ", describe(obstacles.holders.front(), now));
-  if (request.wait) blocked.detail += concat("; ", position, " in line");
+    blocked.brief = fmt::format("{} behind {}", position, describe(obstacles.holders.front(), now));
+  if (request.wait) blocked.detail += fmt::format("; {} in line", position);
   return blocked;
 }
 
 Blocked blocked_by(const pg::Locker& locker, const Request& request) {
   const std::string state =
-      concat(busy(request.task.str()), "lock ", locker.key,
-             locker.granted ? " is held by " : " is awaited by ", describe(locker));
+      fmt::format("{}lock {}{}{}", busy(request.task.str()), locker.key,
+                  locker.granted ? " is held by " : " is awaited by ", describe(locker));
   return {.state = state, .detail = state, .retry_at = never};
 }
 

@@ -22,14 +22,15 @@ KeyVerdict check_once(pg::Ledger& ledger, const Request& request, const OnceKey&
   const bool under_way = std::any_of(seen.leases.begin(), seen.leases.end(), [&](const Lease& run) {
     return run.state == LeaseState::running && run.key == own_key && run.once == key.text;
   });
-  const std::string subject = concat("task ", in_quotes(request.task.str()));
+  const std::string subject = fmt::format("task {}", in_quotes(request.task.str()));
   if (state.done || folded) {
-    verdict.refusal = {Refusal::Reason::done, concat(subject, " is already done for ", key.text)};
+    verdict.refusal = {Refusal::Reason::done,
+                       fmt::format("{} is already done for {}", subject, key.text)};
   } else if (request.attempts && state.attempts >= *request.attempts && !under_way) {
-    verdict.refusal = {
-        Refusal::Reason::attempts_used,
-        concat(subject, " has used ", counted(state.attempts, "attempt"), " for ", key.text,
-               " without success; to run it again, add --force or raise --attempts")};
+    verdict.refusal = {Refusal::Reason::attempts_used,
+                       fmt::format("{} has used {} for {} without success; to run it again, add "
+                                   "--force or raise --attempts",
+                                   subject, counted(state.attempts, "attempt"), key.text)};
   }
   return verdict;
 }
@@ -41,7 +42,7 @@ bool unless_sql_holds(pg::Session& session, const Request& request) {
     table = session.evaluate(request.unless_sql,
                              std::max<Duration>(request.terms.lease, std::chrono::minutes{1}));
   } catch (const pg::SqlError& error) {
-    throw BadInput(concat("--unless-sql failed: ", error.what()));
+    throw BadInput(fmt::format("--unless-sql failed: {}", error.what()));
   }
   if (table.types != std::vector{boolean_type}) {
     throw BadInput("--unless-sql must return one boolean column; try SELECT EXISTS (...)");

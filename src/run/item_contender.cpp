@@ -64,9 +64,10 @@ Attempt ItemContender::survey(pg::Ledger& ledger, const pg::Snapshot& seen) {
     // An item that runs elsewhere may yet fail, or lose its worker.
     const pg::QueueCounts left = pg::count_items(ledger.session(), request_.task, seen.now);
     if (left.waiting + left.running == 0)
-      return Refusal{Refusal::Reason::done, concat("queue ", in_quotes(model_.task), " is empty")};
+      return Refusal{Refusal::Reason::done,
+                     fmt::format("queue {} is empty", in_quotes(model_.task))};
   }
-  const std::string state = concat("waiting for items of queue ", in_quotes(model_.task));
+  const std::string state = fmt::format("waiting for items of queue {}", in_quotes(model_.task));
   return Blocked{.state = state,
                  .detail = state,
                  .retry_at = backlog.next_due ? os::now() + *backlog.next_due : never,

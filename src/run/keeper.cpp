@@ -46,8 +46,8 @@ void Keeper::keep() {
     session.wait(until);
     if (os::readable(quit_.fd())) return;
     if (os::now() >= deadline_) {
-      lose(concat("no word from the database for ", format_duration(run_.length),
-                  trouble_.empty() ? "" : concat(" (", trouble_, ')')));
+      lose(fmt::format("no word from the database for {}{}", format_duration(run_.length),
+                       trouble_.empty() ? "" : fmt::format(" ({})", trouble_)));
       if (!persist_) return;
     }
     next = attend();
@@ -87,7 +87,7 @@ Instant Keeper::attend() {
   } catch (const std::exception& error) {
     session.disconnect();
     if (trouble_.empty() && !os::readable(quit_.fd()))
-      session.reporter().say(Level::detail, concat("renewal failed: ", error.what()));
+      session.reporter().say(Level::detail, fmt::format("renewal failed: {}", error.what()));
     trouble_ = error.what();
   }
   return os::now() + retries_.next(os::random64());
@@ -120,7 +120,8 @@ void Keeper::retake_lock() {
   // Another launcher lets go by itself, once its claim has failed.
   for (const pg::Locker& rival : pg::find_rivals(session, run_.keys, run_.mode)) {
     if (rival.granted && !rival.is_pgsolo())
-      return lose(concat("while the connection was down, the lock was taken by ", describe(rival)));
+      return lose(
+          fmt::format("while the connection was down, the lock was taken by {}", describe(rival)));
   }
 }
 

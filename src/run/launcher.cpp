@@ -36,23 +36,24 @@ std::string explain(const guard::Ending& ending, const guard::Plan& plan, const 
                     const std::string& stopper) {
   switch (ending.cause) {
     case guard::Cause::timeout:
-      return concat("the command was stopped: it ran for longer than --timeout ",
-                    format_duration(plan.timeout.value_or(0s)));
+      return fmt::format("the command was stopped: it ran for longer than --timeout {}",
+                         format_duration(plan.timeout.value_or(0s)));
     case guard::Cause::lease:
-      return concat("the lease was lost, and the command stopped: ",
-                    loss.empty() ? "it was not renewed in time" : loss,
-                    "; a longer --lease rides out longer outages");
+      return fmt::format(
+          "the lease was lost, and the command stopped: {}; a longer --lease rides out longer "
+          "outages",
+          loss.empty() ? "it was not renewed in time" : loss);
     case guard::Cause::request:
-      return concat("the command was stopped by ",
-                    stopper.empty() ? "a signal to pgsolo" : stopper);
+      return fmt::format("the command was stopped by {}",
+                         stopper.empty() ? "a signal to pgsolo" : stopper);
     case guard::Cause::orphaned:
       return "the guard process died, and the command with it";
     case guard::Cause::none:
       break;
   }
   if (ending.exec_error == 0) return "";
-  return concat("can't run ", in_quotes(plan.command.arguments.front()), ": ",
-                std::strerror(ending.exec_error));
+  return fmt::format("can't run {}: {}", in_quotes(plan.command.arguments.front()),
+                     std::strerror(ending.exec_error));
 }
 
 }  // namespace
@@ -140,9 +141,10 @@ Finished Launcher::attend(guard::Guard& guard, const Grant& grant, pid_t command
   const auto on_lost = [&](const std::string& reason) {
     loss = reason;
     if (job_.plan.stop_when_lost) return guard.stop(guard::Cause::lease);
-    reporter_.warn("on-lost", concat("the lease was lost: ", reason,
-                                     "; the command runs on because of --on-lost continue, and "
-                                     "another host may now run the task too"));
+    reporter_.warn("on-lost",
+                   fmt::format("the lease was lost: {}; the command runs on because of --on-lost "
+                               "continue, and another host may now run the task too",
+                               reason));
   };
   const auto on_stop_request = [&](const std::string& who) {
     stopper = "pgsolo stop, from " + who;
@@ -163,9 +165,10 @@ Finished Launcher::attend(guard::Guard& guard, const Grant& grant, pid_t command
   if (supervised.quit_signal) quit_signal_ = supervised.quit_signal;
   keyboard_interrupt_ = supervised.keyboard_interrupt;
   if (!supervised.daemons.empty()) {
-    reporter_.warn("daemon", concat("left running without the lock: ", supervised.daemons,
-                                    "; use --leftovers wait to hold the lock for a daemon, or "
-                                    "--leftovers keep if this is meant"));
+    reporter_.warn("daemon",
+                   fmt::format("left running without the lock: {}; use --leftovers wait to hold "
+                               "the lock for a daemon, or --leftovers keep if this is meant",
+                               supervised.daemons));
   }
   return {.ending = supervised.ending,
           .trouble = explain(supervised.ending, job_.plan, loss, stopper)};
@@ -176,13 +179,13 @@ std::vector<std::string> Launcher::variables_for(const Grant& grant) const {
   std::vector<std::string> runs = request_.enclosing;
   runs.push_back(run.id.text);
   std::vector<std::string> variables{"PGSOLO_TASK=" + run.task,
-                                     concat("PGSOLO_TOKEN=", value_of(grant.token)),
+                                     fmt::format("PGSOLO_TOKEN={}", value_of(grant.token)),
                                      "PGSOLO_RUNS=" + join(runs, ",")};
   // Another task's key must not show through, but that of a joined run does.
   if (!grant.joined) variables.insert(variables.end(), {"PGSOLO_ONCE", "PGSOLO_ATTEMPT"});
   if (!run.once.empty()) variables.push_back("PGSOLO_ONCE=" + run.once);
   if (!run.item.empty()) variables.push_back("PGSOLO_ITEM=" + run.item);
-  if (grant.attempt > 0) variables.push_back(concat("PGSOLO_ATTEMPT=", grant.attempt));
+  if (grant.attempt > 0) variables.push_back(fmt::format("PGSOLO_ATTEMPT={}", grant.attempt));
   return variables;
 }
 

@@ -17,7 +17,7 @@ void drop_old_history(pg::Session& session, const Request& request, const Grant&
       pg::prune_batch(session, task, grant.run.since - request.retention);
   } catch (const std::exception& error) {
     session.reporter().say(Level::detail,
-                           concat("old history stays until the next run: ", error.what()));
+                           fmt::format("old history stays until the next run: {}", error.what()));
   }
 }
 
@@ -43,7 +43,8 @@ bool release(pg::Ledger& ledger, const Request& request, const Grant& grant, con
       return true;
     } catch (const std::exception& error) {
       if (trouble.empty())
-        session.reporter().say(Level::state, concat("trying to record the result: ", error.what()));
+        session.reporter().say(Level::state,
+                               fmt::format("trying to record the result: {}", error.what()));
       trouble = error.what();
       session.disconnect();
     }
@@ -55,8 +56,9 @@ bool release(pg::Ledger& ledger, const Request& request, const Grant& grant, con
         result.outcome == Outcome::succeeded && !(grant.run.once.empty() && grant.run.item.empty());
     session.reporter().warn(
         "unrecorded",
-        concat("the result (", name_of(result.outcome), ") could not be recorded: ", trouble,
-               "; the run will count as lost", repeats ? ", and the work may run again" : ""));
+        fmt::format("the result ({}) could not be recorded: {}; the run will count as lost{}",
+                    name_of(result.outcome), trouble,
+                    repeats ? ", and the work may run again" : ""));
   }
   return false;
 }

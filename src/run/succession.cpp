@@ -27,7 +27,7 @@ bool Succession::clear_the_dead(pg::Ledger& ledger, const pg::Snapshot& seen, co
     if (os::now() >= vigil_.dead_at(lease)) {
       ledger.session().reporter().say(
           Level::state,
-          concat("taking over from ", describe(lease.owner), ", whose lease has run out"));
+          fmt::format("taking over from {}, whose lease has run out", describe(lease.owner)));
       pg::take_over(ledger.session(), lease);
       return true;
     }
@@ -69,8 +69,8 @@ std::optional<Blocked> Succession::await_promotion(pg::Ledger& ledger, const pg:
   if (now >= safe_at) return std::nullopt;
   return Blocked{
       .state = "waiting out a failover",
-      .detail = concat(
-          "the database was promoted and may have lost a running task's record; that is safe in ",
+      .detail = fmt::format(
+          "the database was promoted and may have lost a running task's record; that is safe in {}",
           format_age(safe_at - now)),
       .retry_at = safe_at,
       .passing = true};
@@ -89,13 +89,12 @@ std::optional<Blocked> find_pause(const pg::Snapshot& seen, const std::vector<st
   for (const pg::TaskState& task : seen.tasks) {
     if (!task.pause || !contains(keys, task.key)) continue;
     const pg::Pause& pause = *task.pause;
-    const std::string state = concat("task ", in_quotes(task.name), " is paused");
-    return Blocked{
-        .state = state,
-        .detail =
-            concat(state, " by ", pause.by, " since ", format_age(seen.now - pause.since), " ago",
-                   pause.note.empty() ? "" : ": ", pause.note, "; pgsolo resume ends that"),
-        .retry_at = never};
+    const std::string state = fmt::format("task {} is paused", in_quotes(task.name));
+    return Blocked{.state = state,
+                   .detail = fmt::format("{} by {} since {} ago{}{}; pgsolo resume ends that",
+                                         state, pause.by, format_age(seen.now - pause.since),
+                                         pause.note.empty() ? "" : ": ", pause.note),
+                   .retry_at = never};
   }
   return std::nullopt;
 }

@@ -49,9 +49,11 @@ class Supervisor {
     if (report.header.kind == guard::Kind::suspended && terminal_)
       terminal_->on_command_stopped(report.header.number);
     if (report.header.kind == guard::Kind::stuck) {
-      reporter_.warn("unkillable",
-                     concat("can't kill ", report.text,
-                            "; the task stays locked until that has ended, so end it as root"));
+      reporter_.warn(
+          "unkillable",
+          fmt::format(
+              "can't kill {}; the task stays locked until that has ended, so end it as root",
+              report.text));
     }
     if (report.header.kind == guard::Kind::ended) {
       result_.ending = report.header.ending;

@@ -45,8 +45,8 @@ Attempt TaskContender::attempt(pg::Ledger& ledger) {
   const pg::Snapshot seen = survey(ledger);
   if (!place_.replaced_by().empty()) {
     return Refusal{Refusal::Reason::busy,
-                   concat("task ", in_quotes(lease_.task),
-                          ": replaced by a newer --latest waiter, ", place_.replaced_by())};
+                   fmt::format("task {}: replaced by a newer --latest waiter, {}",
+                               in_quotes(lease_.task), place_.replaced_by())};
   }
   const std::optional<Token> joined = join_enclosing(seen);
   Grant grant{.token = joined.value_or(Token::none), .joined = joined.has_value()};
@@ -102,11 +102,10 @@ std::optional<Token> TaskContender::join_enclosing(const pg::Snapshot& seen) {
     const bool covers = run.mode == Mode::exclusive || request_.mode == Mode::shared ||
                         (run.mode == request_.mode && run.slots == request_.slots);
     if (!covers) {
-      throw BadInput(concat("task ", in_quotes(lease_.task), " is asked for in ",
-                            name_of(request_.mode), " mode inside a run that holds it in ",
-                            name_of(run.mode),
-                            " mode, and would wait for itself; give both runs the same options, or "
-                            "make the outer one exclusive"));
+      throw BadInput(fmt::format(
+          "task {} is asked for in {} mode inside a run that holds it in {} mode, and would wait "
+          "for itself; give both runs the same options, or make the outer one exclusive",
+          in_quotes(lease_.task), name_of(request_.mode), name_of(run.mode)));
     }
     std::erase(lease_.keys, run.key);
     if (run.key == lease_.key) token = run.token;
@@ -168,9 +167,10 @@ std::optional<Blocked> TaskContender::find_blocker(pg::Ledger& ledger, const pg:
   const Obstacles alive = find_obstacles(applicant, leases, seen.now);
   for (const Lease& holder : alive.holders) {
     if (lease_.mode == Mode::slots && holder.mode == Mode::slots && holder.slots != lease_.slots) {
-      throw UnsafeSetup(concat("task ", in_quotes(lease_.task), " runs with --slots ", holder.slots,
-                               " on ", describe(holder.owner), ", not ", lease_.slots,
-                               "; use the same number everywhere, or change it when none runs"));
+      throw UnsafeSetup(
+          fmt::format("task {} runs with --slots {} on {}, not {}; use the same number everywhere, "
+                      "or change it when none runs",
+                      in_quotes(lease_.task), holder.slots, describe(holder.owner), lease_.slots));
     }
     blocked.duplicate = blocked.duplicate || (!lease_.once.empty() && holder.once == lease_.once);
   }
@@ -204,8 +204,9 @@ Attempt TaskContender::take(pg::Ledger& ledger, const pg::Snapshot& seen, Grant 
     if (!std::is_permutation(seen.tasks.begin(), seen.tasks.end(), again.tasks.begin(),
                              again.tasks.end(), same))
       return Blocked{.passing = true};
-    return Refusal{Refusal::Reason::done, concat("task ", in_quotes(lease_.task),
-                                                 " is already done: --unless-sql returned true")};
+    return Refusal{
+        Refusal::Reason::done,
+        fmt::format("task {} is already done: --unless-sql returned true", in_quotes(lease_.task))};
   }
 
   grant.run = lease_;
@@ -260,7 +261,7 @@ Blocked TaskContender::schedule(pg::Ledger& ledger, const pg::Snapshot& seen, Bl
   blocked.retry_at = std::min({blocked.retry_at, os::now() + pause, succession_.next_death(seen)});
   if (blocked.detail.empty())
     blocked.detail =
-        concat("task ", in_quotes(lease_.task), " is busy: another launcher is claiming it");
+        fmt::format("task {} is busy: another launcher is claiming it", in_quotes(lease_.task));
   return blocked;
 }
 

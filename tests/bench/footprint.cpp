@@ -14,14 +14,15 @@ double field(const Path& file, const std::string& name) {
 
 double pss_mib(const std::vector<pid_t>& pids) {
   double kib = 0;
-  for (const pid_t pid : pids) kib += field(concat("/proc/", pid, "/smaps_rollup"), "Pss:");
+  for (const pid_t pid : pids) kib += field(fmt::format("/proc/{}/smaps_rollup", pid), "Pss:");
   return kib / 1024;
 }
 
 double wake_ups(const std::vector<pid_t>& pids) {
   double total = 0;
   for (const pid_t pid : pids) {
-    for (const auto& thread : std::filesystem::directory_iterator(concat("/proc/", pid, "/task")))
+    for (const auto& thread :
+         std::filesystem::directory_iterator(fmt::format("/proc/{}/task", pid)))
       total += field(thread.path() / "status", "voluntary_ctxt_switches:");
   }
   return total;
@@ -48,7 +49,7 @@ void measure_holding(Bench& bench) {
     let_pass(200us);
   const double after = pss_mib(pids);
   report("launcher and guard, MiB PSS", std::max(before, after), 6,
-         concat(fixed(before), ", and ", fixed(after), " after 10,000 renewals"));
+         fmt::format("{}, and {} after 10,000 renewals", fixed(before), fixed(after)));
 }
 
 void measure_crowd(Bench& bench) {
@@ -57,16 +58,17 @@ void measure_crowd(Bench& bench) {
   std::list<Process> launchers;
   while (launchers.size() < tasks) {
     launchers.emplace_back(
-        Launch{.arguments = {PGSOLO_PROGRAM, "run", concat('t', launchers.size()), "--pooled", "-d",
-                             pooler.url(), "--", "sleep", "1000"}});
+        Launch{.arguments = {PGSOLO_PROGRAM, "run", fmt::format("t{}", launchers.size()),
+                             "--pooled", "-d", pooler.url(), "--", "sleep", "1000"}});
     let_pass(5ms);
   }
-  bench.db.await_sql("SELECT count(*) FROM pgsolo.lease", concat(tasks));
+  bench.db.await_sql("SELECT count(*) FROM pgsolo.lease", std::to_string(tasks));
   let_pass(5min);
   const auto lost = std::count_if(launchers.begin(), launchers.end(),
                                   [](Process& launcher) { return !launcher.running(); });
   report("leases lost of 1,000 with `--pooled` on 20 backends", static_cast<double>(lost), 0,
-         concat(bench.db.sql("SELECT sum(renewals) FROM pgsolo.lease"), " renewals in 5 minutes"));
+         fmt::format("{} renewals in 5 minutes",
+                     bench.db.sql("SELECT sum(renewals) FROM pgsolo.lease")));
   for (Process& launcher : launchers) launcher.end_with(SIGTERM);
 }
 

@@ -17,8 +17,8 @@ namespace pgsolo::test {
 Bench::Bench() : db("fsync = on\nshared_buffers = 128MB\nmax_wal_size = 1GB\ntimezone = UTC\n") {
   must_run({.arguments = pgsolo({"init"})});
   Client(db.url())("CREATE TABLE floor (id integer PRIMARY KEY, state text)");
-  const std::string client = concat("http://127.0.0.1:", client_port_.number());
-  const std::string peer = concat("http://127.0.0.1:", peer_port_.number());
+  const std::string client = fmt::format("http://127.0.0.1:{}", client_port_.number());
+  const std::string peer = fmt::format("http://127.0.0.1:{}", peer_port_.number());
   etcd_.emplace(Launch{.arguments = {"etcd", "--data-dir", files / "etcd", "--listen-client-urls",
                                      client, "--advertise-client-urls", client,
                                      "--listen-peer-urls", peer, "--initial-advertise-peer-urls",
@@ -29,7 +29,8 @@ Bench::Bench() : db("fsync = on\nshared_buffers = 128MB\nmax_wal_size = 1GB\ntim
 }
 
 Words Bench::etcdctl(const Words& arguments) const {
-  return Words{"etcdctl", concat("--endpoints=127.0.0.1:", client_port_.number())} + arguments;
+  return Words{"etcdctl", fmt::format("--endpoints=127.0.0.1:{}", client_port_.number())} +
+         arguments;
 }
 
 double time_of(const Words& arguments) {

@@ -32,10 +32,11 @@ void hand_over(Bench& bench, const Words& wrapper, std::size_t waiters,
 }
 
 void add_history(const Postgres& db, int rows) {
-  db.sql(concat(
+  db.sql(fmt::format(
+      "{}{}) AS n",
       R"(INSERT INTO pgsolo.run SELECT task, token - n, NULL, NULL, host, os_user, pid, program, NULL, started_at, 0, ended_at, outcome, 0
                    FROM pgsolo.run, generate_series(1, )",
-      rows - 1, ") AS n"));
+      rows - 1));
   db.sql("VACUUM ANALYZE");
   db.sql("CHECKPOINT");
 }
@@ -48,9 +49,9 @@ void measure_wrapping(Bench& bench) {
                                                  bench.etcdctl({"lock", "t", "true"})},
                                                 300);
   report("wrapping `true`, against the floor", times[0] / times[1], 1.4,
-         concat(fixed(times[0]), " and ", fixed(times[1]), " ms"));
+         fmt::format("{} and {} ms", fixed(times[0]), fixed(times[1])));
   report("wrapping `true`, against etcdctl", times[0] / times[2], 1,
-         concat(fixed(times[0]), " and ", fixed(times[2]), " ms"));
+         fmt::format("{} and {} ms", fixed(times[0]), fixed(times[2])));
 }
 
 void measure_handover(Bench& bench) {
@@ -71,9 +72,9 @@ void measure_handover(Bench& bench) {
     hand_over(bench, ours, 100, our_line, hundred);
   }
   report("hand-over, against etcdctl", median(ten) / median(theirs), 1.5,
-         concat(fixed(median(ten)), " and ", fixed(median(theirs)), " ms"));
+         fmt::format("{} and {} ms", fixed(median(ten)), fixed(median(theirs))));
   report("hand-over, 100 waiters against 10", median(hundred) / median(ten), 1.5,
-         concat(fixed(median(hundred)), " and ", fixed(median(ten)), " ms"));
+         fmt::format("{} and {} ms", fixed(median(hundred)), fixed(median(ten))));
 }
 
 void measure_history(Bench& bench) {
@@ -86,17 +87,17 @@ void measure_history(Bench& bench) {
        {Words{"status", "t"}, Words{"history", "t"}, Words{"run", "t", "--", "true"}}) {
     const std::vector<double> times =
         interleaved({large.pgsolo(command), bench.pgsolo(command)}, 100);
-    report(concat('`', command[0], "`, a million history rows against a thousand"),
-           times[0] / times[1], 1.5, concat(fixed(times[0]), " and ", fixed(times[1]), " ms"));
+    report(fmt::format("`{}`, a million history rows against a thousand", command[0]),
+           times[0] / times[1], 1.5, fmt::format("{} and {} ms", fixed(times[0]), fixed(times[1])));
   }
 }
 
 void measure_queue(Bench& bench) {
   const auto fill = [&bench](int items) {
     bench.db.sql(
-        concat("TRUNCATE pgsolo.request; SELECT count(pgsolo.enqueue('q', n::text)) FROM "
-               "generate_series(1, ",
-               items, ") AS n"));
+        fmt::format("TRUNCATE pgsolo.request; SELECT count(pgsolo.enqueue('q', n::text)) FROM "
+                    "generate_series(1, {}) AS n",
+                    items));
   };
   // From one item's end to the next one's start, over the first 500: nearly all of it is the claim
   // and the finish.
@@ -117,14 +118,16 @@ void measure_queue(Bench& bench) {
   for (int round = 0; round < 5; ++round) {
     fill(items);
     ours.push_back(items * 1000 / time_of(bench.pgsolo({"work", "q", "--drain", "--", "true"})));
-    bare.push_back(items * 1000 / time_of({FLOOR_PROGRAM, bench.db.url(), concat(items), "true"}));
+    bare.push_back(items * 1000 /
+                   time_of({FLOOR_PROGRAM, bench.db.url(), std::to_string(items), "true"}));
     many.push_back(claim_time(100'000));
     few.push_back(claim_time(1000));
   }
   report("drain rate, against the bare loop", median(ours) / median(bare), 0.5,
-         concat(std::lround(median(ours)), " and ", std::lround(median(bare)), " items/s"), true);
+         fmt::format("{} and {} items/s", std::lround(median(ours)), std::lround(median(bare))),
+         true);
   report("claim and finish, 100,000 items waiting against 1,000", median(many) / median(few), 1.5,
-         concat(fixed(median(many)), " and ", fixed(median(few)), " ms"));
+         fmt::format("{} and {} ms", fixed(median(many)), fixed(median(few))));
 }
 
 }  // namespace pgsolo::test

@@ -13,7 +13,7 @@ TEST_F(Command, GetsItsArgumentsByteForByte) {
   const Words odd{"",  " ",    "[a,b]",    "--", "--wait", "-c",   "$HOME",
                   "*", "a\nb", "\xff\xfe", "{}", "++",     "'\"\\"};
   EXPECT_EQ(pgsolo(Words{"run", "t", "--", "printf", "<%s>"} + odd).out,
-            concat('<', join(odd, "><"), '>'));
+            fmt::format("<{}>", join(odd, "><")));
 }
 
 TEST_F(Command, RunsAStringThroughTheShell) {
@@ -65,7 +65,7 @@ TEST_F(Command, InheritsBlockedAndIgnoredSignals) {
 
 TEST_F(Command, PassesOnEveryExitCode) {
   for (int code = 0; code < 256; ++code) {
-    const Exit exit = pgsolo({"run", "t", "-E", "0", "-c", concat("exit ", code)});
+    const Exit exit = pgsolo({"run", "t", "-E", "0", "-c", fmt::format("exit {}", code)});
     ASSERT_TRUE(exits(exit, code));
     ASSERT_EQ(exit.err, "");
   }
@@ -74,7 +74,8 @@ TEST_F(Command, PassesOnEveryExitCode) {
 
 TEST_F(Command, ThatASignalEndsGives128PlusItsNumber) {
   for (const int number : {SIGKILL, SIGTERM, SIGINT, SIGPIPE})
-    EXPECT_TRUE(exits(pgsolo({"run", "t", "-c", concat("kill -", number, " $$")}), 128 + number));
+    EXPECT_TRUE(
+        exits(pgsolo({"run", "t", "-c", fmt::format("kill -{} $$", number)}), 128 + number));
   EXPECT_EQ(db.sql("SELECT string_agg(signal::text, ' ' ORDER BY token) FROM pgsolo.run"),
             "9 15 2 13");
 }

@@ -103,7 +103,7 @@ TEST_F(Control, OldHistoryGoesByItself) {
 
 TEST_F(Control, AFlagBeatsTheEnvironmentWhichBeatsTheConfigFile) {
   std::filesystem::create_directories(stage / ".config/pgsolo");
-  write_text(stage / ".config/pgsolo/config", concat("database = ", db.url(), "\nlease = 11\n"));
+  write_text(stage / ".config/pgsolo/config", fmt::format("database = {}\nlease = 11\n", db.url()));
   const auto lease = [this](const Words& variables, const Words& options) {
     const Words ask{"--", postgres_tool("psql"), db.url(), "-Atc",
                     "SELECT length_us / 1000000 FROM pgsolo.lease"};
@@ -117,7 +117,7 @@ TEST_F(Control, AFlagBeatsTheEnvironmentWhichBeatsTheConfigFile) {
 }
 
 TEST_F(Control, AConfigFileThatShowsAPasswordToAllGetsAWarning) {
-  write_text(stage / "config", concat("database = ", db.url("app:s3cret"), '\n'));
+  write_text(stage / "config", fmt::format("database = {}\n", db.url("app:s3cret")));
   const Words run{"run", "t", "--config", stage / "config", "--", "true"};
   std::filesystem::permissions(stage / "config", static_cast<std::filesystem::perms>(0644));
   EXPECT_TRUE(exits(pgsolo(run), 0, "warning [config-permissions]"));

@@ -19,7 +19,7 @@ class Cron : public EndToEnd {
 
   /// A job that is due at once, and not again during the test.
   static std::string due_now(const std::string& options = "") {
-    return concat("# pgsolo: catch-up=3000d ", options, "\n0 0 0 29 2 * ");
+    return fmt::format("# pgsolo: catch-up=3000d {}\n0 0 0 29 2 * ", options);
   }
 
   const std::string file = stage / "crontab";
@@ -49,8 +49,9 @@ TEST_F(Cron, StoppingTwoOfThreeHostsMissesAndDoublesNoFiring) {
 }
 
 TEST_F(Cron, ASlowJobSkipsItsOwnFiringsDelaysNoOtherAndMayFinishAtTerm) {
-  Process& host = schedule(concat("# pgsolo: name=slow\n* * * * * * ", probe_line("slow"),
-                                  "# pgsolo: name=quick\n* * * * * * echo tick\n"));
+  Process& host = schedule(fmt::format(
+      "# pgsolo: name=slow\n* * * * * * {}# pgsolo: name=quick\n* * * * * * echo tick\n",
+      probe_line("slow")));
   host.await_output("quick: tick\n", 3);
   host.await_output("[missed-firing]: slow: skipped the firing of 20");
   host.signal(SIGTERM);
@@ -79,9 +80,10 @@ TEST_F(Cron, AKilledSchedulerLeavesNoJobRunning) {
 }
 
 TEST_F(Cron, AJobGetsItsShellVariablesInputAndOptions) {
-  Process& host = schedule(concat(
-      "SHELL=/bin/bash\nHOME=/usr\nWHO = 'a b'\n", due_now("name=j timeout=1s"),
-      "echo \"${BASH_VERSION:+bash} $WHO $PWD 5\\%\"; cat >&2; printf open; sleep 100%one%two\n"));
+  Process& host = schedule(
+      fmt::format("SHELL=/bin/bash\nHOME=/usr\nWHO = 'a b'\n{}echo \"${{BASH_VERSION:+bash}} $WHO "
+                  "$PWD 5\\%\"; cat >&2; printf open; sleep 100%one%two\n",
+                  due_now("name=j timeout=1s")));
   host.await_output("--timeout 1s");
   EXPECT_EQ(host.out(), "j: bash a b /usr 5%\nj: open\n");
   EXPECT_TRUE(has(host.err(), "j: one\nj: two\n"));
@@ -136,8 +138,8 @@ TEST_F(Cron, FiringsMissedInAnOutageOrWithNoHostUpAreLogged) {
 }
 
 TEST_F(Cron, CatchesUpOnceWithinTheDeadlineAndOutwaitsTheDatabase) {
-  const std::string crontab = concat(
-      due_now("name=late"), "echo caught\n# pgsolo: catch-up=1s\n0 0 0 29 2 * echo too late\n");
+  const std::string crontab = fmt::format(
+      "{}echo caught\n# pgsolo: catch-up=1s\n0 0 0 29 2 * echo too late\n", due_now("name=late"));
   db.crash();
   Process& first = schedule(crontab);
   first.await_output("waiting for the database");
@@ -152,7 +154,7 @@ TEST_F(Cron, ManyMoreJobsThanConnectionsRunAtOnceAndAnIdleSchedulerHoldsNone) {
   db.sql("ALTER ROLE app CONNECTION LIMIT 32");
   std::string crontab;
   for (int i = 0; i < 80; ++i)
-    crontab += concat(due_now(), "exec flock -s ", stage / "gate", " true ", i, '\n');
+    crontab += fmt::format("{}exec flock -s {} true {}\n", due_now(), stage / "gate", i);
   Process& gate = spawn({.arguments = {"flock", "--no-fork", stage / "gate", "sh", "-c",
                                        "echo shut; exec sleep 200"}});
   gate.await_output("shut");

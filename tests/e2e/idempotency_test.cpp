@@ -17,7 +17,7 @@ class Idempotency : public EndToEnd {
 TEST_F(Idempotency, AKeyRunsUntilItHasSucceeded) {
   const auto run = [this](const std::string& key, int code) {
     return pgsolo({"run", "t", "--once", key, "-c",
-                   concat("echo $PGSOLO_ONCE $PGSOLO_ATTEMPT; exit ", code)});
+                   fmt::format("echo $PGSOLO_ONCE $PGSOLO_ATTEMPT; exit {}", code)});
   };
   EXPECT_EQ(run("v1", 1).out, "v1 1\n");
   EXPECT_EQ(run("v1", 0).out, "v1 2\n");
@@ -78,10 +78,10 @@ TEST_F(Idempotency, ThePeriodIsFixedBeforeWaiting) {
   hold("a", {"run", "t"});
   line_up("b", {"run", "t", "--wait", "--per", "1s"});
   const std::string arrival = db.sql("SELECT now()");
-  db.await_sql(concat("SELECT now() > '", arrival, "'::timestamptz + '1.5s'"), "t");
+  db.await_sql(fmt::format("SELECT now() > '{}'::timestamptz + '1.5s'", arrival), "t");
   stage.release_all();
-  EXPECT_EQ(db.sql(concat("SELECT '", stage.await_start("b").key, "' < '", arrival,
-                          "'::timestamptz + '0.2s'")),
+  EXPECT_EQ(db.sql(fmt::format("SELECT '{}' < '{}'::timestamptz + '0.2s'",
+                               stage.await_start("b").key, arrival)),
             "t");
 }
 

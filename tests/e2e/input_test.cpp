@@ -74,16 +74,16 @@ TEST(BadInput, IsExit64WithOneLineThatNamesTheCause) {
 
 TEST(BadInput, NeverShowsAPassword) {
   const Port closed;
-  const std::string place = concat("127.0.0.1:", closed.number());
+  const std::string place = fmt::format("127.0.0.1:{}", closed.number());
   const std::vector<std::pair<std::string, int>> targets{
-      {concat("postgresql://u:s3cret@", place, "/db"), 69},
-      {concat("postgresql://", place, "/db?password=s3cret&user=me@example"), 69},
-      {concat("host=127.0.0.1 port=", closed.number(), " password='x s3cret'"), 69},
-      {concat("postgresql://u:x@s3cret@", place, "/db"), 64},
-      {concat("postgresql://u:1/s3cret@", place, "/db"), 64},
-      {concat("postgresql://u:s3cret%zz@", place, "/db"), 64},
-      {concat("postgresql://u:s3cret@[", place), 64},
-      {concat("mysql://u:s3cret@", place, "/db"), 64},
+      {fmt::format("postgresql://u:s3cret@{}/db", place), 69},
+      {fmt::format("postgresql://{}/db?password=s3cret&user=me@example", place), 69},
+      {fmt::format("host=127.0.0.1 port={} password='x s3cret'", closed.number()), 69},
+      {fmt::format("postgresql://u:x@s3cret@{}/db", place), 64},
+      {fmt::format("postgresql://u:1/s3cret@{}/db", place), 64},
+      {fmt::format("postgresql://u:s3cret%zz@{}/db", place), 64},
+      {fmt::format("postgresql://u:s3cret@[{}", place), 64},
+      {fmt::format("mysql://u:s3cret@{}/db", place), 64},
       {"host=127.0.0.1 password=x s3cret", 64}};
   for (const auto& [target, code] : targets) {
     const Exit exit = offline({"run", "t", "-d", target, "-E0", "-v", "--", "true"});

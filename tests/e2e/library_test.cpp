@@ -17,7 +17,7 @@ TEST_F(Library, ALockExcludesLaunchersAndMovesWithItsOwner) {
     const Lock moved = std::move(*lock);
     lock.reset();
     EXPECT_TRUE(moved.held());
-    EXPECT_NO_THROW(db.sql(concat("SELECT pgsolo.fence('t', ", token, ')')));
+    EXPECT_NO_THROW(db.sql(fmt::format("SELECT pgsolo.fence('t', {})", token)));
   }
   hold("a", {"run", "t"});
   EXPECT_GT(stage.await_start("a").token, token);

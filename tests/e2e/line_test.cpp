@@ -12,7 +12,8 @@ TEST_F(Line, IsFirstComeFirstServed) {
   Words names{"holder"};
   hold("holder", {"run", "t"});
   for (int i = 0; i < 12; ++i)
-    line_up(names.emplace_back(concat('w', i)), wait + Words{i % 3 == 0 ? "--pooled" : "-q"});
+    line_up(names.emplace_back(fmt::format("w{}", i)),
+            wait + Words{i % 3 == 0 ? "--pooled" : "-q"});
   stage.release_all();
   stage.await_starts(names.size());
   EXPECT_EQ(stage.names("start"), names);
@@ -25,7 +26,7 @@ TEST_F(Line, IsNotJumpedByANewcomer) {
   await_state(waiter.pid(), 'T');
   stage.release("a");
   holder.wait();
-  EXPECT_TRUE(exits(pgsolo({"run", "t", "--", "true"}), 75, concat("pid ", waiter.pid())));
+  EXPECT_TRUE(exits(pgsolo({"run", "t", "--", "true"}), 75, fmt::format("pid {}", waiter.pid())));
   waiter.signal(SIGCONT);
   stage.await_start("b");
 }
@@ -64,8 +65,8 @@ TEST_F(Line, AReleaseNotifiesOnlyTheNextWaiter) {
   std::list<pg::Link> listeners;
   for (const char* name : {"b", "c", "d"}) {
     const Process& waiter = line_up(name, wait);
-    const std::string channel = db.sql(
-        concat("SELECT 'pgsolo_' || left(id, 16) FROM pgsolo.lease WHERE pid = ", waiter.pid()));
+    const std::string channel = db.sql(fmt::format(
+        "SELECT 'pgsolo_' || left(id, 16) FROM pgsolo.lease WHERE pid = {}", waiter.pid()));
     listeners.emplace_back(db.url()).execute("LISTEN " + channel);
   }
   stage.release("a");
@@ -84,7 +85,7 @@ TEST_F(Line, OnlyTheLatestOfTheLatestWaitersStays) {
   line_up("plain", wait);
   Process& old = line_up("v2", wait + Words{"--latest"});
   const Process& newer = line_up("v3", wait + Words{"--latest"});
-  EXPECT_TRUE(exits(old.wait(), 75, concat("pid ", newer.pid())));
+  EXPECT_TRUE(exits(old.wait(), 75, fmt::format("pid {}", newer.pid())));
   EXPECT_TRUE(holder.running());
   stage.release_all();
   stage.await_starts(3);

@@ -11,7 +11,7 @@ TEST_F(Locking, TheKeyIsTheSameInTheProgramAndInSql) {
   for (const std::string& name :
        Words{"backup", "Backup", "größe 日本", "a\\b\"c", std::string(200, 'x')}) {
     EXPECT_EQ(offline({"key", name}).out,
-              db.sql(concat("SELECT pgsolo.lock_key('", name, "')")) + '\n');
+              db.sql(fmt::format("SELECT pgsolo.lock_key('{}')", name)) + '\n');
   }
 }
 
@@ -30,9 +30,9 @@ TEST_F(Locking, TheAdvisoryLockIsHeldOnANamedIdleConnectionUntilTheEnd) {
 TEST_F(Locking, BusyIsOneLineThatNamesTheHolder) {
   const Process& holder = hold("a", {"run", "t", "--note", "release 7"});
   const Exit busy = pgsolo({"run", "t", "--", "echo", "ran"});
-  EXPECT_TRUE(
-      exits(busy, 75,
-            concat(os::host_name(), " (pid ", holder.pid(), ", user ", os::user_name(), ") for ")));
+  EXPECT_TRUE(exits(
+      busy, 75,
+      fmt::format("{} (pid {}, user {}) for ", os::host_name(), holder.pid(), os::user_name())));
   EXPECT_TRUE(has(busy.err, "release 7"));
   EXPECT_EQ(lines_of(busy.err).size(), 1);
   EXPECT_EQ(busy.out, "");
@@ -109,11 +109,12 @@ TEST_F(Locking, TheRolesOwnSettingsDoNoHarm) {
        {"default_transaction_isolation = serializable", "statement_timeout = 200",
         "idle_session_timeout = 500", "lock_timeout = 1", "datestyle = 'German'",
         "search_path = ''", "standard_conforming_strings = off", "client_min_messages = debug1"}) {
-    db.sql(concat("ALTER ROLE app SET ", setting));
+    db.sql(fmt::format("ALTER ROLE app SET {}", setting));
   }
   const std::string ask =
       "psql -Atc \"SELECT pid FROM pg_locks WHERE locktype = 'advisory'\" " + db.url("admin");
-  const Exit exit = pgsolo({"run", "a\\'b", "--per", "day", "-c", concat(ask, "; sleep 1; ", ask)});
+  const Exit exit =
+      pgsolo({"run", "a\\'b", "--per", "day", "-c", fmt::format("{}; sleep 1; {}", ask, ask)});
   EXPECT_TRUE(exits(exit, 0));
   EXPECT_EQ(lines_of(exit.out).at(0), lines_of(exit.out).at(1));
 }
@@ -123,7 +124,7 @@ TEST_F(Locking, NamesKeysAndNotesStayText) {
   hold("a", {"run", name, "--once", "[a,b]'{}", "--note", "{0} %v \033[2J\n\"", "--also", "[c,d]"},
        {"lock=t"});
   EXPECT_EQ(db.sql("SELECT task, once FROM pgsolo.lease ORDER BY task"),
-            concat("[c,d]|\n", name, "|[a,b]'{}"));
+            fmt::format("[c,d]|\n{}|[a,b]'{{}}", name));
   const Exit text = pgsolo({"run", name, "--", "true"});
   EXPECT_TRUE(exits(text, 75, name));
   EXPECT_TRUE(has(text.err, "{0} %v \\x1b[2J\\x0a\""));

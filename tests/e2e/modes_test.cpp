@@ -115,14 +115,14 @@ TEST_F(Modes, AnApplicationsKeyExcludesBothWays) {
       {"hashtext", "hashtext('t')"}};
   for (const auto& [option, arguments] : keys) {
     Client application(db.url() + "?application_name=billing");
-    application(concat("SELECT pg_advisory_lock(", arguments, ')'));
+    application(fmt::format("SELECT pg_advisory_lock({})", arguments));
     EXPECT_TRUE(exits(pgsolo({"run", "t", "--lock-key", option, "--", "true"}), 75,
-                      concat("application billing (database pid ",
-                             application("SELECT pg_backend_pid()"), ", user app)")));
+                      fmt::format("application billing (database pid {}, user app)",
+                                  application("SELECT pg_backend_pid()"))));
     Process& run = line_up(option, {"run", "t", "--lock-key", option, "--wait"});
     application("SELECT pg_advisory_unlock_all()");
     stage.await_start(option);
-    EXPECT_EQ(application(concat("SELECT pg_try_advisory_lock(", arguments, ')')), "f");
+    EXPECT_EQ(application(fmt::format("SELECT pg_try_advisory_lock({})", arguments)), "f");
     stage.release(option);
     EXPECT_TRUE(silent(run.wait()));
   }
@@ -134,7 +134,7 @@ TEST_F(Modes, TwoNamesWithOneKeyExcludeEachOtherEvenWithoutTheLock) {
   terminate_backends();
   db.await_sql("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'", "0");
   EXPECT_TRUE(exits(pgsolo({"run", "b", "--lock-key", "7", "--", "true"}), 75,
-                    concat("pid ", holder.pid())));
+                    fmt::format("pid {}", holder.pid())));
   EXPECT_TRUE(exits(pgsolo({"run", "a", "--", "true"}), 75));
   EXPECT_TRUE(silent(pgsolo({"run", "b", "--lock-key", "0,7", "--", "true"})));
 }
@@ -146,7 +146,7 @@ TEST_F(Modes, TwentyPooledTasksRunThroughAPoolOfTwoAndLeaveNothing) {
   const Words pooled{"--pooled", "-d",           pooler.url(),  "--lease",
                      "5",        "--unless-sql", "SELECT false"};
   for (int i = 0; i < 20; ++i)
-    runs.push_back(&start(Words{"run", concat('t', i)} + pooled + stage.probe("p")));
+    runs.push_back(&start(Words{"run", fmt::format("t{}", i)} + pooled + stage.probe("p")));
   stage.await_starts(20);
   runs.push_back(&line_up("waiter", Words{"run", "t0", "--wait"} + pooled));
   db.await_sql("SELECT min(renewals) >= 2 FROM pgsolo.lease WHERE state = 'running'", "t");
@@ -211,7 +211,7 @@ TEST_P(Combinations, WorkOrAreRefusedWithTheReason) {
     for (std::size_t i = 0; i < all.size(); ++i) {
       if ((subset >> i & 1U) != 0) options.push_back(all[i]);
     }
-    check(concat('t', subset), options);
+    check(fmt::format("t{}", subset), options);
   }
 }
 

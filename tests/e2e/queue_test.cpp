@@ -44,7 +44,7 @@ TEST_F(Queue, ReadsAListAsItWasSavedOrEnqueuesNothing) {
   EXPECT_TRUE(exits(enqueue_lines("fine\n" + std::string(201, 'x')), 64, "line 2"));
   EXPECT_TRUE(silent(enqueue_lines("\xEF\xBB\xBFone\r\n\r\n  \r\ntwo words \r\nthree")));
   for (const char* item : {"''", "NULL", "E'a\\n'", "U&'\\009B'", "repeat('é', 101)"}) {
-    EXPECT_THROW(application(concat("SELECT pgsolo.enqueue('q', ", item, ')')), pg::SqlError)
+    EXPECT_THROW(application(fmt::format("SELECT pgsolo.enqueue('q', {})", item)), pg::SqlError)
         << item;
   }
   application("SELECT pgsolo.enqueue('q', 'é ¡日')");
@@ -81,7 +81,7 @@ TEST_F(Queue, AnIdleWorkerListensForWhatEnqueueNotifies) {
   start({"work", "q", "-v", "--", "true"}).await_output("waiting for items");
   pg::Link listener(db.url());
   listener.execute(
-      concat("LISTEN \"pgsolo_queue_", application("SELECT pgsolo.lock_key('q')"), '"'));
+      fmt::format("LISTEN \"pgsolo_queue_{}\"", application("SELECT pgsolo.lock_key('q')")));
   application("SELECT pgsolo.enqueue('q', 'a')");
   await("a notification", [&] { return listener.take_notifications(); });
   db.await_sql("SELECT outcome FROM pgsolo.run", "succeeded");
@@ -125,7 +125,7 @@ TEST_F(Queue, TheItemOfADeadOrCutOffWorkerRunsElsewhere) {
   Process& killed = hold("killed", work, {"stubborn", "daemon"});
   hold("cut", work + Words{"-d", network.url()}, {"stubborn", "daemon"});
   EXPECT_NO_THROW(
-      application(concat("SELECT pgsolo.fence('q', ", stage.await_start("cut").token, ')')));
+      application(fmt::format("SELECT pgsolo.fence('q', {})", stage.await_start("cut").token)));
   Process& rescuer = start(work + Words{"--drain"} + stage.probe("rescuer", {"for=0"}));
   network.cut();
   killed.end_with(SIGKILL);
@@ -175,8 +175,8 @@ TEST_F(Queue, ManyWorkersShareItemsAlsoThroughAPooler) {
 TEST_F(Queue, OneItemsDaemonIsNotKilledForTheNextOnesTimeout) {
   pgsolo({"enqueue", "q", "daemon", "slow"});
   const std::string script =
-      concat("test $PGSOLO_ITEM = slow && exec sleep 9; exec ",
-             join(stage.probe("d", {"daemon", "leave", "for=0"}), " ").substr(3));
+      fmt::format("test $PGSOLO_ITEM = slow && exec sleep 9; exec {}",
+                  join(stage.probe("d", {"daemon", "leave", "for=0"}), " ").substr(3));
   EXPECT_TRUE(
       exits(pgsolo({"work", "q", "--drain", "--attempts", "1", "--timeout", "2s", "-c", script}), 1,
             "warning [daemon]"));

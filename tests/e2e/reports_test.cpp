@@ -14,9 +14,9 @@ class Reports : public EndToEnd {
                                     const Words& variables = {}) const {
     const std::string all = pgsolo(Words{"doctor", "--json"} + options, variables).out;
     for (std::size_t i = 0; i < json_size(all); ++i) {
-      if (json_at(all, concat('/', i, "/id")) == id) return json_at(all, concat('/', i));
+      if (json_at(all, fmt::format("/{}/id", i)) == id) return json_at(all, fmt::format("/{}", i));
     }
-    throw std::runtime_error(concat("no finding ", id, " in ", all));
+    throw std::runtime_error(fmt::format("no finding {} in {}", id, all));
   }
   [[nodiscard]] std::string level(const std::string& id, const Words& options = {}) const {
     return json_at(finding(id, options), "/level");
@@ -35,15 +35,16 @@ TEST_F(Reports, StatusShowsHoldersWaitersAndOutcomes) {
       {"state", "running"},
       {"waiters", "2"},
       {"holders/0/host", os::host_name()},
-      {"holders/0/pid", concat(holder.pid())},
+      {"holders/0/pid", std::to_string(holder.pid())},
       {"holders/0/note", "v2"},
-      {"holders/0/token", concat(stage.await_start("a").token)},
-      {"line/1/pid", concat(second.pid())},
+      {"holders/0/token", std::to_string(stage.await_start("a").token)},
+      {"line/1/pid", std::to_string(second.pid())},
       {"last_outcome", "failed"}};
   for (const auto& [field, value] : fields) EXPECT_EQ(json_at(json, "/0/" + field), value);
   const std::string table = pgsolo({"status", "t"}).out;
-  for (const std::string& part : Words{" .F\n", "renewed", "note: v2",
-                                       concat("wait 1   ", os::host_name(), " (pid ", first.pid())})
+  for (const std::string& part :
+       Words{" .F\n", "renewed", "note: v2",
+             fmt::format("wait 1   {} (pid {}", os::host_name(), first.pid())})
     EXPECT_TRUE(has(table, part));
 }
 
@@ -132,7 +133,7 @@ TEST_F(Reports, MetricsCountOutcomesThatPruningDoesNotLower) {
         "runs_total{task=\"t\",outcome=\"succeeded\"} 2\n",
         "runs_total{task=\"t\",outcome=\"failed\"} 1\n",
         "last_success_timestamp_seconds{task=\"t\"} 1", "last_duration_seconds{task=\"t\"} 0."}) {
-    EXPECT_TRUE(has(metrics, concat("\npgsolo_", sample)));
+    EXPECT_TRUE(has(metrics, fmt::format("\npgsolo_{}", sample)));
   }
 }
 
@@ -150,10 +151,10 @@ TEST_F(Reports, DoctorFindsALockThatLeakedIntoAPoolAndItsFixWorks) {
   const std::string backend = Client(pooler.url() + "?application_name=web")(
       "SELECT pg_advisory_lock(pgsolo.lock_key('t')); SELECT pg_backend_pid()");
   const std::string leak = finding("leaked-lock");
-  EXPECT_TRUE(
-      has(json_at(leak, "/message"),
-          concat("task 't' has no live run, but its lock is held by application web (database pid ",
-                 backend, ", user app), idle for ")));
+  EXPECT_TRUE(has(json_at(leak, "/message"),
+                  fmt::format("task 't' has no live run, but its lock is held by application web "
+                              "(database pid {}, user app), idle for ",
+                              backend)));
   // Through the pooler, the leak is on the doctor's own backend.
   EXPECT_NE(level("leaked-lock", {"-d", pooler.url()}), "ok");
   db.sql(json_at(leak, "/fix"));

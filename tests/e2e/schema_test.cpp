@@ -13,7 +13,8 @@ TEST_F(Schema, TwentyFirstRunsAtOnceAllSucceed) {
   (*gate)("SELECT pg_advisory_lock(1885827951, 27759)");
   std::vector<Process*> runs;
   runs.reserve(20);
-  for (int i = 0; i < 20; ++i) runs.push_back(&start({"run", concat("task", i), "--", "true"}));
+  for (int i = 0; i < 20; ++i)
+    runs.push_back(&start({"run", fmt::format("task{}", i), "--", "true"}));
   db.await_sql("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND NOT granted", "20");
   gate.reset();
   for (Process* run : runs) EXPECT_TRUE(silent(run->wait()));
@@ -78,8 +79,8 @@ TEST_F(Schema, ADumpRestoresWithItsKeysAndItems) {
   pgsolo({"run", "t", "--once", "k", "--", "true"});
   pgsolo({"enqueue", "q", "item"});
   const Postgres other;
-  EXPECT_TRUE(exits(shell(concat("set -o pipefail; pg_dump ", db.url(),
-                                 " | psql -v ON_ERROR_STOP=1 ", other.url())),
+  EXPECT_TRUE(exits(shell(fmt::format("set -o pipefail; pg_dump {} | psql -v ON_ERROR_STOP=1 {}",
+                                      db.url(), other.url())),
                     0));
   EXPECT_TRUE(silent(pgsolo({"run", "t", "--once", "k", "-d", other.url(), "--", "false"})));
   EXPECT_EQ(pgsolo({"work", "q", "--drain", "-d", other.url(), "-c", "echo $PGSOLO_ITEM"}).out,

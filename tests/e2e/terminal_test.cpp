@@ -84,7 +84,7 @@ TEST_F(OnATerminal, CtrlCEndsAScriptAndFreesTheTask) {
 TEST_F(OnATerminal, CtrlZSuspendsTheJobAndFgResumesIt) {
   for (const char* line : {"pgsolo run t -- sh ask", "pgsolo run t -- sh ask | cat",
                            "sh -c 'pgsolo run t -- sh ask; true'"}) {
-    terminal.type(concat(line, '\n'));
+    terminal.type(fmt::format("{}\n", line));
     terminal.expect("name? ");
     terminal.type("\x1a");
     EXPECT_TRUE(has(terminal.expect(Terminal::prompt), "Stopped")) << line;
@@ -96,8 +96,8 @@ TEST_F(OnATerminal, CtrlZSuspendsTheJobAndFgResumesIt) {
 }
 
 TEST_F(OnATerminal, AJobSuspendedPastItsLeaseIsEnded) {
-  terminal.type(concat("pgsolo run t --lease 1 --grace 0.2 ",
-                       join(stage.probe("a", {"stubborn"}), " "), '\n'));
+  terminal.type(fmt::format("pgsolo run t --lease 1 --grace 0.2 {}\n",
+                            join(stage.probe("a", {"stubborn"}), " ")));
   stage.await_start("a");
   terminal.type("\x1a");
   terminal.expect(Terminal::prompt);
@@ -125,7 +125,7 @@ TEST_F(OnATerminal, AWaiterSeesTheHolderItsNoteAndItsOwnPosition) {
   line_up("b", {"run", "t", "--wait"});
   terminal.type("pgsolo run t --wait -- true\n");
   const std::string seen = terminal.expect("position 2");
-  EXPECT_TRUE(has(seen, concat("pid ", holder.pid())));
+  EXPECT_TRUE(has(seen, fmt::format("pid {}", holder.pid())));
   EXPECT_TRUE(has(seen, ": v2"));
   EXPECT_TRUE(has(terminal.expect("waited 1."), "position 2"));
   terminal.type("\x03");

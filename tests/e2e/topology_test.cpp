@@ -90,8 +90,8 @@ TEST_F(Topology, AServerThatNeverAnswersIsUnreachableWithinTheConnectTimeout) {
 }
 
 TEST_F(Topology, AUnixSocketAndAServiceFileWork) {
-  write_text(stage / "services", concat("[jobs]\nhost=", db.socket_folder().string(),
-                                        "\nport=", db.port(), "\nuser=app\ndbname=app\n"));
+  write_text(stage / "services", fmt::format("[jobs]\nhost={}\nport={}\nuser=app\ndbname=app\n",
+                                             db.socket_folder().string(), db.port()));
   EXPECT_TRUE(silent(
       pgsolo({"run", "t", "--", "true"},
              {"PGSOLO_DATABASE_URL", "PGSERVICEFILE=" + stage / "services", "PGSERVICE=jobs"})));
@@ -108,9 +108,9 @@ TEST_F(Topology, ScramAPasswordFileAndVerifiedTlsWork) {
   write_text(db.data() + "/pg_hba.conf",
              "host all admin all trust\nhostssl all app all scram-sha-256\n");
   db.configure("ssl", "on");
-  const std::string target =
-      concat("hostaddr=127.0.0.1 port=", db.port(),
-             " user=app dbname=app sslmode=verify-full sslrootcert=", certificate);
+  const std::string target = fmt::format(
+      "hostaddr=127.0.0.1 port={} user=app dbname=app sslmode=verify-full sslrootcert={}",
+      db.port(), certificate);
   write_text(stage / "pgpass", "*:*:app:app:hunter2\n");
   std::filesystem::permissions(stage / "pgpass", std::filesystem::perms::owner_read);
   const Words password{"PGPASSFILE=" + stage / "pgpass"};

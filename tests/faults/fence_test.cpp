@@ -6,7 +6,7 @@ namespace {
 class Fence : public Scene {
  protected:
   [[nodiscard]] std::string fence() const {
-    return concat("SELECT pgsolo.fence('t', ", stage.await_start("holder").token, ')');
+    return fmt::format("SELECT pgsolo.fence('t', {})", stage.await_start("holder").token);
   }
   Client application{db.url()};
 };
@@ -15,9 +15,10 @@ TEST_F(Fence, PassesOnlyTheLiveRunsToken) {
   Process& holder = start_holder();
   EXPECT_NO_THROW(application(fence()));
   const std::int64_t token = stage.await_start("holder").token;
-  for (const std::string& arguments : {concat("'t', ", token + 1), concat("'u', ", token),
-                                       concat("'t', NULL"), concat("NULL, ", token)}) {
-    EXPECT_THROW(application(concat("SELECT pgsolo.fence(", arguments, ')')), pg::SqlError)
+  for (const std::string& arguments :
+       {fmt::format("'t', {}", token + 1), fmt::format("'u', {}", token), std::string("'t', NULL"),
+        fmt::format("NULL, {}", token)}) {
+    EXPECT_THROW(application(fmt::format("SELECT pgsolo.fence({})", arguments)), pg::SqlError)
         << arguments;
   }
   stage.release_all();

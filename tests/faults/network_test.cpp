@@ -123,15 +123,17 @@ TEST_F(NetworkFault, ACommitWithNoAnswerCausesNeitherADoubleRunNorAStuckTask) {
   for (const char* statement : {"/* read */", "/* claim */", "/* finish */"}) {
     for (const Mishap mishap : {Mishap::lose_answer, Mishap::lose_message}) {
       network.ambush(statement, mishap);
-      const Words run{
-          "run",         "t",          "-d", network.url(), "--once",
-          concat(++key), "--attempts", "1",  "-c",          "echo attempt $PGSOLO_ATTEMPT"};
+      const Words run{"run",        "t",
+                      "-d",         network.url(),
+                      "--once",     std::to_string(++key),
+                      "--attempts", "1",
+                      "-c",         "echo attempt $PGSOLO_ATTEMPT"};
       const Exit first = pgsolo(run);
       EXPECT_FALSE(network.ambush_pending());
       EXPECT_EQ(first.out + first.err, "attempt 1\n") << statement;
       EXPECT_TRUE(silent(pgsolo(run)));
       EXPECT_EQ(db.sql("SELECT succeeded, (SELECT count(*) FROM pgsolo.lease) FROM pgsolo.task"),
-                concat(key, "|0"));
+                fmt::format("{}|0", key));
     }
   }
 }

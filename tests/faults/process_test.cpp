@@ -130,8 +130,9 @@ TEST_F(ProcessFault, AFullStderrDoesNotKeepTheCommandAlive) {
   const std::string run = join(Words{"pgsolo", "run", "t", "-v", "-d", network.url()} + terms() +
                                    stage.probe("holder", {"stubborn"}),
                                " ");
-  spawn({.arguments = {"bash", "-c", concat("{ cat /dev/zero & ", run, " 2>&1; } | sleep 100")},
-         .variables = launch({}).variables});
+  spawn(
+      {.arguments = {"bash", "-c", fmt::format("{{ cat /dev/zero & {} 2>&1; }} | sleep 100", run)},
+       .variables = launch({}).variables});
   stage.await_start("holder");
   start_waiter();
   strike();

@@ -8,7 +8,7 @@ namespace {
 class Sabotage : public Scene {
  protected:
   void use_build_without(const std::string& safeguard) {
-    program = concat(BINARY_DIR "/tests/faults/pgsolo_without_", safeguard);
+    program = fmt::format("{}{}", BINARY_DIR "/tests/faults/pgsolo_without_", safeguard);
     overlap_allowed = true;
   }
 };

@@ -28,9 +28,11 @@ void Scene::expect_waiter_within(Duration limit) {
 void Scene::expect_holder_carries_on(const Postgres& server) {
   const std::string since = server.sql("SELECT now()");
   // Past the time at which the lease from before the fault would have ended.
-  server.await_sql(concat("SELECT renewed_at > '", since, "'::timestamptz + '",
-                          format_duration(lease), "' FROM pgsolo.lease WHERE state = 'running'"),
-                   "t");
+  server.await_sql(
+      fmt::format(
+          "SELECT renewed_at > '{}'::timestamptz + '{}' FROM pgsolo.lease WHERE state = 'running'",
+          since, format_duration(lease)),
+      "t");
   EXPECT_EQ(stage.names("term"), Words{});
   EXPECT_EQ(stage.names("start"), Words{"holder"});
   EXPECT_EQ(server.sql("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'"), "1");

@@ -15,7 +15,7 @@ class Install : public EndToEnd {
     must_run({.arguments = {"cmake", "--build", stage / "build", "-j2"}}, 280s);
     return must_run(
         {.arguments = {stage / "build/consumer"},
-         .variables = {"PGHOST=127.0.0.1", concat("PGPORT=", db.port()), "PGUSER=app"}});
+         .variables = {"PGHOST=127.0.0.1", fmt::format("PGPORT={}", db.port()), "PGUSER=app"}});
   }
 };
 

@@ -21,7 +21,8 @@ TEST(Options, AreInTheHelpTheManPageTheCompletionsAndTheReference) {
   const std::string reference = read_text(SOURCE_DIR "/docs/reference.md");
   for (const cli::OptionSpec& option : cli::all_options()) {
     EXPECT_TRUE(contains(page, option.synopsis())) << option.name;
-    EXPECT_TRUE(contains(reference, concat('`', join(split(option.synopsis(), '|'), "\\|"), '`')))
+    EXPECT_TRUE(
+        contains(reference, fmt::format("`{}`", replace_all(option.synopsis(), "|", "\\|"))))
         << option.name;
   }
   for (const cli::CommandSpec& command : cli::all_commands()) {
@@ -39,7 +40,7 @@ TEST(Options, AreInTheHelpTheManPageTheCompletionsAndTheReference) {
     }
   }
   for (const std::string_view id : warning_ids)
-    EXPECT_TRUE(contains(reference, concat('`', id, '`'))) << id;
+    EXPECT_TRUE(contains(reference, fmt::format("`{}`", id))) << id;
 }
 
 TEST(Options, AreCompletedByZsh) {
@@ -59,7 +60,7 @@ TEST(Options, AreCompletedByZsh) {
 std::string command_in(const std::string& line) {
   if (trim(line).starts_with('#')) return "";
   if (const std::size_t list = line.find("[pgsolo, "); list != std::string::npos)
-    return join(split(line.substr(list + 1, line.rfind(']') - list - 1), ','), "");
+    return replace_all(line.substr(list + 1, line.rfind(']') - list - 1), ",", "");
   const std::size_t at = line.find("pgsolo run ");
   return at == std::string::npos ? "" : line.substr(at);
 }
@@ -67,7 +68,8 @@ std::string command_in(const std::string& line) {
 TEST_F(Manual, EveryRunLineOfTheRecipesWorks) {
   Words commands;
   for (const char* folder : {"/docs", "/deploy/cron", "/deploy/systemd", "/deploy/kubernetes"}) {
-    for (const auto& file : std::filesystem::directory_iterator(concat(SOURCE_DIR, folder))) {
+    for (const auto& file :
+         std::filesystem::directory_iterator(fmt::format("{}{}", SOURCE_DIR, folder))) {
       bool in_code = file.path().extension() != ".md";
       for (const std::string& line : lines_of(read_text(file))) {
         if (line.starts_with("```")) in_code = !in_code && line != "```text";
@@ -82,9 +84,9 @@ TEST_F(Manual, EveryRunLineOfTheRecipesWorks) {
     const std::string options =
         command.substr(0, std::min(command.find(" -- "), command.find(" -c ")));
     const Exit exit =
-        shell(concat("psql -qc 'DROP SCHEMA IF EXISTS pgsolo CASCADE' $PGSOLO_DATABASE_URL "
-                     "2>/dev/null; VERSION=v1 GITHUB_SHA=1 CI_COMMIT_SHA=1; ",
-                     options, " -- echo ran"));
+        shell(fmt::format("psql -qc 'DROP SCHEMA IF EXISTS pgsolo CASCADE' $PGSOLO_DATABASE_URL "
+                          "2>/dev/null; VERSION=v1 GITHUB_SHA=1 CI_COMMIT_SHA=1; {} -- echo ran",
+                          options));
     EXPECT_EQ(exit.out + exit.err, "ran\n") << command;
   }
 }
@@ -118,8 +120,8 @@ TEST_F(Manual, TheGrantsAreEnoughAndNoMore) {
   web("SELECT pgsolo.enqueue('q', 'a')");
   EXPECT_THROW(web("SELECT FROM pgsolo.lease"), pg::SqlError);
   EXPECT_THROW(Client(db.url("grafana"))("SELECT pgsolo.enqueue('q', 'b')"), pg::SqlError);
-  const std::string fence = concat("psql -At ", db.url("web"),
-                                   " -c \"SELECT 'fenced', pgsolo.fence('q', $PGSOLO_TOKEN)\"");
+  const std::string fence = fmt::format(
+      "psql -At {} -c \"SELECT 'fenced', pgsolo.fence('q', $PGSOLO_TOKEN)\"", db.url("web"));
   EXPECT_EQ(pgsolo({"work", "q", "--drain", "-d", db.url("jobs"), "-c", fence}).out, "fenced|\n");
   EXPECT_TRUE(has(pgsolo({"status", "-d", db.url("grafana")}).out, "succeeded"));
   EXPECT_TRUE(exits(pgsolo({"run", "t", "-d", db.url("grafana"), "--", "true"}), 78));

@@ -52,8 +52,8 @@ void EndToEnd::TearDown() {
 }
 
 Launch EndToEnd::launch(const Words& arguments, const Words& variables) const {
-  const std::string path = concat("PATH=", Path(PGSOLO_PROGRAM).parent_path().string(), ':',
-                                  postgres_tool(""), ':', os::environment("PATH").value_or(""));
+  const std::string path = fmt::format("PATH={}:{}:{}", Path(PGSOLO_PROGRAM).parent_path().string(),
+                                       postgres_tool(""), os::environment("PATH").value_or(""));
   return {.arguments = Words{program} + arguments,
           .variables = Words{"PGSOLO_DATABASE_URL=" + db.url(), path} + variables};
 }
@@ -63,7 +63,7 @@ Exit EndToEnd::pgsolo(const Words& arguments, const Words& variables) const {
 }
 
 Exit EndToEnd::shell(const std::string& script) const {
-  return execute({.arguments = {"bash", "-c", concat("cd ", stage / "", '\n', script)},
+  return execute({.arguments = {"bash", "-c", fmt::format("cd {}\n{}", stage / "", script)},
                   .variables = launch({}).variables});
 }
 
@@ -81,9 +81,10 @@ Process& EndToEnd::hold(const std::string& name, const Words& arguments, const W
 
 Process& EndToEnd::line_up(const std::string& name, const Words& arguments, const Words& words) {
   Process& process = start(arguments + stage.probe(name, words));
-  db.await_sql(concat("SELECT count(*) > 0 FROM pgsolo.lease WHERE state = 'waiting' AND pid = ",
-                      process.pid()),
-               "t");
+  db.await_sql(
+      fmt::format("SELECT count(*) > 0 FROM pgsolo.lease WHERE state = 'waiting' AND pid = {}",
+                  process.pid()),
+      "t");
   return process;
 }
 

@@ -67,11 +67,11 @@ class Probe {
   }
 
   [[nodiscard]] bool exists(const std::string& file) const {
-    return ::access(concat(folder_, '/', file).c_str(), F_OK) == 0;
+    return ::access(fmt::format("{}/{}", folder_, file).c_str(), F_OK) == 0;
   }
 
   [[nodiscard]] int open(const std::string& file) const {
-    return ::open(concat(folder_, '/', file).c_str(), O_WRONLY | O_APPEND | O_CREAT, 0666);
+    return ::open(fmt::format("{}/{}", folder_, file).c_str(), O_WRONLY | O_APPEND | O_CREAT, 0666);
   }
 
   [[nodiscard]] bool lock(const std::string& file, int kind) const {
@@ -86,7 +86,7 @@ class Probe {
     const std::int64_t slots = number("slots", 0);
     bool has_slot = slots == 0;
     for (std::int64_t slot = 0; slot < slots && !has_slot; ++slot)
-      has_slot = lock(concat(files.front(), '.', slot), LOCK_EX);
+      has_slot = lock(fmt::format("{}.{}", files.front(), slot), LOCK_EX);
     const int kind = slots > 0 || contains(words_, "shared") ? LOCK_SH : LOCK_EX;
     return has_slot && std::all_of(files.begin(), files.end(),
                                    [&](const std::string& file) { return lock(file, kind); });
@@ -100,7 +100,7 @@ class Probe {
       if (::fork() != 0) return 0;
       ready.second.close();
       const Instant until = os::now() + 5min;
-      const std::string sign = concat("over.", pid_);
+      const std::string sign = fmt::format("over.{}", pid_);
       while (os::now() < until && !exists(sign)) os::wait_readable({}, os::now() + 10ms);
       return 0;
     });
@@ -109,12 +109,13 @@ class Probe {
   }
 
   void note(const std::string& event) const {
-    if (event == "end" && !contains(words_, "leave")) os::Fd(open(concat("over.", pid_))).close();
+    if (event == "end" && !contains(words_, "leave"))
+      os::Fd(open(fmt::format("over.{}", pid_))).close();
     const std::string key =
         os::environment("PGSOLO_ITEM").value_or(os::environment("PGSOLO_ONCE").value_or("-"));
     os::write_all(os::Fd(open("events")).get(),
-                  concat(event, ' ', name_, ' ', pid_, ' ',
-                         os::environment("PGSOLO_TOKEN").value_or("0"), ' ', key, '\n'));
+                  fmt::format("{} {} {} {} {}\n", event, name_, pid_,
+                              os::environment("PGSOLO_TOKEN").value_or("0"), key));
   }
 
   std::vector<std::string> words_;

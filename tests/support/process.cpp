@@ -20,7 +20,7 @@ void redirect(const std::string& path, int flags, int target) {
 }
 
 char state_of(pid_t pid) {
-  const std::string stat = read_text(concat("/proc/", pid, "/stat"));
+  const std::string stat = read_text(fmt::format("/proc/{}/stat", pid));
   return stat.empty() ? 'Z' : stat.at(stat.rfind(')') + 2);
 }
 
@@ -95,7 +95,7 @@ std::size_t occurrences(const std::string& text, const std::string& part) {
 
 Path test_root() {
   Path root =
-      os::environment("PGSOLO_TEST_ROOT").value_or(concat("/tmp/pgsolo-test-", ::geteuid()));
+      os::environment("PGSOLO_TEST_ROOT").value_or(fmt::format("/tmp/pgsolo-test-{}", ::geteuid()));
   std::filesystem::create_directories(root);
   return root;
 }
@@ -164,7 +164,7 @@ Exit Process::wait(Duration limit) {
     await(
         "a process to end", [this] { return !running(); }, limit);
   } catch (const std::runtime_error& error) {
-    throw std::runtime_error(concat(error.what(), "; it wrote:\n", out(), err()));
+    throw std::runtime_error(fmt::format("{}; it wrote:\n{}{}", error.what(), out(), err()));
   }
   const int status = status_.value_or(0);
   return {os::shell_code(status), WIFSIGNALED(status), out(), err()};
@@ -179,7 +179,7 @@ void Process::await_output(const std::string& text, std::size_t times) const {
   try {
     await(in_quotes(text), [&] { return occurrences(out() + err(), text) >= times; });
   } catch (const std::runtime_error& error) {
-    throw std::runtime_error(concat(error.what(), " in:\n", out(), err()));
+    throw std::runtime_error(fmt::format("{} in:\n{}{}", error.what(), out(), err()));
   }
 }
 
@@ -188,8 +188,8 @@ Exit execute(const Launch& launch) { return Process(launch).wait(); }
 std::string must_run(const Launch& launch, Duration limit) {
   const Exit exit = Process(launch).wait(limit);
   if (exit.code != 0)
-    throw std::runtime_error(
-        concat(join(launch.arguments, " "), " exited with ", exit.code, ":\n", exit.out, exit.err));
+    throw std::runtime_error(fmt::format("{} exited with {}:\n{}{}", join(launch.arguments, " "),
+                                         exit.code, exit.out, exit.err));
   return exit.out;
 }
 
@@ -204,7 +204,8 @@ std::vector<pid_t> children_of(pid_t pid) {
 }
 
 void await_state(pid_t pid, char state) {
-  await(concat("process ", pid, " to be in state ", state), [=] { return state_of(pid) == state; });
+  await(fmt::format("process {} to be in state {}", pid, state),
+        [=] { return state_of(pid) == state; });
 }
 
 }  // namespace pgsolo::test

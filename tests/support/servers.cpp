@@ -19,7 +19,7 @@ void as_server(const Words& arguments, const std::string& input = "") {
 
 /// A cluster to copy, made by the first test that needs it.
 Path template_cluster() {
-  const Path folder = test_root() / concat("template-", to_hex(hash64(postgres_tool(""))));
+  const Path folder = test_root() / fmt::format("template-{}", to_hex(hash64(postgres_tool(""))));
   std::filesystem::create_directories(folder);
   std::filesystem::permissions(folder, std::filesystem::perms::all);
   const os::Fd lock(::open(folder.c_str(), O_RDONLY | O_CLOEXEC));
@@ -41,7 +41,7 @@ void await_answer(Process& server, const std::string& url) {
   await("a server to answer", [&] {
     if (!server.running())
       throw std::runtime_error(
-          concat("a server ended with ", server.wait().code, ":\n", server.err()));
+          fmt::format("a server ended with {}:\n{}", server.wait().code, server.err()));
     try {
       return Client(url)("SELECT 1") == "1";
     } catch (const pg::SqlError&) {
@@ -64,14 +64,14 @@ Port::Port() : socket_(os::check(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0
 
 std::string url_for(const std::vector<int>& ports, const std::string& user) {
   Words hosts;
-  for (const int port : ports) hosts.push_back(concat("127.0.0.1:", port));
-  return concat("postgresql://", user, '@', join(hosts, ","), "/app");
+  for (const int port : ports) hosts.push_back(fmt::format("127.0.0.1:{}", port));
+  return fmt::format("postgresql://{}@{}/app", user, join(hosts, ","));
 }
 
 std::string postgres_tool(const std::string& name) {
   const std::optional<std::string> folder = os::environment("PG_BIN");
   if (!folder) throw std::runtime_error("set PG_BIN to PostgreSQL's bin folder, or use tests/run");
-  return concat(*folder, '/', name);
+  return fmt::format("{}/{}", *folder, name);
 }
 
 std::string Client::operator()(const std::string& sql) {
@@ -100,9 +100,11 @@ Postgres::Postgres(const Postgres& primary, int source_port, const Port* port)
   as_server({postgres_tool("pg_basebackup"), "-D", data(), "-d", primary.url("admin"),
              "--checkpoint=fast", "--no-sync"});
   write_text(data() + "/standby.signal", "");
-  write_text(data() + "/postgresql.auto.conf",
-             concat("primary_conninfo = 'host=127.0.0.1 port=", source_port,
-                    " user=admin application_name=standby'\n"));
+  write_text(
+      data() + "/postgresql.auto.conf",
+      fmt::format(
+          "primary_conninfo = 'host=127.0.0.1 port={} user=admin application_name=standby'\n",
+          source_port));
   start();
   primary.await_sql(
       "SELECT count(*) FROM pg_stat_replication WHERE application_name = 'standby' AND state = "
@@ -120,7 +122,7 @@ Postgres::~Postgres() {
 
 void Postgres::start() {
   server_.emplace(Launch{.arguments = {postgres_tool("postgres"), "-D", data(), "-h", "127.0.0.1",
-                                       "-p", concat(port()), "-k", files_.path()},
+                                       "-p", std::to_string(port()), "-k", files_.path()},
                          .unprivileged = true,
                          .parting_signal = SIGQUIT});
   await_answer(*server_, url("admin"));
@@ -137,7 +139,7 @@ void Postgres::promote() const {
 }
 
 void Postgres::configure(const std::string& name, const std::string& value) const {
-  sql(concat("ALTER SYSTEM SET ", name, " = '", value, '\''));
+  sql(fmt::format("ALTER SYSTEM SET {} = '{}'", name, value));
   sql("SELECT pg_reload_conf()");
   await_sql("SHOW " + name, value);
 }
@@ -150,8 +152,8 @@ void Postgres::make_synchronous() const {
 }
 
 void Postgres::await_replay_on(const Postgres& standby) const {
-  standby.await_sql(concat("SELECT pg_last_wal_replay_lsn() >= '",
-                           sql("SELECT pg_current_wal_flush_lsn()"), '\''),
+  standby.await_sql(fmt::format("SELECT pg_last_wal_replay_lsn() >= '{}'",
+                                sql("SELECT pg_current_wal_flush_lsn()")),
                     "t");
 }
 
@@ -161,7 +163,7 @@ std::string Postgres::sql(const std::string& statement) const {
 
 void Postgres::await_sql(const std::string& query, const std::string& expected) const {
   Client client(url("admin"));
-  await(concat(query, " to give ", expected), [&] {
+  await(fmt::format("{} to give {}", query, expected), [&] {
     try {
       return client(query) == expected;
     } catch (const pg::SqlError& error) {
@@ -173,13 +175,13 @@ void Postgres::await_sql(const std::string& query, const std::string& expected) 
 
 PgBouncer::PgBouncer(const Postgres& server, const std::string& mode, int pool_size) {
   write_text(files_ / "users", "\"app\" \"\"\n");
-  write_text(files_ / "pgbouncer.ini",
-             concat("[databases]\napp = host=127.0.0.1 port=", server.port(),
-                    "\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = ", port_.number(),
-                    "\nunix_socket_dir =\nauth_type = trust\nauth_file = ", files_ / "users",
-                    "\npool_mode = ", mode, "\ndefault_pool_size = ", pool_size,
-                    "\nmax_client_conn = 2000\nlisten_backlog = 1024\nlog_connections = "
-                    "0\nlog_disconnections = 0\n"));
+  write_text(
+      files_ / "pgbouncer.ini",
+      fmt::format("[databases]\napp = host=127.0.0.1 port={}\n[pgbouncer]\nlisten_addr = "
+                  "127.0.0.1\nlisten_port = {}\nunix_socket_dir =\nauth_type = trust\nauth_file = "
+                  "{}\npool_mode = {}\ndefault_pool_size = {}\nmax_client_conn = "
+                  "2000\nlisten_backlog = 1024\nlog_connections = 0\nlog_disconnections = 0\n",
+                  server.port(), port_.number(), files_ / "users", mode, pool_size));
   server_.emplace(Launch{.arguments = {"pgbouncer", files_ / "pgbouncer.ini"},
                          .variables = {"PATH=/usr/sbin:/usr/bin:/usr/local/bin"},
                          .unprivileged = true});

@@ -40,7 +40,7 @@ Event Stage::await_start(const std::string& name) const {
 }
 
 void Stage::await_starts(std::size_t count) const {
-  await(concat(count, " starts"), [&] { return events("start").size() >= count; });
+  await(fmt::format("{} starts", count), [&] { return events("start").size() >= count; });
 }
 
 bool Stage::locked(const std::string& file) const {

@@ -19,10 +19,10 @@ Terminal::Terminal(const Words& variables, const std::string& folder)
     const int terminal = ::open(device.c_str(), O_RDWR | O_CLOEXEC);
     for (int fd = 0; fd < 3; ++fd) ::dup2(terminal, fd);
   };
-  shell_.emplace(Launch{
-      .arguments = {"bash", "--norc", "--noprofile", "--noediting", "-i"},
-      .variables = variables + Words{concat("PS1=", prompt), "TERM=xterm", "HISTFILE=/dev/null"},
-      .prepare = attach});
+  shell_.emplace(Launch{.arguments = {"bash", "--norc", "--noprofile", "--noediting", "-i"},
+                        .variables = variables + Words{fmt::format("PS1={}", prompt), "TERM=xterm",
+                                                       "HISTFILE=/dev/null"},
+                        .prepare = attach});
   expect(prompt);
   run("stty -echo; cd " + folder);
 }
@@ -33,7 +33,7 @@ std::string Terminal::expect(const std::string& text) {
   const Instant until = os::now() + forever;
   while (!contains(unread_, text)) {
     if (os::wait_readable({master_.get()}, until) < 0 || os::now() > until)
-      throw std::runtime_error(concat("no ", in_quotes(text), " in:\n", unread_));
+      throw std::runtime_error(fmt::format("no {} in:\n{}", in_quotes(text), unread_));
     std::array<char, 4096> buffer{};
     const ssize_t got = ::read(master_.get(), buffer.data(), buffer.size());
     if (got > 0) unread_.append(buffer.data(), static_cast<std::size_t>(got));

@@ -45,7 +45,7 @@ TEST(Expressions, FireAsDebiansCronDoes) {
       {"@Hourly", "03-03T11:00:00"},           {"*/20 * * * * *", "03-03T10:00:20"},
       {"0\t12  * *\t*", "03-03T12:00:00"}};
   for (const auto& [expression, firing] : cases)
-    EXPECT_EQ(next(expression, "UTC", "2025-03-03 10:00"), concat("2025-", firing, "+00:00"))
+    EXPECT_EQ(next(expression, "UTC", "2025-03-03 10:00"), fmt::format("2025-{}+00:00", firing))
         << expression;
   EXPECT_EQ(next("0 0 29 2 *", "UTC", "2096-03-01"), "2104-02-29T00:00:00+00:00");
 }
@@ -96,8 +96,8 @@ struct RandomField {
     const long first = kind < 2 ? low : any();
     const long last = kind < 2 ? high : std::max(first, any());
     for (long value = first; value <= last; value += step) values.insert(value);
-    text = kind < 2 ? concat("*/", step) : concat(first, '-', last);
-    if (kind == 3) text += concat(',', *values.insert(any()).first);
+    text = kind < 2 ? fmt::format("*/{}", step) : fmt::format("{}-{}", first, last);
+    if (kind == 3) text += fmt::format(",{}", *values.insert(any()).first);
   }
   [[nodiscard]] bool starred() const { return text.starts_with('*'); }
   std::string text;
@@ -150,7 +150,7 @@ TEST(Periods, TileTimeAcrossClockChanges) {
     const Period period = Period::parse(text);
     const seconds reach = random() % 2 == 0 ? 2h : 30h;
     const Seconds time = some_change(random, zone) - reach + seconds{random() % (2 * reach / 1s)};
-    SCOPED_TRACE(concat(text, " at ", zone.format(time)));
+    SCOPED_TRACE(fmt::format("{} at {}", text, zone.format(time)));
     const Span span = period.containing(time, zone);
     ASSERT_TRUE(span.start <= time && time < span.end);
     ASSERT_EQ(period.containing(span.start, zone), span);

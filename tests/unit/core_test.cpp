@@ -78,6 +78,7 @@ TEST(Lines, AreTheSameHoweverTheFileWasSaved) {
     EXPECT_EQ(split_lines(bytes), (Words{"a", "", "é"})) << printable(bytes);
   }
   EXPECT_EQ(split_lines("\xFF\xFE\x3D\xD8\x18\xDC\xAC\x20"), Words{"\xF0\x9F\x90\x98€"});
+  EXPECT_THROW(split_lines("\xFF\xFE\x3D\xD8\xAC\x20"), BadInput);
   EXPECT_EQ(split_lines(""), Words{});
 }
 
@@ -104,7 +105,7 @@ TEST(Admission, FollowsTheModesAndTheLine) {
   const auto lease = [&](LeaseState state, Mode mode, Duration age, const std::string& key = "k",
                          const Words& keys = {"k"}) {
     return Lease{.key = key,
-                 .id = {concat(age.count())},
+                 .id = {std::to_string(age.count())},
                  .state = state,
                  .keys = keys,
                  .mode = mode,

@@ -51,6 +51,9 @@ TEST(Crontabs, NameAJobByWhatItDoesAndNotByItsPlace) {
                 .name,
             name);
 
+  EXPECT_EQ(parse("A=1\n@daily x").jobs.at(0).name,
+            "cron:x-" + to_hex(hash64(std::string("@daily\0\0x\0\0A=1", 14))).substr(0, 10));
+
   std::set<std::string> names;
   for (const calendar::CronJob& job : parse("@daily a job\n@hourly a job\n@daily b job\n@daily a "
                                             "job\n@daily a job%in\nX=1\n@daily a job",

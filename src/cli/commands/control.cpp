@@ -15,24 +15,26 @@ namespace {
 
 using namespace std::chrono_literals;
 
-std::string who_am_i() { return printable(concat(os::user_name(), '@', os::host_name())); }
+std::string who_am_i() { return printable(fmt::format("{}@{}", os::user_name(), os::host_name())); }
 
 void require_task(pg::Session& session, const TaskName& task, std::string_view otherwise = "") {
   const std::vector<std::string> known = pg::task_names(session);
-  if (!contains(known, task.str())) throw BadInput(concat(no_such_task(task, known), otherwise));
+  if (!contains(known, task.str()))
+    throw BadInput(fmt::format("{}{}", no_such_task(task, known), otherwise));
 }
 
 /// Why to stop waiting for a run that was asked to stop, or nothing.
 std::string reason_to_give_up(const Lease& run, WallTime now, Duration waited) {
   if (now - run.renewed_at > Terms{.lease = run.length}.renewal_interval() + 2s) {
     const Duration left = run.renewed_at + run.bound - now;
-    return concat(
-        describe(run.owner), " doesn't answer; ",
-        left > 0s ? concat("its lease runs out, and its command is dead, within ", format_age(left))
-                  : "its lease has run out, and the next run takes over");
+    return fmt::format("{} doesn't answer; {}", describe(run.owner),
+                       left > 0s
+                           ? fmt::format("its lease runs out, and its command is dead, within {}",
+                                         format_age(left))
+                           : "its lease has run out, and the next run takes over");
   }
   if (waited > run.bound + 5s)
-    return concat(describe(run.owner), " can't end its command; see its log");
+    return fmt::format("{} can't end its command; see its log", describe(run.owner));
   return "";
 }
 
@@ -55,15 +57,15 @@ int stop_command(const Context& context) {
       const std::string reason = reason_to_give_up(run, now, os::now() - started);
       if (!reason.empty())
         throw Failure(exit_code::busy,
-                      concat("task ", in_quotes(task.str()), " has not stopped: ", reason));
+                      fmt::format("task {} has not stopped: {}", in_quotes(task.str()), reason));
     }
-    context.log.progress(concat("waiting for ", describe(runs.front().owner), " to stop"));
+    context.log.progress(fmt::format("waiting for {} to stop", describe(runs.front().owner)));
   }
   if (asked.empty())
-    context.log.say(Level::notice, concat("task ", in_quotes(task.str()), " is not running"));
+    context.log.say(Level::notice, fmt::format("task {} is not running", in_quotes(task.str())));
   for (const Lease& run : asked)
-    context.log.say(Level::state,
-                    concat("task ", in_quotes(task.str()), " has ended on ", describe(run.owner)));
+    context.log.say(Level::state, fmt::format("task {} has ended on {}", in_quotes(task.str()),
+                                              describe(run.owner)));
   context.log.progress("");
   return exit_code::ok;
 }
@@ -78,8 +80,8 @@ int pause_command(const Context& context) {
   pg::pause(session, task, who_am_i(), note);
   const bool running = !pg::read_runs(session, task).first.empty();
   context.log.say(Level::state,
-                  concat("task ", in_quotes(task.str()), " is paused",
-                         running ? "; the current run goes on, and pgsolo stop ends it" : ""));
+                  fmt::format("task {} is paused{}", in_quotes(task.str()),
+                              running ? "; the current run goes on, and pgsolo stop ends it" : ""));
   return exit_code::ok;
 }
 
@@ -88,8 +90,8 @@ int resume_command(const Context& context) {
   pg::Session session = context.connect(pg::Access::write);
   require_task(session, task);
   context.log.say(Level::state,
-                  concat("task ", in_quotes(task.str()),
-                         pg::resume(session, task) ? " may run again" : " was not paused"));
+                  fmt::format("task {}{}", in_quotes(task.str()),
+                              pg::resume(session, task) ? " may run again" : " was not paused"));
   return exit_code::ok;
 }
 
@@ -99,16 +101,19 @@ int forget_command(const Context& context) {
   check_name(key, "the once-key");
   pg::Session session = context.connect(pg::Access::write);
   require_task(session, task);
-  const std::string subject = concat("key ", in_quotes(key), " of task ", in_quotes(task.str()));
+  const std::string subject =
+      fmt::format("key {} of task {}", in_quotes(key), in_quotes(task.str()));
   for (const Lease& run : pg::read_runs(session, task).first) {
     if (run.once == key)
-      throw Failure(exit_code::busy, concat(subject, " is running on ", describe(run.owner),
-                                            "; forget it when that has ended"));
+      throw Failure(exit_code::busy,
+                    fmt::format("{} is running on {}; forget it when that has ended", subject,
+                                describe(run.owner)));
   }
   if (!pg::forget(session, task, key)) {
-    throw BadInput(concat(subject,
-                          " is not on record; pgsolo history shows the keys, and run --force "
-                          "repeats a period that has been pruned"));
+    throw BadInput(
+        fmt::format("{} is not on record; pgsolo history shows the keys, and run --force repeats a "
+                    "period that has been pruned",
+                    subject));
   }
   context.log.say(Level::state, subject + " may run again");
   return exit_code::ok;

@@ -8,16 +8,15 @@ namespace {
 
 std::string listing(const cron::Entry& entry) {
   const calendar::CronJob& job = entry.job;
-  std::string text = concat(paint(job.name, Colour::bold), "  (line ", job.line, ")\n");
-  text += concat("  ",
-                 shorten(printable(concat(job.schedule, "  ", job.user,
-                                          job.user.empty() ? "" : "  ", job.command)),
-                         screen_width() - 2),
-                 '\n');
+  std::string text = fmt::format("{}  (line {})\n", paint(job.name, Colour::bold), job.line);
+  text += fmt::format("  {}\n",
+                      shorten(printable(fmt::format("{}  {}{}{}", job.schedule, job.user,
+                                                    job.user.empty() ? "" : "  ", job.command)),
+                              screen_width() - 2));
   calendar::Seconds time = std::chrono::floor<std::chrono::seconds>(os::wall_now());
   for (const char* label : {"  next  ", "  then  ", "        "}) {
     time = job.expression.next(time, job.zone);
-    text += concat(label, job.zone.format(time), '\n');
+    text += fmt::format("{}{}\n", label, job.zone.format(time));
   }
   return text;
 }

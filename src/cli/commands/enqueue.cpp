@@ -19,14 +19,14 @@ std::vector<std::string> read_items(const std::vector<std::string>& operands) {
   };
   for (std::size_t at = 1; at < operands.size(); ++at) {
     if (operands[at] != "-") {
-      add(operands[at], concat("nothing was enqueued: item ", at));
+      add(operands[at], fmt::format("nothing was enqueued: item {}", at));
       continue;
     }
     std::size_t number = 0;
     for (const std::string& line : split_lines(os::read_file("-", largest_list))) {
       ++number;
       if (!trim(line).empty())
-        add(trim(line), concat("nothing was enqueued: line ", number, ": the item"));
+        add(trim(line), fmt::format("nothing was enqueued: line {}: the item", number));
     }
   }
   return items;
@@ -42,8 +42,8 @@ int enqueue_command(const Context& context) {
   const std::int64_t added = pg::enqueue(session, queue, items);
   const std::int64_t known = std::ssize(items) - added;
   context.log.say(Level::state,
-                  concat("enqueued ", counted(added, "item"), " on ", in_quotes(queue.str()),
-                         known > 0 ? concat("; ", known, " already waiting") : ""));
+                  fmt::format("enqueued {} on {}{}", counted(added, "item"), in_quotes(queue.str()),
+                              known > 0 ? fmt::format("; {} already waiting", known) : ""));
   return exit_code::ok;
 }
 

@@ -9,7 +9,7 @@ namespace {
 std::string outcome_text(const pg::HistoryEntry& entry) {
   if (entry.outcome != "failed") return entry.outcome;
   return entry.signal ? "SIG" + os::signal_name(static_cast<int>(*entry.signal))
-                      : concat("exit ", entry.exit_code.value_or(0));
+                      : fmt::format("exit {}", entry.exit_code.value_or(0));
 }
 
 std::string history_table(const std::vector<pg::HistoryEntry>& entries, WallTime now,

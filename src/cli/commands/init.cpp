@@ -11,7 +11,8 @@ int init_command(const Context& context) {
         return role;
       });
   if (context.options.flag("print-sql")) {
-    std::string script = concat("BEGIN ISOLATION LEVEL READ COMMITTED;\n", pg::schema_sql(), ";\n");
+    std::string script =
+        fmt::format("BEGIN ISOLATION LEVEL READ COMMITTED;\n{};\n", pg::schema_sql());
     for (const std::string& role : roles) script += pg::grant_sql(role) + ";\n";
     print(script + "COMMIT;\n");
     return exit_code::ok;
@@ -19,11 +20,11 @@ int init_command(const Context& context) {
 
   pg::Session session = context.connect(pg::Access::write);
   pg::ensure_schema(session);
-  context.log.say(Level::state, concat("the schema pgsolo in database ", session.server().database,
-                                       " is at version ", pg::migrations().size()));
+  context.log.say(Level::state, fmt::format("the schema pgsolo in database {} is at version {}",
+                                            session.server().database, pg::migrations().size()));
   for (const std::string& role : roles) {
     pg::grant(session, role);
-    context.log.say(Level::state, concat("role ", role, " may run tasks"));
+    context.log.say(Level::state, fmt::format("role {} may run tasks", role));
   }
   return exit_code::ok;
 }

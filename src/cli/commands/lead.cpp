@@ -19,14 +19,14 @@ int lead_command(const Context& context) {
   std::string status;
   const auto announce = [&status](const std::string& line) {
     if (std::exchange(status, line) != line)
-      os::notify_service_manager(concat("READY=1\nSTATUS=", printable(line)));
+      os::notify_service_manager(fmt::format("READY=1\nSTATUS={}", printable(line)));
   };
   run::Job job = job_from(context.options, {.arguments = command, .variables = {"NOTIFY_SOCKET"}});
   job.on_signal = run::OnSignal::resign;
   job.on_waiting = [&announce](const std::string& state) { announce("standby: " + state); };
   job.on_started = [&](const run::Grant& grant) {
-    const std::string line =
-        concat("leading task ", in_quotes(grant.run.task), " with token ", value_of(grant.token));
+    const std::string line = fmt::format("leading task {} with token {}", in_quotes(grant.run.task),
+                                         value_of(grant.token));
     log.say(Level::state, line);
     announce(line);
   };
@@ -48,7 +48,7 @@ int lead_command(const Context& context) {
     }
     if (finished->duration >= 30s || (lost && finished->result.began)) restarts.reset();
     const Duration pause = restarts.next(os::random64());
-    log.say(Level::notice, concat(how, "; standing by again in ", format_age(pause)));
+    log.say(Level::notice, fmt::format("{}; standing by again in {}", how, format_age(pause)));
     announce("standby: " + how);
     launcher.rest(pause);
   }

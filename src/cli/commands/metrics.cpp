@@ -8,8 +8,8 @@ namespace pgsolo::cli {
 namespace {
 
 std::string label(std::string_view name, std::string_view value) {
-  return concat(name, "=\"", join(split(join(split(printable(value), '\\'), "\\\\"), '"'), "\\\""),
-                '"');
+  return fmt::format("{}=\"{}\"", name,
+                     replace_all(replace_all(printable(value), "\\", "\\\\"), "\"", "\\\""));
 }
 
 std::string seconds(Duration duration) {
@@ -20,16 +20,16 @@ std::string seconds(Duration duration) {
 class Family {
  public:
   Family(std::string_view name, std::string_view help)
-      : name_(concat("pgsolo_", name)), help_(help) {}
+      : name_(fmt::format("pgsolo_{}", name)), help_(help) {}
 
   void add(const pg::TaskStatus& task, const std::string& value,
            const std::string& further_label = "") {
-    samples_ += concat(name_, '{', label("task", task.name), further_label.empty() ? "" : ",",
-                       further_label, "} ", value, '\n');
+    samples_ += fmt::format("{}{{{}{}{}}} {}\n", name_, label("task", task.name),
+                            further_label.empty() ? "" : ",", further_label, value);
   }
   [[nodiscard]] std::string text() const {
-    return concat("# HELP ", name_, ' ', help_, "\n# TYPE ", name_,
-                  name_.ends_with("_total") ? " counter\n" : " gauge\n", samples_);
+    return fmt::format("# HELP {} {}\n# TYPE {}{}{}", name_, help_, name_,
+                       name_.ends_with("_total") ? " counter\n" : " gauge\n", samples_);
   }
 
  private:
@@ -55,22 +55,22 @@ int metrics_command(const Context& context) {
   Family runs("runs_total", "Runs that have ended, by outcome.");
   Family items("queue_items", "Items of a queue, by state.");
   for (const pg::TaskStatus& task : status.tasks) {
-    running.add(task, concat(task.holders.size()));
-    silent.add(task,
-               concat(std::count_if(task.holders.begin(), task.holders.end(),
-                                    [&](const Lease& run) { return run.silent(status.now); })));
-    waiters.add(task, concat(task.waiters.size()));
+    running.add(task, std::to_string(task.holders.size()));
+    silent.add(task, std::to_string(
+                         std::count_if(task.holders.begin(), task.holders.end(),
+                                       [&](const Lease& run) { return run.silent(status.now); })));
+    waiters.add(task, std::to_string(task.waiters.size()));
     paused.add(task, task.pause ? "1" : "0");
     held.add(task, task.holders.empty() ? "0" : seconds(status.now - task.holders.front().since));
     success.add(task,
                 task.last_success_at ? seconds(task.last_success_at->time_since_epoch()) : "0");
     if (task.last_duration) duration.add(task, seconds(*task.last_duration));
     for (std::size_t i = 0; i < outcome_names.size(); ++i)
-      runs.add(task, concat(task.counts.at(i)), label("outcome", outcome_names.at(i)));
+      runs.add(task, std::to_string(task.counts.at(i)), label("outcome", outcome_names.at(i)));
     if (!task.queue) continue;
-    items.add(task, concat(task.queue->waiting), label("state", "waiting"));
-    items.add(task, concat(task.queue->running), label("state", "running"));
-    items.add(task, concat(task.queue->failed), label("state", "failed"));
+    items.add(task, std::to_string(task.queue->waiting), label("state", "waiting"));
+    items.add(task, std::to_string(task.queue->running), label("state", "running"));
+    items.add(task, std::to_string(task.queue->failed), label("state", "failed"));
   }
   for (const Family* family :
        {&running, &silent, &waiters, &paused, &held, &success, &duration, &runs, &items})

@@ -15,12 +15,13 @@ int prune_command(const Context& context) {
                               session.server().time - *age);
       total = {total.runs + batch.runs, total.periods + batch.periods,
                total.failed_items + batch.failed_items};
-      context.log.progress(concat("dropped ", counted(total.runs, "run")));
+      context.log.progress(fmt::format("dropped {}", counted(total.runs, "run")));
     }
   }
-  context.log.say(Level::state, concat("dropped ", counted(total.runs, "run"), " and ",
-                                       counted(total.failed_items, "failed item"), ", and folded ",
-                                       counted(total.periods, "period")));
+  context.log.say(
+      Level::state,
+      fmt::format("dropped {} and {}, and folded {}", counted(total.runs, "run"),
+                  counted(total.failed_items, "failed item"), counted(total.periods, "period")));
   return exit_code::ok;
 }
 

@@ -54,8 +54,8 @@ int run_command(const Context& context) {
   run::Job job = job_from(context.options, {.arguments = command});
   job.on_started = [&context](const run::Grant& grant) {
     context.log.say(Level::detail,
-                    concat(grant.joined ? "joined" : "holding", " task ", in_quotes(grant.run.task),
-                           " with token ", value_of(grant.token)));
+                    fmt::format("{} task {} with token {}", grant.joined ? "joined" : "holding",
+                                in_quotes(grant.run.task), value_of(grant.token)));
   };
 
   int code = exit_code::ok;

@@ -17,10 +17,10 @@ std::string strip(const std::vector<std::string>& outcomes) {
 }
 
 void add_holder(Table& table, const Lease& run, WallTime now) {
-  std::string text = concat(describe(run.owner), " for ", format_age(now - run.since), ", renewed ",
-                            ago(run.renewed_at, now));
+  std::string text = fmt::format("{} for {}, renewed {}", describe(run.owner),
+                                 format_age(now - run.since), ago(run.renewed_at, now));
   if (run.mode == Mode::shared) text += ", shared";
-  if (run.mode == Mode::slots) text += concat(", 1 of ", counted(run.slots, "slot"));
+  if (run.mode == Mode::slots) text += fmt::format(", 1 of {}", counted(run.slots, "slot"));
   if (!run.item.empty()) text += ", item " + run.item;
   if (!run.once.empty()) text += ", key " + run.once;
   table.add_detail("holder", text, Colour::green);
@@ -29,21 +29,21 @@ void add_holder(Table& table, const Lease& run, WallTime now) {
   const Duration left = run.renewed_at + run.bound - now;
   table.add_detail(
       "silent",
-      concat("it has stopped renewing; ",
-             left > Duration{0} ? "its command is stopped within " + format_age(left)
-                                : "its lease has run out, and the next run takes over"),
+      fmt::format("it has stopped renewing; {}",
+                  left > Duration{0} ? "its command is stopped within " + format_age(left)
+                                     : "its lease has run out, and the next run takes over"),
       Colour::red);
 }
 
 void add_queue(Table& table, const pg::TaskStatus& task, WallTime now, std::size_t most_failures) {
   if (!task.queue) return;
-  table.add_detail("items", concat(task.queue->waiting, " waiting, ", task.queue->running,
-                                   " running, ", task.queue->failed, " failed"));
+  table.add_detail("items", fmt::format("{} waiting, {} running, {} failed", task.queue->waiting,
+                                        task.queue->running, task.queue->failed));
   for (std::size_t i = 0; i < std::min(most_failures, task.failed_items.size()); ++i) {
     const pg::FailedItem& failed = task.failed_items[i];
     table.add_detail("failed",
-                     concat(failed.item, ", ", ago(failed.failed_at, now), ", after ",
-                            counted(failed.attempts, "attempt")),
+                     fmt::format("{}, {}, after {}", failed.item, ago(failed.failed_at, now),
+                                 counted(failed.attempts, "attempt")),
                      Colour::red);
   }
 }
@@ -58,8 +58,8 @@ void add_task(Table& table, const pg::TaskStatus& task, WallTime now, bool alone
                  {strip(task.recent)}});
   if (task.pause) {
     table.add_detail("paused",
-                     concat(ago(task.pause->since, now), " by ", task.pause->by,
-                            task.pause->note.empty() ? "" : ": ", task.pause->note),
+                     fmt::format("{} by {}{}{}", ago(task.pause->since, now), task.pause->by,
+                                 task.pause->note.empty() ? "" : ": ", task.pause->note),
                      Colour::yellow);
   }
   for (const Lease& run : task.holders) add_holder(table, run, now);
@@ -67,7 +67,7 @@ void add_task(Table& table, const pg::TaskStatus& task, WallTime now, bool alone
     table.add_detail("foreign", "the lock is held by " + describe(stranger), Colour::red);
   std::size_t position = 0;
   for (const Lease& waiter : task.waiters)
-    table.add_detail(concat("wait ", ++position), describe(waiter, now));
+    table.add_detail(fmt::format("wait {}", ++position), describe(waiter, now));
   add_queue(table, task, now, alone ? task.failed_items.size() : 3);
 }
 
@@ -91,10 +91,11 @@ int check_age(const pg::Status& status, const TaskName& task, Duration max_age, 
   const std::optional<WallTime> success =
       status.tasks.empty() ? std::nullopt : status.tasks.front().last_success_at;
   if (success && status.now - *success <= max_age) return exit_code::ok;
-  log.say(Level::error, concat("task ", in_quotes(task.str()),
-                               success ? concat(" last succeeded ", ago(*success, status.now))
-                                       : " has never succeeded",
-                               ", and --max-age is ", format_duration(max_age)));
+  log.say(Level::error,
+          fmt::format("task {}{}, and --max-age is {}", in_quotes(task.str()),
+                      success ? fmt::format(" last succeeded {}", ago(*success, status.now))
+                              : " has never succeeded",
+                      format_duration(max_age)));
   return exit_code::check_failed;
 }
 

@@ -29,17 +29,17 @@ pg::QueueCounts count(pg::Ledger& ledger, const TaskName& queue) {
 }
 
 std::string progress_line(const pg::QueueCounts& left) {
-  return concat(left.waiting, " waiting, ", left.running, " running, ", left.failed, " failed");
+  return fmt::format("{} waiting, {} running, {} failed", left.waiting, left.running, left.failed);
 }
 
 void report(const run::Finished& finished, std::int64_t allowed, Log& log) {
-  const std::string item = concat("item ", in_quotes(finished.grant.run.item),
-                                  finished.trouble.empty() ? " " : ": ", describe(finished));
+  const std::string item = fmt::format("item {}{}{}", in_quotes(finished.grant.run.item),
+                                       finished.trouble.empty() ? " " : ": ", describe(finished));
   if (finished.result.outcome == Outcome::succeeded) return log.say(Level::detail, item);
   const bool last = finished.result.began && finished.grant.attempt >= allowed;
   log.say(last ? Level::error : Level::notice,
-          concat(item, "; attempt ", finished.grant.attempt, " of ", allowed,
-                 last ? ", so it stays failed" : ""));
+          fmt::format("{}; attempt {} of {}{}", item, finished.grant.attempt, allowed,
+                      last ? ", so it stays failed" : ""));
 }
 
 int work_alone(Shift shift) {

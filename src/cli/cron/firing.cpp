@@ -36,8 +36,8 @@ void log_refusal(Log& log, const Firing& firing, const run::Refusal& refusal) {
     return log_skipped(log, firing, refusal.message);
   if (refusal.reason == run::Refusal::Reason::interrupted)
     return log_skipped(log, firing, "the scheduler is stopping");
-  log.say(Level::detail, concat("the firing of ", calendar::format_utc(firing.time),
-                                " needs no run here: ", refusal.message));
+  log.say(Level::detail, fmt::format("the firing of {} needs no run here: {}",
+                                     calendar::format_utc(firing.time), refusal.message));
 }
 
 }  // namespace
@@ -56,7 +56,7 @@ int fire(const Context& context, const Firing& firing, bool brief,
   };
   job.on_started = [&](const run::Grant& grant) {
     on_phase(Phase::running);
-    log.say(Level::state, concat("started for ", grant.run.once));
+    log.say(Level::state, fmt::format("started for {}", grant.run.once));
     streams.start();
   };
   try {
@@ -98,8 +98,8 @@ int report_missed_firings(const Context& context, const Schedule& schedule) {
     const calendar::Seconds last = job.expression.latest(settled, job.zone);
     context.log.warn(
         "missed-firing",
-        concat(job.name, ": no host ran the firing of ", calendar::format_utc(first),
-               first == last ? "" : ", or any since, up to " + calendar::format_utc(last)));
+        fmt::format("{}: no host ran the firing of {}{}", job.name, calendar::format_utc(first),
+                    first == last ? "" : ", or any since, up to " + calendar::format_utc(last)));
   }
   return exit_code::ok;
 }
@@ -107,7 +107,7 @@ int report_missed_firings(const Context& context, const Schedule& schedule) {
 void log_skipped(Log& log, const Firing& firing, const std::string& reason) {
   log.set_task(firing.entry->job.name);
   log.warn("missed-firing",
-           concat("skipped the firing of ", calendar::format_utc(firing.time), ": ", reason));
+           fmt::format("skipped the firing of {}: {}", calendar::format_utc(firing.time), reason));
   log.set_task("");
 }
 

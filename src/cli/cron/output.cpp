@@ -72,12 +72,13 @@ void JobStreams::read_from(Stream& stream) {
 }
 
 void JobStreams::emit(const Stream& stream, std::string_view line) const {
-  if (!json_) return os::write_all(stream.destination, concat(name_, ": ", line, '\n'));
-  os::write_all(stream.destination,
-                concat(R"({"time":")", calendar::format_utc_precisely(os::wall_now()),
-                       R"(","level":"info","stream":")",
-                       stream.destination == STDOUT_FILENO ? "stdout" : "stderr", R"(","task":)",
-                       json_string(name_), R"(,"message":)", json_string(line), "}\n"));
+  if (!json_) return os::write_all(stream.destination, fmt::format("{}: {}\n", name_, line));
+  os::write_all(
+      stream.destination,
+      fmt::format("{}{}{}{}{}{}{}{}}}\n", R"({"time":")",
+                  calendar::format_utc_precisely(os::wall_now()), R"(","level":"info","stream":")",
+                  stream.destination == STDOUT_FILENO ? "stdout" : "stderr", R"(","task":)",
+                  json_string(name_), R"(,"message":)", json_string(line)));
 }
 
 }  // namespace pgsolo::cli::cron

@@ -15,8 +15,8 @@ Options options_of(const calendar::CronJob& job, const Options& inherited) {
     if (!contains(option_names("job"), name)) {
       const std::string hint = suggestion(name, option_names("job"));
       throw BadInput(
-          concat(in_quotes(name), " is not an option of a job",
-                 hint.empty() ? "; they are name, " + join(option_names("job"), ", ") : hint));
+          fmt::format("{} is not an option of a job{}", in_quotes(name),
+                      hint.empty() ? "; they are name, " + join(option_names("job"), ", ") : hint));
     }
     options.add(name, value, name);
   }
@@ -28,13 +28,14 @@ Options options_of(const calendar::CronJob& job, const Options& inherited) {
 void run_as(const std::string& user, bool only_checking, os::Command& command) {
   const std::optional<os::Account> account = os::find_account(user);
   if (!account)
-    throw BadInput(concat("bad user field: there is no user ", in_quotes(user), " on this host"));
+    throw BadInput(
+        fmt::format("bad user field: there is no user {} on this host", in_quotes(user)));
   command.directory = account->home;
   command.variables = {"HOME=" + account->home, "LOGNAME=" + account->name,
                        "USER=" + account->name};
   if (account->uid == ::geteuid()) return;
   if (::geteuid() != 0 && !only_checking)
-    throw BadInput(concat("bad user field: only root can run a job as ", in_quotes(user)));
+    throw BadInput(fmt::format("bad user field: only root can run a job as {}", in_quotes(user)));
   command.account = account;
   command.variables.emplace_back("PATH=/usr/local/bin:/usr/bin:/bin");
 }
@@ -45,7 +46,7 @@ os::Command command_of(const calendar::CronJob& job, bool only_checking) {
   if (!job.user.empty()) run_as(job.user, only_checking, command);
   command.variables.insert(command.variables.end(), {"SHELL=/bin/sh", "NOTIFY_SOCKET"});
   for (const auto& [name, value] : job.variables) {
-    command.variables.push_back(concat(name, '=', value));
+    command.variables.push_back(fmt::format("{}={}", name, value));
     if (name == "SHELL" && !value.empty()) command.arguments.front() = value;
     if (name == "HOME") command.directory = value;
   }
@@ -85,9 +86,9 @@ Schedule load_schedule(const Context& context) {
   std::stable_sort(crontab.errors.begin(), crontab.errors.end(),
                    [](const auto& left, const auto& right) { return left.line < right.line; });
   for (const calendar::LineNote& note : crontab.warnings)
-    context.log.warn("crontab", concat(path, ", line ", note.line, ": ", note.message));
+    context.log.warn("crontab", fmt::format("{}, line {}: {}", path, note.line, note.message));
   for (const calendar::LineNote& note : crontab.errors)
-    context.log.say(Level::error, concat(path, ", line ", note.line, ": ", note.message));
+    context.log.say(Level::error, fmt::format("{}, line {}: {}", path, note.line, note.message));
   schedule.valid = crontab.errors.empty();
   return schedule;
 }

@@ -69,10 +69,11 @@ class Scheduler {
       if (now - latest <= *entry->catch_up) due_.push_back({entry, latest});
     }
     checked_ = from;
-    const std::string state = concat("scheduling ", counted(std::ssize(upcoming_), "job"), " from ",
-                                     context_.invocation.operands.at(0));
+    const std::string state =
+        fmt::format("scheduling {} from {}", counted(std::ssize(upcoming_), "job"),
+                    context_.invocation.operands.at(0));
     log_.say(Level::state, state);
-    os::notify_service_manager(concat("READY=1\nSTATUS=", printable(state)));
+    os::notify_service_manager(fmt::format("READY=1\nSTATUS={}", printable(state)));
   }
 
   void reload() {

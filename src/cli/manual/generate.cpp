@@ -9,22 +9,19 @@
 namespace pgsolo::cli {
 namespace {
 
-std::string replace(std::string_view text, char letter, std::string_view by) {
-  return join(split(text, letter), by);
-}
-
 std::string roff(std::string_view text) {
-  return "\\&" + replace(replace(replace(text, '\\', "\\e"), '-', "\\-"), '\'', "\\(aq");
+  return "\\&" + replace_all(replace_all(replace_all(text, "\\", "\\e"), "-", "\\-"), "'", "\\(aq");
 }
 
 std::string man_entry(std::string_view term, std::string_view meaning) {
-  return concat(".TP\n\\fB", roff(term), "\\fR\n", roff(meaning), '\n');
+  return fmt::format(".TP\n\\fB{}\\fR\n{}\n", roff(term), roff(meaning));
 }
 
 std::string man_page() {
-  std::string page = concat(".TH PGSOLO 1 \"\" \"pgsolo " PGSOLO_VERSION
-                            "\" \"User Commands\"\n.nh\n.ad l\n.SH NAME\npgsolo \\- ",
-                            tagline, "\n.SH SYNOPSIS\n.nf\n");
+  std::string page = fmt::format(
+      ".TH PGSOLO 1 \"\" \"pgsolo {}\" \"User Commands\"\n.nh\n.ad l\n.SH NAME\npgsolo \\- {}\n.SH "
+      "SYNOPSIS\n.nf\n",
+      PGSOLO_VERSION, tagline);
   for (const CommandSpec& command : all_commands()) page += roff(command.usage()) + '\n';
   page +=
       ".fi\n.SH DESCRIPTION\n"
@@ -34,7 +31,7 @@ std::string man_page() {
       "at once.\n.PP\n"
       "A duration is like 500ms, 1.5s, 5m, 1h30m or 2d; a bare number is seconds.\n.SH COMMANDS\n";
   for (const CommandSpec& command : all_commands()) {
-    page += concat(".SS ", command.name, '\n', roff(command.summary), ".\n.PP\n.RS 4\n.nf\n");
+    page += fmt::format(".SS {}\n{}.\n.PP\n.RS 4\n.nf\n", command.name, roff(command.summary));
     for (const std::string& example : split(command.examples, '\n')) page += roff(example) + '\n';
     page += ".fi\n.RE\n";
   }
@@ -47,45 +44,48 @@ std::string man_page() {
     std::erase(takers, "host");
     page += man_entry(
         option.synopsis(),
-        concat(option.help, " (",
-               option.commands.starts_with('*') ? "all with a database" : join(takers, ", "), ')'));
+        fmt::format("{} ({})", option.help,
+                    option.commands.starts_with('*') ? "all with a database" : join(takers, ", ")));
     if (option.applies_to("host"))
-      variables += man_entry(option.variable(), concat("As ", option.flag(), '.'));
+      variables += man_entry(option.variable(), fmt::format("As {}.", option.flag()));
   }
   page += ".SH EXIT STATUS\n";
   for (const ExitCodeSpec& exit : all_exit_codes()) page += man_entry(exit.code, exit.meaning);
-  return concat(
-      page, ".SH ENVIRONMENT\nA flag beats a variable, which beats the config file.\n",
-      man_entry("PGSOLO_CONFIG", "As --config."), variables,
-      ".PP\nThe command is given PGSOLO_TASK, PGSOLO_TOKEN and PGSOLO_RUNS, and where they apply "
-      "PGSOLO_ONCE, PGSOLO_ITEM and PGSOLO_ATTEMPT.\n.SH FILES\n",
+  return fmt::format(
+      "{}.SH ENVIRONMENT\nA flag beats a variable, which beats the config file.\n{}{}.PP\nThe "
+      "command is given PGSOLO_TASK, PGSOLO_TOKEN and PGSOLO_RUNS, and where they apply "
+      "PGSOLO_ONCE, PGSOLO_ITEM and PGSOLO_ATTEMPT.\n.SH FILES\n{}.SH SEE ALSO\nflock(1), "
+      "crontab(5), and the manual in /usr/share/doc/pgsolo.\n",
+      page, man_entry("PGSOLO_CONFIG", "As --config."), variables,
       man_entry("~/.config/pgsolo/config, /etc/pgsolo/config",
-                concat("Lines of option = value, for ", join(option_names("host"), ", "), '.')),
-      ".SH SEE ALSO\nflock(1), crontab(5), and the manual in /usr/share/doc/pgsolo.\n");
+                fmt::format("Lines of option = value, for {}.", join(option_names("host"), ", "))));
 }
 
 /// The words that an option's value can be, if they are known.
 std::string choices(const OptionSpec& option) {
   if (option.name == "mute") return join({warning_ids.begin(), warning_ids.end()}, " ");
   if (option.name == "per") return "minute hour day week month";
-  return contains(option.value, "|") ? replace(option.value, '|', " ") : "";
+  return contains(option.value, "|") ? replace_all(option.value, "|", " ") : "";
 }
 
 std::string bash_completion() {
   std::string names;
   std::string by_command;
   for (const CommandSpec& command : all_commands()) {
-    names += concat(command.name, ' ');
-    by_command += concat("    ", command.name, ") words='");
+    names += fmt::format("{} ", command.name);
+    by_command += fmt::format("    {}) words='", command.name);
     for (const OptionSpec& option : command.options()) by_command += option.flag() + ' ';
     by_command += "' ;;\n";
   }
   std::string by_option;
   for (const OptionSpec& option : all_options()) {
     if (!choices(option).empty())
-      by_option += concat("    ", option.flag(), ") words='", choices(option), "' ;;\n");
+      by_option += fmt::format("    {}) words='{}' ;;\n", option.flag(), choices(option));
   }
-  return concat(R"(# shellcheck shell=bash
+  return fmt::format(
+      "{}{}  esac\n  case ${{COMP_WORDS[COMP_CWORD - 1]}} in\n{}  esac\n  ((COMP_CWORD == 1)) && "
+      "words='{}{}",
+      R"(# shellcheck shell=bash
 _pgsolo() {
   local current=${COMP_WORDS[COMP_CWORD]} words='' i
   COMPREPLY=()
@@ -96,8 +96,7 @@ _pgsolo() {
   done
   [[ $current == -* ]] && case ${COMP_WORDS[1]} in
 )",
-                by_command, "  esac\n  case ${COMP_WORDS[COMP_CWORD - 1]} in\n", by_option,
-                "  esac\n  ((COMP_CWORD == 1)) && words='", names, R"(--help --version'
+      by_command, by_option, names, R"(--help --version'
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
 }
 complete -o default -F _pgsolo pgsolo
@@ -105,20 +104,21 @@ complete -o default -F _pgsolo pgsolo
 }
 
 std::string zsh_spec(const OptionSpec& option) {
-  const std::string help =
-      replace(replace(option.help.substr(0, option.help.find('.')), '\'', "'\\''"), ':', "\\:");
-  std::string spec = concat(option.takes == Takes::values ? "*" : "", option.flag(),
-                            option.takes == Takes::optional_value ? "=-" : "", '[', help, ']');
+  const std::string help = replace_all(
+      replace_all(option.help.substr(0, option.help.find('.')), "'", "'\\''"), ":", "\\:");
+  std::string spec =
+      fmt::format("{}{}{}[{}]", option.takes == Takes::values ? "*" : "", option.flag(),
+                  option.takes == Takes::optional_value ? "=-" : "", help);
   if (option.takes == Takes::nothing) return spec;
   const std::string action = option.value == "FILE" ? "_files" : " ";
-  return concat(spec, ':', lowercase(option.value), ':',
-                choices(option).empty() ? action : concat('(', choices(option), ')'));
+  return fmt::format("{}:{}:{}", spec, lowercase(option.value),
+                     choices(option).empty() ? action : fmt::format("({})", choices(option)));
 }
 
 std::string zsh_completion() {
   std::string script = "#compdef pgsolo\n\nlocal -a subcommands=(\n";
   for (const CommandSpec& command : all_commands())
-    script += concat("  '", command.name, ':', replace(command.summary, '\'', "'\\''"), "'\n");
+    script += fmt::format("  '{}:{}'\n", command.name, replace_all(command.summary, "'", "'\\''"));
   script += R"()
 if (( CURRENT == 2 )); then
   _describe command subcommands
@@ -136,11 +136,11 @@ shift words
 case $words[1] in
 )";
   for (const CommandSpec& command : all_commands()) {
-    script += concat("  ", command.name, ") _arguments");
+    script += fmt::format("  {}) _arguments", command.name);
     for (const OptionSpec& option : command.options())
-      script += concat(" \\\n    '", zsh_spec(option), '\'');
-    script += concat(" \\\n    '*:operand:",
-                     command.operands == "FILE" ? "_files" : R"(_guard "^-*" operand)", "' ;;\n");
+      script += fmt::format(" \\\n    '{}'", zsh_spec(option));
+    script += fmt::format(" \\\n    '*:operand:{}' ;;\n",
+                          command.operands == "FILE" ? "_files" : R"(_guard "^-*" operand)");
   }
   return script + "esac\n";
 }

@@ -100,7 +100,7 @@ Remedy crash_server(World& world) {
 
 Remedy step_clock(World& world) {
   write_text(world.stage() / "clock",
-             concat(world.pick(2) == 0 ? '+' : '-', 1 + world.pick(100000)));
+             fmt::format("{}{}", world.pick(2) == 0 ? '+' : '-', 1 + world.pick(100000)));
   std::filesystem::rename(world.stage() / "clock",
                           world.stage() / (world.busy_host().name + ".clock"));
   return {};

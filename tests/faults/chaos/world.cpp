@@ -77,14 +77,15 @@ void World::restart(Host& host) {
     const Exit exit = host.launcher->wait();
     const bool expected = std::set{0, 1, 69, 75, 76, 78, 137}.contains(exit.code) &&
                           !contains(exit.err, "Sanitizer") && !contains(exit.err, "runtime error");
-    require(expected, concat(host.name, " exited with ", exit.code, ":\n", exit.err));
+    require(expected, fmt::format("{} exited with {}:\n{}", host.name, exit.code, exit.err));
   }
   Words arguments = host.arguments;
-  if (arguments.back() == "--once") arguments.push_back(concat('k', (os::now() - began_) / 2s));
+  if (arguments.back() == "--once")
+    arguments.push_back(fmt::format("k{}", (os::now() - began_) / 2s));
   // Some commands outlast the bound, so that an unguarded one would overlap with its successor.
   const Duration length =
       pick(4) == 0 && arguments.front() != "work" ? between(2s, 3s) : between(50ms, 400ms);
-  const Words words = host.words + Words{concat("for=", length / 1ms), "stubborn",
+  const Words words = host.words + Words{fmt::format("for={}", length / 1ms), "stubborn",
                                          pick(8) == 0 ? "exit=1" : "exit=0"};
   const Words terms{"--lease",
                     "1",
@@ -113,9 +114,10 @@ void World::run_for(Duration duration) {
 void World::enqueue() {
   // The earlier item may be waiting or running, and the audit table shares the queue's fate in a
   // failover.
-  primary_->sql(concat("SET synchronous_commit = local; WITH new AS (INSERT INTO asked VALUES ('i",
-                       items_, "'), ('i", items_ - pick(std::min<std::size_t>(items_ + 1, 3)),
-                       "') RETURNING item) SELECT pgsolo.enqueue('queue', item) FROM new"));
+  primary_->sql(
+      fmt::format("SET synchronous_commit = local; WITH new AS (INSERT INTO asked VALUES ('i{}'), "
+                  "('i{}') RETURNING item) SELECT pgsolo.enqueue('queue', item) FROM new",
+                  items_, items_ - pick(std::min<std::size_t>(items_ + 1, 3))));
   ++items_;
 }
 
@@ -125,8 +127,9 @@ void World::check_keys() {
        split(standby_->sql("SELECT key, clock_timestamp() FROM pgsolo.once WHERE done"), '\n')) {
     const Words fields = split(row, '|');
     if (fields.size() == 2 && finished_keys_.insert(fields[0]).second) {
-      primary_->sql(concat("SET synchronous_commit = local; INSERT INTO finished VALUES ('",
-                           fields[0], "', '", fields[1], "')"));
+      primary_->sql(
+          fmt::format("SET synchronous_commit = local; INSERT INTO finished VALUES ('{}', '{}')",
+                      fields[0], fields[1]));
     }
   }
   // By the time of the claim, since a late success may come between a claim and its command.
@@ -144,7 +147,7 @@ void World::check_tokens() const {
     std::string series = task == "mixed" ? start.name : task;
     if (task == "queue") series = start.key;
     require(start.token > std::exchange(last[series], start.token),
-            concat("the token of ", start.name, " went back to ", start.token));
+            fmt::format("the token of {} went back to {}", start.name, start.token));
   }
 }
 
