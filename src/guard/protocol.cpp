@@ -24,7 +24,8 @@ Result result_of(const Ending& ending) {
   if (ending.cause == Cause::none)
     result.outcome = result.exit_code == 0 ? Outcome::succeeded : Outcome::failed;
   if (ending.cause == Cause::timeout) result.outcome = Outcome::timed_out;
-  if (ending.cause == Cause::request) result.outcome = Outcome::stopped;
+  if (ending.cause == Cause::request || ending.cause == Cause::enclosing)
+    result.outcome = Outcome::stopped;
   return result;
 }
 

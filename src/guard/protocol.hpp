@@ -1,5 +1,6 @@
 #pragma once
 
+#include <csignal>
 #include <optional>
 #include <string>
 
@@ -8,13 +9,20 @@
 
 namespace pgsolo::guard {
 
+/// What a guard calls its process, so that `killall pgsolo` leaves it to clean up.
+inline constexpr const char* process_name = "pgsolo-guard";
+
+/// What a guard sends to the guard of a nested run in place of TERM.
+inline int nested_stop_signal() { return SIGRTMAX - 1; }
+
 /// Why the guard ended a command.
 enum class Cause {
   none,
   timeout,
-  lease,     ///< the deadline passed, or the launcher learned that the lease is gone
-  request,   ///< `pgsolo stop`
-  orphaned,  ///< the launcher or the guard died
+  lease,      ///< the deadline passed, or the launcher learned that the lease is gone
+  request,    ///< `pgsolo stop`
+  enclosing,  ///< the run that this one is nested in is being stopped
+  orphaned,   ///< the launcher or the guard died
 };
 
 /// How a command ended. When the launcher has this, no process that had to end is alive.

@@ -16,8 +16,7 @@ class Server {
   void run() {
     while (launcher_ >= 0 || tree_) {
       os::wait_readable({launcher_, signals_.fd()}, tree_ ? tree_->next_step() : never);
-      while (signals_.take()) {
-      }
+      take_signals();
       while (const std::optional<os::ChildEvent> event = os::next_child_event()) {
         if (tree_) tree_->on_child(*event);
       }
@@ -28,8 +27,16 @@ class Server {
   }
 
  private:
+  void take_signals() {
+    while (const std::optional<os::Signal> signal = signals_.take()) {
+      if (signal->number == nested_stop_signal() && tree_) tree_->stop(Cause::enclosing);
+    }
+  }
+
   void read_order() {
     const std::optional<Message> order = receive(launcher_);
+    // An enclosing guard signals us before our launcher, whose order may be a result of that.
+    take_signals();
     if (!order) {
       launcher_ = -1;
       if (tree_) tree_->stop(Cause::orphaned);
@@ -78,7 +85,7 @@ class Server {
   const Plan& plan_;
   const os::InheritedSignals& inherited_;
   int launcher_;
-  os::SignalQueue signals_{{SIGCHLD, SIGCONT}};
+  os::SignalQueue signals_{{SIGCHLD, SIGCONT, nested_stop_signal()}};
   Tripwire tripwire_;
   std::optional<Tree> tree_;
   std::optional<RunId> unsettled_;
@@ -88,8 +95,7 @@ class Server {
 }  // namespace
 
 void serve(const Plan& plan, const os::InheritedSignals& inherited, int launcher) {
-  // A name of its own, so that `killall pgsolo` leaves it to clean up.
-  ::prctl(PR_SET_NAME, "pgsolo-guard");
+  ::prctl(PR_SET_NAME, process_name);
   os::become_subreaper();
   Server(plan, inherited, launcher).run();
 }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/terms.hpp"
 #include "core/text.hpp"
@@ -42,6 +43,23 @@ void signal_all(const std::vector<os::Process>& processes, pid_t group, int sign
   }
 }
 
+/// Takes the guards of nested runs out of `processes`, with all that is below them, and returns
+/// the topmost ones. `processes` has parents first.
+std::vector<pid_t> extract_nested_guards(std::vector<os::Process>& processes, pid_t command) {
+  std::vector<pid_t> guards;
+  std::set<pid_t> nested;
+  for (const os::Process& process : processes) {
+    if (nested.contains(process.parent)) {
+      nested.insert(process.pid);
+    } else if (process.name == process_name && process.pid != command) {
+      nested.insert(guards.emplace_back(process.pid));
+    }
+  }
+  std::erase_if(processes,
+                [&nested](const os::Process& each) { return nested.contains(each.pid); });
+  return guards;
+}
+
 }  // namespace
 
 Tree::Tree(const Plan& plan, const os::InheritedSignals& signals, Tripwire& tripwire, int launcher)
@@ -71,8 +89,12 @@ void Tree::set_deadline(Instant deadline) {
 }
 
 void Tree::signal(int number, bool whole_group) {
+  if (number == SIGTERM && stopped_from_above_) return;
   if (ending_.status) {
-    signal_all(doomed(), pid(), number);
+    // A nested launcher passes the signal on to its own command.
+    std::vector<os::Process> processes = doomed();
+    extract_nested_guards(processes, pid());
+    signal_all(processes, pid(), number);
   } else {
     ::kill(whole_group ? -pid() : pid(), number);
   }
@@ -82,6 +104,7 @@ void Tree::stop(Cause cause) {
   // A command that has exited by itself keeps its result, unless its leftovers count as part of it.
   const bool complete = ending_.status && plan_.leftovers != Leftovers::wait;
   if (ending_.cause == Cause::none && !complete) ending_.cause = cause;
+  if (cause == Cause::enclosing) stopped_from_above_ = true;
   if (!started_) {
     ::kill(pid(), SIGKILL);
     return;
@@ -101,7 +124,12 @@ void Tree::terminate(Duration grace) {
   kill_at_ = std::min(kill_at_, os::now() + grace);
   leftovers_told_ = true;
   const std::vector<os::Process> processes = doomed();
-  signal_all(processes, pid(), SIGTERM);
+  // A nested run is stopped through its own guard. If we sent TERM to its command, its launcher
+  // would get one too and pass it on. And if the command then exited 0, it would seem to have
+  // succeeded, and complete its once-key. KILL still comes from here.
+  std::vector<os::Process> own = processes;
+  for (const pid_t guard : extract_nested_guards(own, pid())) ::kill(guard, nested_stop_signal());
+  signal_all(own, pid(), SIGTERM);
   signal_all(processes, pid(), SIGCONT);
 }
 

@@ -54,6 +54,8 @@ class Tree {
   Instant next_step_ = never;
   bool started_ = false;
   bool joined_ = false;
+  /// The command has had its TERM, so the one that the launcher got too isn't passed on.
+  bool stopped_from_above_ = false;
   bool spare_daemons_ = true;
   bool leftovers_told_ = false;
   bool stuck_reported_ = false;

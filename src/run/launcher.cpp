@@ -46,6 +46,8 @@ std::string explain(const guard::Ending& ending, const guard::Plan& plan, const 
     case guard::Cause::request:
       return fmt::format("the command was stopped by {}",
                          stopper.empty() ? "a signal to pgsolo" : stopper);
+    case guard::Cause::enclosing:
+      return "the command was stopped with the run that encloses it";
     case guard::Cause::orphaned:
       return "the guard process died, and the command with it";
     case guard::Cause::none:

@@ -218,5 +218,43 @@ TEST_P(Combinations, WorkOrAreRefusedWithTheReason) {
 INSTANTIATE_TEST_SUITE_P(Under, Combinations, testing::Values("exclusive", "shared", "slots"),
                          [](const auto& each) { return each.param; });
 
+TEST_F(Modes, ANestedRunThatIsStoppedFromAboveGetsOneTermAndIsNotDone) {
+  // It counts its TERMs for a while after the first, and then claims success.
+  write_text(stage / "job", R"(
+      $SIG{TERM} = sub { $terms++ };
+      $| = 1;
+      print "ready\n";
+      select(undef, undef, undef, 0.01) until $terms;
+      select(undef, undef, undef, 0.01) for 1 .. 40;
+      print "$terms\n")");
+  int round = 0;
+  for (const Words& between : {Words{}, Words{program, "run", "middle", "--"}}) {
+    for (const char* inner : {"outer", "other"}) {
+      const Words nested{"run", inner, "--once", std::to_string(++round), "--"};
+      Process& outer = start(Words{"run", "outer", "--"} + between + Words{program} + nested +
+                             Words{"perl", stage / "job"});
+      outer.await_output("ready");
+      pgsolo({"stop", "outer"});
+      EXPECT_TRUE(exits(outer.wait(), 76, "the command was stopped"));
+      EXPECT_EQ(outer.out(), "ready\n1\n") << round;
+      EXPECT_EQ(pgsolo(nested + Words{"echo", "again"}).out, "again\n") << round;
+    }
+  }
+}
+
+TEST_F(Modes, ANestedRunThatIsLeftOverIsStoppedAndIsNotDone) {
+  const std::string inner = join(Words{"pgsolo run u --once k"} + stage.probe("inner"), " ");
+  write_text(stage / "script", inner + " & until test -s events; do sleep 0.01; done");
+  EXPECT_TRUE(exits(shell("pgsolo run t -- sh script"), 0, "the run that encloses it"));
+  EXPECT_EQ(db.sql("SELECT outcome, done FROM pgsolo.run JOIN pgsolo.once USING (task)"),
+            "stopped|f");
+}
+
+TEST_F(Modes, ATermThatIsOnlyPassedOnLeavesANestedRunItsSuccess) {
+  Process& outer = hold("inner", {"run", "t", "--", program, "run", "u", "--once", "k"});
+  EXPECT_TRUE(silent(outer.end_with(SIGTERM)));
+  EXPECT_EQ(db.sql("SELECT done FROM pgsolo.once"), "t");
+}
+
 }  // namespace
 }  // namespace pgsolo::test
