@@ -9,11 +9,15 @@ namespace pgsolo::pg {
 
 std::vector<Lease> request_stop(Session& session, const TaskName& task, const std::string& who) {
   std::vector<Lease> runs;
+  const std::string key = LockKey::of(task).str();
+  const Values values{{"key", key}, {"who", who}};
   for (const Row& row : session.transact(
-           {{fmt::format("UPDATE pgsolo.lease SET ended_by = {{who}} WHERE key = {{key}} AND state "
-                         "= 'running' RETURNING *, pg_notify({}, '')",
-                         Session::channel_of_id),
-             {{"key", LockKey::of(task).str()}, {"who", who}}}})) {
+           {{"UPDATE pgsolo.lease SET ended_by = {who} WHERE key = {key} AND state = 'running'",
+             values},
+            wake_ended_statement(key),
+            {"SELECT * FROM pgsolo.lease WHERE key = {key} AND state = 'running' AND ended_by IS "
+             "NOT NULL",
+             values}})) {
     runs.push_back(to_lease(row));
   }
   return runs;
@@ -42,12 +46,13 @@ void pause(Session& session, const TaskName& task, const std::string& who,
 bool resume(Session& session, const TaskName& task) {
   const LockKey key = LockKey::of(task);
   return !session
-              .transact(
-                  {wake_statement({.keys = {key.str()}}),
-                   {"UPDATE pgsolo.task SET paused_at = NULL, paused_by = NULL, pause_note = NULL "
-                    "WHERE key = {key} AND paused_at IS NOT NULL RETURNING pg_notify({workers}, "
-                    "'')",
-                    {{"key", key.str()}, {"workers", queue_channel(key)}}}})
+              .transact({wake_statement({.keys = {key.str()}}),
+                         {.text = "SELECT pg_notify({workers}, '')",
+                          .values = {{"workers", queue_channel(key)}},
+                          .hint = true},
+                         {"UPDATE pgsolo.task SET paused_at = NULL, paused_by = NULL, pause_note = "
+                          "NULL WHERE key = {key} AND paused_at IS NOT NULL RETURNING key",
+                          {{"key", key.str()}}}})
               .empty();
 }
 

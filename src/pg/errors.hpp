@@ -11,6 +11,7 @@ namespace pgsolo::pg {
 
 namespace state {
 inline constexpr std::string_view insufficient_privilege = "42501";
+inline constexpr std::string_view notify_queue_full = "54000";
 inline constexpr std::string_view undefined_table = "42P01";
 }  // namespace state
 

@@ -20,13 +20,11 @@ WallTime join_line(Session& session, const Lease& waiter) {
   values.emplace("owner", describe(waiter.owner));
   std::vector<Query> statements{lock_tasks_statement(waiter.keys)};
   if (waiter.latest) {
-    statements.push_back({fmt::format("{}{}, '') FROM replaced", R"(
-        WITH replaced AS (
-          UPDATE pgsolo.lease SET ended_by = {owner}
-          WHERE key = {key} AND state = 'waiting' AND latest AND ended_by IS NULL AND id <> {id} RETURNING id)
-        SELECT pg_notify()",
-                                      Session::channel_of_id),
-                          values});
+    statements.push_back(
+        {"UPDATE pgsolo.lease SET ended_by = {owner} WHERE key = {key} AND state = 'waiting' AND "
+         "latest AND ended_by IS NULL AND id <> {id}",
+         values});
+    statements.push_back(wake_ended_statement(waiter.key));
   }
   statements.push_back({fmt::format("{}{}", insert_lease_sql(R"(key, name, 0, 'waiting',
              (SELECT greatest(clock_timestamp(), max(since) + interval '1 microsecond')
@@ -66,7 +64,17 @@ Query wake_statement(const Lease& lease) {
                       alive, R"(
         ORDER BY keys, since, id) AS first)"),
           {{"keys", lease.keys}, {"id", lease.id}},
-          "wake"};
+          "wake",
+          true};
+}
+
+Query wake_ended_statement(const std::string& key) {
+  return {
+      .text = fmt::format(
+          "SELECT pg_notify({}, '') FROM pgsolo.lease WHERE key = {{key}} AND ended_by IS NOT NULL",
+          Session::channel_of_id),
+      .values = {{"key", key}},
+      .hint = true};
 }
 
 }  // namespace pgsolo::pg

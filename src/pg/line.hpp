@@ -24,4 +24,7 @@ void drop_lapsed_places(Session& session, const std::vector<std::string>& keys);
 /// Notifies the first other waiter for each set of keys that includes one of this lease's.
 Query wake_statement(const Lease& lease);
 
+/// Notifies the launchers that have been told to stop, or replaced.
+Query wake_ended_statement(const std::string& key);
+
 }  // namespace pgsolo::pg

@@ -45,6 +45,8 @@ struct Query {
   Values values;
   /// Set for a statement that is worth preparing. The server's views show it as a comment.
   std::string_view label;
+  /// Set for a notification. If the transaction fails, it is run again without its hints.
+  bool hint = false;
 };
 
 /// The statement's text, with each `{name}` replaced by what `render` makes of it.

@@ -1,6 +1,7 @@
 #include "pg/queue.hpp"
 
 #include "core/text.hpp"
+#include "pg/errors.hpp"
 #include "pg/lease_row.hpp"
 
 namespace pgsolo::pg {
@@ -15,12 +16,23 @@ std::string queue_channel(const LockKey& queue) { return "pgsolo_queue_" + queue
 
 std::int64_t enqueue(Session& session, const TaskName& queue,
                      const std::vector<std::string>& items) {
-  return session
-      .transact({{"SELECT count(*) FILTER (WHERE pgsolo.enqueue({queue}, item)) AS added FROM "
-                  "unnest({items}::text[]) AS item",
-                  {{"queue", queue.str()}, {"items", items}}}})
-      .at(0)
-      .integer("added");
+  const Values values{{"queue", queue.str()}, {"items", items}};
+  try {
+    return session
+        .transact({{"SELECT count(*) FILTER (WHERE pgsolo.enqueue({queue}, item)) AS added FROM "
+                    "unnest({items}::text[]) AS item",
+                    values}})
+        .at(0)
+        .integer("added");
+  } catch (const SqlError& error) {
+    if (error.state() != state::notify_queue_full) throw;
+  }
+  return std::ssize(session.transact({{R"(
+      INSERT INTO pgsolo.request (queue, item, state, due_at, attempts)
+      SELECT {queue}, asked, 'waiting', clock_timestamp(), 0 FROM unnest({items}::text[]) AS asked
+      WHERE NOT EXISTS (SELECT FROM pgsolo.request WHERE item = asked AND queue = {queue} AND state = 'waiting' AND attempts = 0)
+      RETURNING id)",
+                                       values}}));
 }
 
 std::optional<ItemClaim> claim_item(Ledger& ledger, const Lease& model,

@@ -209,6 +209,21 @@ void Session::rehearse(const std::vector<Query>& statements) {
 }
 
 Rows Session::transact(const std::vector<Query>& statements) {
+  try {
+    return commit(statements);
+  } catch (const SqlError& error) {
+    // A full NOTIFY queue fails the commit, so nothing tells which statement was at fault.
+    std::vector<Query> needed = statements;
+    if (std::erase_if(needed, std::mem_fn(&Query::hint)) > 0 && connected())
+      return transact(needed);
+    if (error.state() != state::insufficient_privilege) throw;
+    throw UnsafeSetup(
+        fmt::format("role {} lacks a privilege ({}); as the database's owner, run: {}",
+                    server_.role, error.what(), grant_command(server_)));
+  }
+}
+
+Rows Session::commit(const std::vector<Query>& statements) {
   if (!connected()) throw Unavailable("the connection to the database was lost");
   std::string sql = settings();
   for (const Query& statement : statements) {
@@ -224,11 +239,6 @@ Rows Session::transact(const std::vector<Query>& statements) {
       configured_ = direct();
       return rows;
     } catch (const SqlError& error) {
-      if (error.state() == state::insufficient_privilege) {
-        throw UnsafeSetup(
-            fmt::format("role {} lacks a privilege ({}); as the database's owner, run: {}",
-                        server_.role, error.what(), grant_command(server_)));
-      }
       if (!is_conflict(error)) throw;
       if (tries == tries_per_transaction) {
         disconnect();

@@ -114,6 +114,7 @@ class Session {
   void send_preparations(const std::string& sql);
   Table call(Duration patience, const std::function<Table(Link&)>& body);
   Table execute(const std::string& sql);
+  Rows commit(const std::vector<Query>& statements);
 
   Target target_;
   SessionOptions options_;

@@ -76,7 +76,7 @@ std::string postgres_tool(const std::string& name) {
 
 std::string Client::operator()(const std::string& sql) {
   Words lines;
-  for (const auto& row : link_.execute(sql).rows) {
+  for (const auto& row : link_->execute(sql).rows) {
     Words fields;
     for (const auto& field : row) fields.push_back(field.value_or(""));
     lines.push_back(join(fields, "|"));
@@ -142,6 +142,36 @@ void Postgres::configure(const std::string& name, const std::string& value) cons
   sql(fmt::format("ALTER SYSTEM SET {} = '{}'", name, value));
   sql("SELECT pg_reload_conf()");
   await_sql("SHOW " + name, value);
+}
+
+Client Postgres::fill_notify_queue() {
+  if (sql("SELECT current_setting('server_version_num')::int < 170000") == "t") {
+    // The queue has a fixed size of 8 GB here, so a trigger raises its error at the commit.
+    sql(R"(CREATE TABLE notified ();
+        GRANT INSERT ON notified TO PUBLIC;
+        CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS
+          $$BEGIN RAISE 'too many notifications in the NOTIFY queue' USING ERRCODE = '54000'; END$$;
+        CREATE CONSTRAINT TRIGGER is_full AFTER INSERT ON notified INITIALLY DEFERRED
+          FOR EACH ROW EXECUTE FUNCTION refuse();
+        ALTER FUNCTION pg_notify RENAME TO real_notify;
+        CREATE FUNCTION pg_catalog.pg_notify(text, text) RETURNS void LANGUAGE sql
+          AS 'INSERT INTO public.notified DEFAULT VALUES';
+        ALTER FUNCTION pg_notification_queue_usage RENAME TO real_usage;
+        CREATE FUNCTION pg_catalog.pg_notification_queue_usage() RETURNS float8 RETURN 1)");
+    return Client(url());
+  }
+  sql("ALTER SYSTEM SET max_notify_queue_pages = 64");
+  crash();
+  start();
+  Client stuck(url());
+  stuck("LISTEN flood");
+  stuck("BEGIN");
+  try {
+    for (Client flood(url());;) flood("SELECT pg_notify('flood', repeat('x', 7000))");
+  } catch (const pg::SqlError& error) {
+    if (error.state() != "54000") throw;
+  }
+  return stuck;
 }
 
 void Postgres::make_synchronous() const {

@@ -31,13 +31,13 @@ std::string postgres_tool(const std::string& name);
 /// A session of a test's own.
 class Client {
  public:
-  explicit Client(const std::string& url) : link_(url) {}
+  explicit Client(const std::string& url) : link_(std::make_unique<pg::Link>(url)) {}
 
   /// The last statement's rows, as `psql -At` would print them, without the final newline.
   std::string operator()(const std::string& sql);
 
  private:
-  pg::Link link_;
+  std::unique_ptr<pg::Link> link_;
 };
 
 /// The superuser is `admin`. The role `app` is not one, and owns the database `app`.
@@ -58,6 +58,10 @@ class Postgres {
   void crash();
   void promote() const;
   void configure(const std::string& name, const std::string& value) const;
+
+  /// Makes every commit that notifies fail, for as long as the result lives. It restarts the
+  /// server.
+  [[nodiscard]] Client fill_notify_queue();
 
   /// Waits until commits wait for the standby.
   void make_synchronous() const;
