@@ -14,7 +14,7 @@ function(pgsolo_layer name)
   target_include_directories(pgsolo_${name} SYSTEM PRIVATE ${pgsolo_system_INCLUDE_DIRS})
 endfunction()
 
-pgsolo_layer(core SOURCES admission.cpp duration.cpp fmt.cpp lease.cpp names.cpp text.cpp vigil.cpp)
+pgsolo_layer(core SOURCES admission.cpp duration.cpp fmt.cpp lease.cpp names.cpp text.cpp time.cpp vigil.cpp)
 target_include_directories(pgsolo_core SYSTEM PUBLIC ${PGSOLO_FMT_INCLUDE_DIR} PRIVATE ${PGSOLO_BOOST_INCLUDE_DIR})
 pgsolo_layer(os ABOVE core SOURCES clock.cpp fd.cpp host.cpp process.cpp signals.cpp)
 pgsolo_layer(pg ABOVE os SOURCES

@@ -114,9 +114,4 @@ std::string format_utc_precisely(WallTime time) {
                           absl::UTCTimeZone());
 }
 
-std::optional<Seconds> parse_utc(const std::string& text) {
-  const std::optional<Seconds> time = parse_as(utc_format, text, absl::UTCTimeZone());
-  return time && format_utc(*time) == text ? time : std::nullopt;
-}
-
 }  // namespace pgsolo::calendar

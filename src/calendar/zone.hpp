@@ -51,7 +51,4 @@ std::string format_utc(Seconds time);
 /// The same with microseconds.
 std::string format_utc_precisely(WallTime time);
 
-/// Reads only what `format_utc` writes.
-std::optional<Seconds> parse_utc(const std::string& text);
-
 }  // namespace pgsolo::calendar

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
+#include <string>
 
 namespace pgsolo {
 
@@ -15,5 +17,8 @@ inline constexpr Instant never = Instant::max();
 
 /// Calendar time. It names periods and dates history; no deadline rests on it.
 using WallTime = std::chrono::time_point<std::chrono::system_clock, Duration>;
+
+/// Reads exactly the form `2026-03-01T00:00:00Z`, which names a period.
+std::optional<WallTime> parse_utc(const std::string& text);
 
 }  // namespace pgsolo

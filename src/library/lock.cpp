@@ -167,8 +167,7 @@ LockResult with_lock(const std::string& conninfo, const std::string& task,
   const std::optional<run::Refusal> refusal = with_public_errors([&] {
     run::Request request = request_for(task, options);
     if (once_key) {
-      check_name(*once_key, "the once-key");
-      request.once = [key = *once_key](WallTime /*now*/) { return run::OnceKey{.text = key}; };
+      request.once = [key = run::OnceKey::named(*once_key)](WallTime /*now*/) { return key; };
     }
     holding = std::make_unique<Lock::Holding>(conninfo, std::move(request), options);
     return holding->acquire();

@@ -7,6 +7,14 @@
 
 namespace pgsolo::run {
 
+OnceKey OnceKey::named(const std::string& text) {
+  check_name(text, "the once-key");
+  // It may name a period whose row has been pruned.
+  const std::optional<WallTime> start = parse_utc(text);
+  return {.text = text,
+          .folded_by = start ? std::optional(*start + std::chrono::seconds{1}) : std::nullopt};
+}
+
 Owner this_process(const std::string& program, const std::string& note) {
   return {printable(os::host_name()), printable(os::user_name()), ::getpid(),
           printable(program.substr(program.rfind('/') + 1, longest_name)), note};

@@ -17,6 +17,9 @@ struct OnceKey {
   std::optional<WallTime> period_end;
   /// A key with no row counts as done once the task's periods have been folded up to here.
   std::optional<WallTime> folded_by;
+
+  /// The key that a user has given. Throws BadInput.
+  static OnceKey named(const std::string& text);
 };
 
 /// How a launcher uses its connection.

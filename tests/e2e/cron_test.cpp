@@ -41,7 +41,7 @@ TEST_F(Cron, StoppingTwoOfThreeHostsMissesAndDoublesNoFiring) {
   Words keys;
   for (const Event& start : stage.events("start")) {
     EXPECT_TRUE(keys.empty() ||
-                calendar::parse_utc(start.key) == calendar::Zone::utc().parse(keys.back()) + 1s)
+                parse_utc(start.key) == calendar::Zone::utc().parse(keys.back()) + 1s)
         << start.key;
     keys.push_back(start.key);
   }

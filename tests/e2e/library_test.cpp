@@ -108,5 +108,16 @@ TEST_F(Library, LeavesTheProcesssSignalsAlone) {
   EXPECT_EQ(with_lock(db.url(), "t", [&] { EXPECT_EQ(signal_state(), before); }), LockResult::ran);
 }
 
+TEST_F(Library, WithLockDoesNotRunAPrunedPeriodAgain) {
+  const std::string key = pgsolo({"run", "t", "--per", "1s", "-c", "printf %s $PGSOLO_ONCE"}).out;
+  db.await_sql("SELECT period_end < now() FROM pgsolo.once", "t");
+  pgsolo({"prune", "--older-than", "0"});
+  EXPECT_EQ(db.sql("SELECT count(*) FROM pgsolo.once"), "0");
+  const auto nothing = [] {};
+  EXPECT_EQ(with_lock(db.url(), "t", nothing, key), LockResult::already_done);
+  for (const char* other : {"2001-02-30T00:00:00Z", "2001-2-3T00:00:00Z", "2001-02-03T00:00:00Z+"})
+    EXPECT_EQ(with_lock(db.url(), "t", nothing, other), LockResult::ran) << other;
+}
+
 }  // namespace
 }  // namespace pgsolo::test

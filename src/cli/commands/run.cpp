@@ -7,15 +7,6 @@
 namespace pgsolo::cli {
 namespace {
 
-run::OnceKey read_once_key(const std::string& text) {
-  check_name(text, "the once-key");
-  // It may name a period, whose row has been folded into the task's mark.
-  const std::optional<calendar::Seconds> start = calendar::parse_utc(text);
-  return {.text = text,
-          .folded_by =
-              start ? std::optional<WallTime>(*start + std::chrono::seconds{1}) : std::nullopt};
-}
-
 void add_once_key(const Context& context, run::Request& request) {
   const Options& options = context.options;
   if (const std::optional<calendar::Period> period = options.read("per", calendar::Period::parse)) {
@@ -26,7 +17,7 @@ void add_once_key(const Context& context, run::Request& request) {
     return;
   }
   if (context.invocation.options.has("tz")) std::ignore = context.zone();
-  if (const std::optional<run::OnceKey> key = options.read("once", read_once_key)) {
+  if (const std::optional<run::OnceKey> key = options.read("once", run::OnceKey::named)) {
     request.once = [key = *key](WallTime /*now*/) { return key; };
   } else if (request.attempts) {
     throw BadInput("--attempts counts the runs of a once-key, so it needs --once or --per");
