@@ -51,7 +51,7 @@ enum class LockResult {
   ran,           ///< the function returned with the lock still held
   busy,          ///< it was not called: the task is held or paused
   already_done,  ///< it was not called: the once-key has succeeded before
-  lost,          ///< it returned after the stop token had fired, so the once-key isn't done
+  lost,          ///< the lock was lost before the call or during it, so the once-key isn't done
   unrecorded,    ///< as `ran`, but the database stayed away, so the once-key may run again
 };
 

@@ -74,7 +74,7 @@ class Lock::Holding : public Reporter {
     return std::nullopt;
   }
 
-  LockResult release(bool failed) noexcept {
+  LockResult release(bool failed, bool began = true) noexcept {
     if (!keeper_) return LockResult::busy;
     const Instant ended_at = os::now();
     Outcome outcome = failed ? Outcome::failed : Outcome::succeeded;
@@ -82,8 +82,8 @@ class Lock::Holding : public Reporter {
     try {
       keeper_.reset();
       const Duration patience = outcome == Outcome::lost ? 2s : request_.terms.lease;
-      const bool recorded =
-          run::release(ledger_, request_, grant_, {.outcome = outcome}, ended_at, patience, -1);
+      const bool recorded = run::release(
+          ledger_, request_, grant_, {.outcome = outcome, .began = began}, ended_at, patience, -1);
       if (outcome == Outcome::lost || outcome == Outcome::stopped) return LockResult::lost;
       return recorded ? LockResult::ran : LockResult::unrecorded;
     } catch (...) {
@@ -176,8 +176,10 @@ LockResult with_lock(const std::string& conninfo, const std::string& task,
     return refusal->reason == run::Refusal::Reason::done ? LockResult::already_done
                                                          : LockResult::busy;
   const Lock lock(std::move(holding));
-  function(lock);
-  return lock.holding_->release(false);
+  // The claim's answer may have taken longer than the lease, or this process may have been frozen.
+  const bool called = lock.held();
+  if (called) function(lock);
+  return lock.holding_->release(false, called);
 }
 
 }  // namespace pgsolo

@@ -119,5 +119,22 @@ TEST_F(Library, WithLockDoesNotRunAPrunedPeriodAgain) {
     EXPECT_EQ(with_lock(db.url(), "t", nothing, other), LockResult::ran) << other;
 }
 
+TEST_F(Library, WithLockCallsNothingOnALeaseThatHasRunOut) {
+  pgsolo({"init"});
+  // The first claim takes longer than its lease.
+  Client(db.url())(R"(CREATE SEQUENCE claims;
+      CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS
+        $$BEGIN PERFORM pg_sleep(1.2) WHERE nextval('claims') = 1; RETURN NEW; END$$;
+      CREATE TRIGGER slow BEFORE INSERT ON pgsolo.lease FOR EACH ROW EXECUTE FUNCTION dawdle())");
+  int calls = 0;
+  const auto work = [&calls](const Lock& lock) {
+    ++calls;
+    EXPECT_TRUE(lock.held());
+  };
+  const LockResult result = with_lock(db.url(), "t", work, "k", {.lease = 1s});
+  EXPECT_EQ(result, calls == 0 ? LockResult::lost : LockResult::ran);
+  EXPECT_EQ(db.sql("SELECT attempts FROM pgsolo.once"), std::to_string(calls));
+}
+
 }  // namespace
 }  // namespace pgsolo::test
