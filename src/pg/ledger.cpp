@@ -15,6 +15,7 @@ Snapshot to_snapshot(const Rows& rows) {
   Snapshot snapshot{.seen_at = os::now()};
   for (const Row& row : rows) {
     snapshot.now = std::max(snapshot.now, row.time("now"));
+    snapshot.server = row.time("server");
     snapshot.timeline = row.text("server_timeline");
     if (row.maybe_text("id")) snapshot.leases.push_back(to_lease(row));
     const std::string key = row.text("task_key");
@@ -73,14 +74,14 @@ bool Ledger::connect() {
 }
 
 Rows Ledger::read_rows(std::vector<Query> statements, const Values& values) {
-  statements.push_back(
-      {fmt::format("SELECT clock_timestamp() AS now, {}{}", timeline_sql_, R"( AS server_timeline,
+  statements.push_back({fmt::format("SELECT clock_timestamp() AS now, {}{}", timeline_sql_,
+                                    R"( AS server_timeline, pg_postmaster_start_time() AS server,
              t.key AS task_key, t.name, t.token AS task_token, t.timeline, t.longest_bound_us,
              t.paused_at, t.paused_by, t.pause_note, t.period_mark, t.tidied_at, l.*
       FROM pgsolo.task AS t LEFT JOIN pgsolo.lease AS l
         ON l.key = t.key AND (l.state <> 'waiting' OR l.since <= {place})
       WHERE t.key = ANY ({keys}))"),
-       values, "read"});
+                        values, "read"});
   return session_.transact(statements);
 }
 

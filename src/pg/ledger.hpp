@@ -36,6 +36,8 @@ struct Snapshot {
   /// By our own clock, after the answer came.
   Instant seen_at;
   std::string timeline;
+  /// When the server started. Two standbys that are promoted in turn get the same timeline.
+  WallTime server;
   std::vector<TaskState> tasks;
   std::vector<Lease> leases;
 };

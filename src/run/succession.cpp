@@ -11,7 +11,7 @@ namespace pgsolo::run {
 using namespace std::chrono_literals;
 
 bool Succession::clear_the_dead(pg::Ledger& ledger, const pg::Snapshot& seen, const RunId& own) {
-  if (std::exchange(timeline_, seen.timeline) != seen.timeline) {
+  if (std::exchange(server_, seen.server) != seen.server) {
     vigil_.restart();
     promoted_by_.reset();
   }

@@ -30,7 +30,7 @@ class Succession {
 
  private:
   Vigil vigil_;
-  std::string timeline_;
+  WallTime server_;
   /// A moment by which the promotion had certainly happened.
   std::optional<Instant> promoted_by_;
   Duration longest_bound_anywhere_{0};

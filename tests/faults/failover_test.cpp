@@ -69,5 +69,24 @@ TEST_F(Failover, IsWaitedOutOnceAndNotByEachNewTask) {
   EXPECT_FALSE(has(run("second").err, "was promoted"));
 }
 
+TEST_F(Failover, ToASecondStandbyWithTheSameTimelineIsWaitedOutAgain) {
+  lease = 4s;
+  pgsolo(Words{"run", "t", "-c", "true"} + terms());
+  Postgres& first = add_lagging_standby();
+  const Postgres& second = add_lagging_standby();
+  db.crash();
+  first.promote();
+  const Words wait = Words{"run", "t", "--wait"} + terms();
+  Process& holder = start(wait + Words{"-d", first.url()} + stage.probe("holder", {"stubborn"}));
+  first.await_sql("SELECT count(*) FROM pgsolo.lease", "1");
+  // The waiter sits out the first promotion too, and must not count that for the second.
+  start(wait + Words{"-d", url_for({first.port(), second.port()})} + stage.probe("waiter"));
+  stage.await_start("holder");
+  first.crash();
+  second.promote();
+  stage.await_start("waiter");
+  EXPECT_TRUE(exits(holder.wait(), 76));
+}
+
 }  // namespace
 }  // namespace pgsolo::test

@@ -58,15 +58,21 @@ void Scene::play_frozen_launcher() {
   EXPECT_TRUE(exits(holder.end_with(SIGCONT), 76));
 }
 
+Postgres& Scene::add_lagging_standby() {
+  Network& replication = replication_paths_.emplace_back(db.port());
+  Postgres& standby = standbys_.emplace_back(db, replication.port());
+  db.await_replay_on(standby);
+  replication.cut();
+  db.sql("SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_replication");
+  return standby;
+}
+
 void Scene::play_async_failover(bool task_has_run_before) {
   lease = 4s;
   const Words brief{"--lease", "1", "--grace", "0"};
   pgsolo(Words{"run", task_has_run_before ? "t" : "another", "-c", "true"} + terms());
   pgsolo(Words{"run", "early-bird", "-c", "true"} + brief);
-  Network replication(db.port());
-  const Postgres standby(db, replication.port());
-  db.await_replay_on(standby);
-  replication.cut();
+  const Postgres& standby = add_lagging_standby();
 
   Process& holder = start_holder();
   strike();

@@ -35,11 +35,16 @@ class Scene : public EndToEnd {
   void play_frozen_launcher();
   void play_async_failover(bool task_has_run_before);
 
+  /// A standby that has all commits so far, and gets no more.
+  Postgres& add_lagging_standby();
+
   Duration lease = 2s;
   Network network{db.port()};
 
  private:
   Instant struck_at_;
+  std::list<Network> replication_paths_;
+  std::list<Postgres> standbys_;
 };
 
 }  // namespace pgsolo::test
