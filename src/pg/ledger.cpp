@@ -52,6 +52,8 @@ std::vector<std::string> keys_of(const std::vector<Subject>& subjects) {
 
 bool Ledger::connect() {
   if (!session_.connect()) return false;
+  timeline_sql_ = usual_timeline_sql();
+  timeline_probed_ = false;
   try {
     ensure_schema(session_);
     if (first_contact_) {

@@ -1,6 +1,7 @@
 #include "pg/timeline.hpp"
 
 #include "core/text.hpp"
+#include "pg/errors.hpp"
 
 namespace pgsolo::pg {
 namespace {
@@ -11,7 +12,10 @@ constexpr std::string_view number =
 
 bool is_allowed(Session& session, const std::string& expression) {
   try {
-    session.transact({{"SELECT " + expression, {}}});
+    // A standby raises an error too, and that says nothing about the primary.
+    const Rows rows = session.transact(
+        {{fmt::format("SELECT {} WHERE NOT pg_is_in_recovery()", expression), {}}});
+    if (rows.empty()) throw Unavailable(standby_message());
     return true;
   } catch (const SqlError&) {
     return false;

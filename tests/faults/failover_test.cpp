@@ -88,5 +88,29 @@ TEST_F(Failover, ToASecondStandbyWithTheSameTimelineIsWaitedOutAgain) {
   EXPECT_TRUE(exits(holder.wait(), 76));
 }
 
+TEST_F(Failover, BehindAPoolerThatFirstLeadsToTheStandbyIsStillWaitedOut) {
+  lease = 5s;
+  const Words work = Words{"work", "q"} + terms();
+  pgsolo({"enqueue", "q", "earlier"});
+  pgsolo(work + Words{"--drain", "--", "true"});
+  const Postgres& standby = add_lagging_standby();
+  standby.configure("log_statement", "all");
+  PgBouncer pooler(db, "transaction", 2);
+  pgsolo({"enqueue", "q", "item"});
+  hold("holder", work, {"stubborn"});
+  Process& waiter =
+      start(work + Words{"--pooled", "-v", "-d", pooler.url()} + stage.probe("waiter"));
+  waiter.await_output("waiting for items");
+
+  pooler.point_at(standby);
+  standby.await_log("/* read */");
+  db.crash();
+  let_pass(500ms);
+  standby.promote();
+  pgsolo({"enqueue", "q", "item", "-d", standby.url()});
+  stage.await_start("waiter");
+  EXPECT_FALSE(has(waiter.err(), "warning [timeline]"));
+}
+
 }  // namespace
 }  // namespace pgsolo::test

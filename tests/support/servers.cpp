@@ -203,7 +203,12 @@ void Postgres::await_sql(const std::string& query, const std::string& expected) 
   });
 }
 
-PgBouncer::PgBouncer(const Postgres& server, const std::string& mode, int pool_size) {
+void Postgres::await_log(const std::string& text) const {
+  if (server_) server_->await_output(text);
+}
+
+PgBouncer::PgBouncer(const Postgres& server, const std::string& mode, int pool_size)
+    : target_port_(server.port()) {
   write_text(files_ / "users", "\"app\" \"\"\n");
   write_text(
       files_ / "pgbouncer.ini",
@@ -216,6 +221,15 @@ PgBouncer::PgBouncer(const Postgres& server, const std::string& mode, int pool_s
                          .variables = {"PATH=/usr/sbin:/usr/bin:/usr/local/bin"},
                          .unprivileged = true});
   await_answer(*server_, url());
+}
+
+void PgBouncer::point_at(const Postgres& server) {
+  const auto setting = [](int port) { return fmt::format(" port={}\n", port); };
+  const std::string config = files_ / "pgbouncer.ini";
+  write_text(config,
+             replace_all(read_text(config), setting(std::exchange(target_port_, server.port())),
+                         setting(server.port())));
+  if (server_) server_->signal(SIGHUP);
 }
 
 }  // namespace pgsolo::test

@@ -77,6 +77,7 @@ class Postgres {
   /// As the superuser, on a new connection.
   std::string sql(const std::string& statement) const;  // NOLINT(modernize-use-nodiscard)
   void await_sql(const std::string& query, const std::string& expected) const;
+  void await_log(const std::string& text) const;
 
  private:
   Scratch files_;
@@ -90,9 +91,13 @@ class PgBouncer {
   PgBouncer(const Postgres& server, const std::string& mode, int pool_size);
   [[nodiscard]] std::string url() const { return url_for({port_.number()}); }
 
+  /// Sends later transactions to another server. Clients stay connected.
+  void point_at(const Postgres& server);
+
  private:
   Scratch files_;
   Port port_;
+  int target_port_;
   std::optional<Process> server_;
 };
 
