@@ -14,24 +14,50 @@ function(pgsolo_layer name)
   target_include_directories(pgsolo_${name} SYSTEM PRIVATE ${pgsolo_system_INCLUDE_DIRS})
 endfunction()
 
-pgsolo_layer(core SOURCES admission.cpp duration.cpp fmt.cpp lease.cpp names.cpp text.cpp time.cpp vigil.cpp)
+# Makes LAYER/sql.hpp, with a pg::Statement for each file of LAYER/sql, less its comments.
+# claim.once.sql becomes sql::claim_once, with the label "claim".
+function(pgsolo_embed_sql layer)
+  file(GLOB files CONFIGURE_DEPENDS ${layer}/sql/*.sql)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(header "#pragma once\n#include <array>\n#include \"pg/query.hpp\"\nnamespace pgsolo::${layer}::sql {\n")
+  set(all "")
+  foreach(file IN LISTS files)
+    get_filename_component(label ${file} NAME_WE)
+    get_filename_component(name ${file} NAME_WLE)
+    string(MAKE_C_IDENTIFIER ${name} name)
+    file(READ ${file} text)
+    string(REGEX REPLACE " *--[^\n]*\n|;\n$" "" text "${text}")
+    string(REGEX REPLACE "\n +" "\n" text "${text}")
+    string(APPEND header "inline constexpr pg::Statement ${name}{\"${label}\", R\"sql(${text})sql\"};\n")
+    string(APPEND all "${name}, ")
+  endforeach()
+  string(APPEND header "inline constexpr std::array all{${all}};\n}\n")
+  file(CONFIGURE OUTPUT generated/${layer}/${layer}/sql.hpp CONTENT "@header@" @ONLY)
+  target_include_directories(pgsolo_${layer} SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated/${layer})
+endfunction()
+
+pgsolo_layer(core SOURCES duration.cpp fmt.cpp lease.cpp names.cpp text.cpp time.cpp)
 target_include_directories(pgsolo_core SYSTEM PUBLIC ${PGSOLO_FMT_INCLUDE_DIR} PRIVATE ${PGSOLO_BOOST_INCLUDE_DIR})
 pgsolo_layer(os ABOVE core SOURCES clock.cpp fd.cpp host.cpp process.cpp signals.cpp)
+pgsolo_layer(protocol ABOVE core SOURCES
+  acquire.cpp admission.cpp claimant.cpp deadline.cpp expiry_watch.cpp item_claimant.cpp promotion_wait.cpp
+  release.cpp renewer.cpp request.cpp task_claimant.cpp ticket.cpp)
+pgsolo_layer(wording ABOVE protocol SOURCES narrator.cpp wording.cpp)
 pgsolo_layer(pg ABOVE os SOURCES
-  claim.cpp connection.cpp control.cpp diagnosis.cpp errors.cpp finish.cpp lease_row.cpp ledger.cpp line.cpp
-  link.cpp locks.cpp pooler.cpp query.cpp queue.cpp replication.cpp reports.cpp retention.cpp rows.cpp
-  schema.cpp session.cpp statements.cpp target.cpp timeline.cpp)
-pgsolo_layer(run ABOVE pg SOURCES
-  acquire.cpp busy.cpp idempotency.cpp item_contender.cpp keeper.cpp place.cpp release.cpp request.cpp
-  succession.cpp task_contender.cpp)
+  connection.cpp errors.cpp link.cpp pooler.cpp query.cpp rows.cpp session.cpp statements.cpp target.cpp)
+pgsolo_layer(store ABOVE pg protocol SOURCES
+  claims.cpp columns.cpp endings.cpp ledger.cpp locks.cpp reads.cpp replication.cpp schema.cpp wait_list.cpp)
+pgsolo_layer(run ABOVE store wording SOURCES lease_client.cpp)
+pgsolo_embed_sql(pg)
+pgsolo_embed_sql(store)
 
 target_include_directories(pgsolo_pg SYSTEM PRIVATE ${pgsolo_pqxx_INCLUDE_DIRS})
 if(pgsolo_pqxx_VERSION VERSION_LESS 8)
   set_source_files_properties(pg/link.cpp PROPERTIES COMPILE_OPTIONS -std=c++17)
 endif()
 
-# The schema is built in: pg/schema/N.sql leads to version N.
-file(GLOB migrations CONFIGURE_DEPENDS pg/schema/*.sql)
+# The schema is built in: store/schema/N.sql leads to version N.
+file(GLOB migrations CONFIGURE_DEPENDS store/schema/*.sql)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${migrations})
 set(literals "")
 foreach(migration IN LISTS migrations)
@@ -39,11 +65,12 @@ foreach(migration IN LISTS migrations)
   string(APPEND literals "R\"migration(${sql})migration\",\n")
 endforeach()
 file(CONFIGURE OUTPUT generated/migrations.inc CONTENT "@literals@" @ONLY)
-target_include_directories(pgsolo_pg PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_include_directories(pgsolo_store PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 # The public library.
 add_library(pgsolo STATIC library/lock.cpp $<TARGET_OBJECTS:pgsolo_core> $<TARGET_OBJECTS:pgsolo_os>
-            $<TARGET_OBJECTS:pgsolo_pg> $<TARGET_OBJECTS:pgsolo_run>)
+            $<TARGET_OBJECTS:pgsolo_protocol> $<TARGET_OBJECTS:pgsolo_wording>
+            $<TARGET_OBJECTS:pgsolo_pg> $<TARGET_OBJECTS:pgsolo_store> $<TARGET_OBJECTS:pgsolo_run>)
 add_library(pgsolo::pgsolo ALIAS pgsolo)
 target_compile_features(pgsolo PUBLIC cxx_std_20)
 target_compile_options(pgsolo PRIVATE ${PGSOLO_STRICT_WARNINGS})
@@ -57,9 +84,10 @@ if(NOT PGSOLO_BUILD_CLI)
 endif()
 
 # What only the program needs: processes, calendars and the command line.
-pgsolo_layer(guard ABOVE os SOURCES guard.cpp protocol.cpp serve.cpp tree.cpp tripwire.cpp)
+pgsolo_layer(guard ABOVE os protocol SOURCES guard.cpp messages.cpp serve.cpp tree.cpp tripwire.cpp)
 pgsolo_layer(calendar ABOVE core SOURCES crontab.cpp expression.cpp period.cpp zone.cpp)
-pgsolo_layer(cli ABOVE run calendar SOURCES
+pgsolo_layer(report ABOVE store wording calendar SOURCES doctor.cpp)
+pgsolo_layer(cli ABOVE run report SOURCES
   arguments.cpp catalog.cpp config.cpp context.cpp crew.cpp help.cpp json.cpp launch.cpp log.cpp options.cpp
   orphan.cpp table.cpp
   commands/control.cpp commands/cron.cpp commands/doctor.cpp commands/enqueue.cpp commands/history.cpp
@@ -67,6 +95,7 @@ pgsolo_layer(cli ABOVE run calendar SOURCES
   commands/prune.cpp commands/run.cpp commands/status.cpp commands/work.cpp
   cron/firing.cpp cron/output.cpp cron/schedule.cpp cron/scheduler.cpp)
 target_sources(pgsolo_os PRIVATE os/spawn.cpp os/terminal.cpp)
+target_sources(pgsolo_store PRIVATE store/checkup.cpp store/control.cpp store/queue.cpp store/reports.cpp)
 target_sources(pgsolo_run PRIVATE run/launcher.cpp run/supervise.cpp)
 target_link_libraries(pgsolo_run PUBLIC pgsolo_guard)
 
@@ -80,7 +109,8 @@ target_include_directories(pgsolo_cli SYSTEM PRIVATE ${PGSOLO_SPDLOG_INCLUDE_DIR
 
 # All the layers in one archive, for the program and its tests.
 add_library(pgsolo_internal STATIC)
-target_link_libraries(pgsolo_internal PUBLIC pgsolo_cli pgsolo_calendar pgsolo_run pgsolo_guard pgsolo_pg pgsolo_os pgsolo_core
+target_link_libraries(pgsolo_internal PUBLIC pgsolo_cli pgsolo_report pgsolo_calendar pgsolo_run pgsolo_guard
+                      pgsolo_store pgsolo_pg pgsolo_wording pgsolo_protocol pgsolo_os pgsolo_core
                       ${PGSOLO_PQXX} ${PGSOLO_TIME_ZONES} PkgConfig::pgsolo_system Threads::Threads)
 
 add_executable(pgsolo_program cli/main.cpp)

@@ -33,7 +33,7 @@ pg::Session Context::connect(pg::Access access) const {
   pg::Session session(target(),
                       {.access = access,
                        .label = fmt::format("({})", invocation.spec->name),
-                       .patience = std::chrono::minutes{1}},
+                       .timeout = std::chrono::minutes{1}},
                       log);
   session.connect();
   return session;

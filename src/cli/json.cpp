@@ -49,9 +49,9 @@ Json lease_json(const Lease& lease, WallTime now) {
   return json;
 }
 
-Json queue_json(const pg::TaskStatus& task) {
+Json queue_json(const store::TaskStatus& task) {
   if (!task.queue) return {};
-  const auto failed = [](const pg::FailedItem& each) {
+  const auto failed = [](const store::FailedItem& each) {
     return Json{{"item", each.item},
                 {"attempts", each.attempts},
                 {"failed_at", time_or_null(each.failed_at)}};
@@ -62,9 +62,9 @@ Json queue_json(const pg::TaskStatus& task) {
           {"failed_items", array_of(task.failed_items, failed)}};
 }
 
-Json task_json(const pg::TaskStatus& task, WallTime now) {
+Json task_json(const store::TaskStatus& task, WallTime now) {
   const auto lease = [now](const Lease& each) { return lease_json(each, now); };
-  const auto stranger = [](const pg::Locker& each) {
+  const auto foreign = [](const protocol::LockHolder& each) {
     return Json{{"application", each.application}, {"user", each.user}, {"pid", each.pid}};
   };
   Json pause;
@@ -77,7 +77,7 @@ Json task_json(const pg::TaskStatus& task, WallTime now) {
           {"holders", array_of(task.holders, lease)},
           {"waiters", task.waiters.size()},
           {"line", array_of(task.waiters, lease)},
-          {"foreign_holders", array_of(task.strangers, stranger)},
+          {"foreign_holders", array_of(task.foreign_holders, foreign)},
           {"pause", pause},
           {"last_outcome", text_or_null(task.last_outcome)},
           {"last_success_at", time_or_null(task.last_success_at)},
@@ -85,7 +85,7 @@ Json task_json(const pg::TaskStatus& task, WallTime now) {
           {"queue", queue_json(task)}};
 }
 
-Json entry_json(const pg::HistoryEntry& entry) {
+Json entry_json(const store::HistoryEntry& entry) {
   Json json{{"task", entry.task},
             {"token", value_of(entry.token)},
             {"once", text_or_null(entry.once)},
@@ -106,20 +106,20 @@ Json entry_json(const pg::HistoryEntry& entry) {
 
 std::string json_string(std::string_view text) { return dump(text, -1); }
 
-std::string status_json(const pg::Status& status) {
+std::string status_json(const store::Status& status) {
   return dump(array_of(
                   status.tasks,
-                  [&status](const pg::TaskStatus& task) { return task_json(task, status.now); }),
+                  [&status](const store::TaskStatus& task) { return task_json(task, status.now); }),
               2) +
          '\n';
 }
 
-std::string history_json(const std::vector<pg::HistoryEntry>& entries) {
+std::string history_json(const std::vector<store::HistoryEntry>& entries) {
   return dump(array_of(entries, entry_json), 2) + '\n';
 }
 
-std::string findings_json(const std::vector<pg::Finding>& findings) {
-  const auto convert = [](const pg::Finding& each) {
+std::string findings_json(const std::vector<report::Finding>& findings) {
+  const auto convert = [](const report::Finding& each) {
     return Json{{"id", each.id},
                 {"level", name_of(each.severity)},
                 {"message", each.message},

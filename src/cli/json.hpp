@@ -5,16 +5,16 @@
 #include <string_view>
 #include <vector>
 
-#include "pg/diagnosis.hpp"
-#include "pg/reports.hpp"
+#include "report/doctor.hpp"
+#include "store/reports.hpp"
 
 namespace pgsolo::cli {
 
 /// In quotes and in ASCII. Bytes that aren't UTF-8 become U+FFFD.
 std::string json_string(std::string_view text);
 
-std::string status_json(const pg::Status& status);
-std::string history_json(const std::vector<pg::HistoryEntry>& entries);
-std::string findings_json(const std::vector<pg::Finding>& findings);
+std::string status_json(const store::Status& status);
+std::string history_json(const std::vector<store::HistoryEntry>& entries);
+std::string findings_json(const std::vector<report::Finding>& findings);
 
 }  // namespace pgsolo::cli

@@ -31,12 +31,12 @@ void check_combination(const Options& options) {
 
 }  // namespace
 
-run::Request request_from(const Options& options, const TaskName& task, const std::string& program,
-                          Terms defaults) {
+protocol::Request request_from(const Options& options, const TaskName& task,
+                               const std::string& program, Terms defaults) {
   check_combination(options);
-  run::Request request{.task = task, .also = options.read_all("also", [](const std::string& name) {
-                         return TaskName(name);
-                       })};
+  protocol::Request request{
+      .task = task,
+      .also = options.read_all("also", [](const std::string& name) { return TaskName(name); })};
   if (request.also.size() > 100) throw BadInput("--also can name at most 100 tasks");
   request.lock_hashtext = options.text("lock-key") == "hashtext";
   if (!request.lock_hashtext) request.lock_key = options.read("lock-key", LockKey::parse);
@@ -51,7 +51,7 @@ run::Request request_from(const Options& options, const TaskName& task, const st
   request.terms = {
       options.duration("lease", shortest_lease, longest_lease).value_or(defaults.lease),
       options.duration("grace", 0s, longest_lease).value_or(defaults.grace)};
-  if (options.flag("pooled")) request.attachment = run::Attachment::pooled;
+  if (options.flag("pooled")) request.attachment = protocol::Attachment::pooled;
   request.retention = options.duration("retention", 1s).value_or(request.retention);
   request.owner = run::this_process(program, note_from(options));
   if (const std::optional<std::string> runs = os::environment("PGSOLO_RUNS"))
@@ -65,14 +65,14 @@ run::Job job_from(const Options& options, os::Command command) {
   if (leftovers == "wait") plan.leftovers = guard::Leftovers::wait;
   if (leftovers == "keep") plan.leftovers = guard::Leftovers::keep;
   plan.stop_when_lost = options.choice("on-lost") == "stop";
-  plan.on_orphaned = [database = options.text("database").value_or("")](const RunId& run,
-                                                                        const Result& result) {
-    exec_orphan_step(database, run, result);
+  plan.on_orphaned = [database = options.text("database").value_or("")](
+                         const RunId& run, Token started, const Result& result) {
+    exec_orphan_step(database, run, started, result);
   };
   return {.plan = std::move(plan)};
 }
 
-run::OnceKey key_of(const calendar::Span& period) {
+protocol::OnceKey key_of(const calendar::Span& period) {
   return {calendar::format_utc(period.start), period.end, period.end};
 }
 

@@ -11,13 +11,13 @@
 namespace pgsolo::cli {
 
 /// Throws BadInput, also for options that contradict each other.
-run::Request request_from(const Options& options, const TaskName& task, const std::string& program,
-                          Terms defaults = {});
+protocol::Request request_from(const Options& options, const TaskName& task,
+                               const std::string& program, Terms defaults = {});
 
 /// Throws BadInput.
 run::Job job_from(const Options& options, os::Command command);
 
-run::OnceKey key_of(const calendar::Span& period);
+protocol::OnceKey key_of(const calendar::Span& period);
 
 /// "failed with exit 3 after 2.1s".
 std::string describe(const run::Finished& finished);

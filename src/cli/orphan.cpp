@@ -6,11 +6,13 @@
 #include "os/clock.hpp"
 #include "os/host.hpp"
 #include "os/spawn.hpp"
-#include "pg/finish.hpp"
+#include "protocol/protocol.hpp"
+#include "store/ledger.hpp"
 
 namespace pgsolo::cli {
 
-void exec_orphan_step(const std::string& database, const RunId& run, const Result& result) {
+void exec_orphan_step(const std::string& database, const RunId& run, Token started,
+                      const Result& result) {
   const auto text = [](std::optional<int> number) { return number ? std::to_string(*number) : ""; };
   // Other users can read arguments, but not the environment.
   os::set_variables({"PGSOLO_DATABASE_URL=" + database});
@@ -19,7 +21,7 @@ void exec_orphan_step(const std::string& database, const RunId& run, const Resul
   os::exec("/proc/self/exe",
            {"pgsolo", std::string(orphan_step), run.text,
             std::to_string(static_cast<int>(result.outcome)), text(result.exit_code),
-            text(result.signal), result.began ? "began" : ""});
+            text(result.signal), result.began ? "began" : "", std::to_string(value_of(started))});
 }
 
 int run_orphan_step(const std::vector<std::string>& arguments) {
@@ -30,11 +32,13 @@ int run_orphan_step(const std::vector<std::string>& arguments) {
   const Result result{static_cast<Outcome>(number(2).value_or(static_cast<int>(Outcome::lost))),
                       number(3), number(4), !arguments.at(5).empty()};
   Reporter silent;
-  pg::Session session(pg::Target(os::environment("PGSOLO_DATABASE_URL").value_or("")),
-                      {.label = "(guard)"}, silent);
-  session.set_limit({os::now() + std::chrono::seconds{10}});
-  session.connect();
-  pg::finish_by_id(session, RunId{arguments.at(1)}, result);
+  store::Ledger ledger({pg::Target(os::environment("PGSOLO_DATABASE_URL").value_or("")),
+                        {.label = "(guard)"},
+                        silent});
+  ledger.set_limit(os::now() + std::chrono::seconds{10}, false);
+  ledger.connect();
+  protocol::settle(ledger, RunId{arguments.at(1)},
+                   Token{parse_integer(arguments.at(6)).value_or(0)}, result);
   return exit_code::ok;
 }
 

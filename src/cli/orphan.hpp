@@ -15,7 +15,8 @@ namespace pgsolo::cli {
 inline constexpr std::string_view orphan_step = "--record-orphan";
 
 /// Returns only if the exec fails.
-void exec_orphan_step(const std::string& database, const RunId& run, const Result& result);
+void exec_orphan_step(const std::string& database, const RunId& run, Token started,
+                      const Result& result);
 
 int run_orphan_step(const std::vector<std::string>& arguments);
 

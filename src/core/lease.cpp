@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "core/duration.hpp"
-#include "core/text.hpp"
-
 namespace pgsolo {
 namespace {
 constexpr std::array<std::string_view, 4> mode_names{"exclusive", "shared", "slots", "item"};
@@ -26,13 +23,10 @@ bool Lease::fresh(WallTime now) const {
   return age > -std::chrono::seconds{1} && age < (state == LeaseState::waiting ? length : bound);
 }
 
-std::string describe(const Owner& owner) {
-  return fmt::format("{} (pid {}, user {})", owner.host, owner.pid, owner.user);
-}
-
-std::string describe(const Lease& lease, WallTime now) {
-  return fmt::format("{} for {}{}{}", describe(lease.owner), format_age(now - lease.since),
-                     lease.owner.note.empty() ? "" : ": ", lease.owner.note);
+std::vector<std::string> Lease::own_keys() const {
+  std::vector<std::string> own = keys;
+  if (joined) std::erase(own, key);
+  return own;
 }
 
 }  // namespace pgsolo

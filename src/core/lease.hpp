@@ -17,7 +17,7 @@ std::string_view name_of(Mode mode);
 Mode mode_named(std::string_view name);
 
 enum class LeaseState {
-  waiting,  ///< a place in the line
+  waiting,  ///< a ticket on the wait list
   running,
   ended,  ///< over, but a transaction that called `pgsolo.fence` may still be open
 };
@@ -31,17 +31,20 @@ struct Owner {
   std::string note;
 };
 
-/// A row of `pgsolo.lease`: one launcher's hold on, or place in the line for, one key.
+/// A row of `pgsolo.lease`: one launcher's hold on, or ticket for, one key.
 struct Lease {
   std::string key;
   RunId id;
   LeaseState state = LeaseState::running;
-  /// Empty for an application's key.
+  /// Empty for an application's key, and in the row of a joined run.
   std::string task;
   /// All the keys that the launcher takes together.
   std::vector<std::string> keys;
   Mode mode = Mode::exclusive;
   std::int64_t slots = 0;
+  /// An enclosing run holds the task. If `keys` has the task's key all the same, that row holds
+  /// only the once-key.
+  bool joined = false;
   Token token = Token::none;
   /// Empty unless the run has one.
   std::string once;
@@ -49,7 +52,7 @@ struct Lease {
   /// The queue request that the item came from, or 0.
   std::int64_t request = 0;
   Owner owner;
-  /// The place in the line, or the start of the run, by the database's clock.
+  /// The time of the ticket, or the start of the run, by the database's clock.
   WallTime since;
   Duration waited{0};
   WallTime renewed_at;
@@ -57,21 +60,18 @@ struct Lease {
   Duration length{0};
   Duration bound{0};
   bool latest = false;
-  /// Who has told it to stop running, or has replaced it in the line.
+  /// Who has told it to stop running, or has replaced it as a waiter.
   std::string ended_by;
 
+  /// The keys whose tasks and advisory locks this run holds itself.
+  [[nodiscard]] std::vector<std::string> own_keys() const;
+
   /// Whether the database's clock calls it alive. This decides only what to tell the user and
-  /// whom to let go first: whether a run is dead is for `Vigil` to say.
+  /// whom to let go first: whether a run is dead is for `ExpiryWatch` to say.
   [[nodiscard]] bool fresh(WallTime now) const;
 
   /// Whether it has missed two renewals in a row.
   [[nodiscard]] bool silent(WallTime now) const { return now - renewed_at > length / 2; }
 };
-
-/// "web-1 (pid 4021, user deploy)".
-std::string describe(const Owner& owner);
-
-/// The same, with the run's age and its note.
-std::string describe(const Lease& lease, WallTime now);
 
 }  // namespace pgsolo

@@ -55,13 +55,6 @@ LockKey LockKey::parse(std::string_view text) {
   return LockKey(join(numbers, ","));
 }
 
-std::string LockKey::sql_arguments() const {
-  // Quoted, as SQL reads the lowest integer as a minus sign before a number that overflows.
-  const std::vector<std::string> parts = split(text_, ',');
-  if (parts.size() == 1) return fmt::format("'{}'::int8", text_);
-  return fmt::format("'{}'::int4, '{}'::int4", parts[0], parts[1]);
-}
-
 std::uint64_t hash64(std::string_view text) {
   SHA256_CTX context;
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};

@@ -35,9 +35,6 @@ class LockKey {
   /// The canonical `N` or `A,B`, by which the ledger knows the key.
   [[nodiscard]] const std::string& str() const { return text_; }
 
-  /// The arguments of PostgreSQL's advisory lock functions for this key.
-  [[nodiscard]] std::string sql_arguments() const;
-
   bool operator==(const LockKey&) const = default;
 
  private:

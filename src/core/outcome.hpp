@@ -24,6 +24,9 @@ struct Result {
   std::optional<int> signal;
   /// False if the command never began, in which case no attempt is used up.
   bool began = true;
+
+  /// Whether it goes into the history. A failed exec does, though it uses no attempt.
+  [[nodiscard]] bool shown() const { return began || outcome == Outcome::failed; }
 };
 
 }  // namespace pgsolo

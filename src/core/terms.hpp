@@ -6,10 +6,6 @@
 
 namespace pgsolo {
 
-/// How long after the bound the kernel kills a guard that hasn't finished. A guard that works
-/// needs this time to reach descendants outside the command's process group.
-inline constexpr Duration backstop_delay = std::chrono::milliseconds{250};
-
 inline constexpr Duration shortest_lease = std::chrono::seconds{1};
 
 /// The bound must fit `idle_session_timeout`, a 32-bit count of milliseconds.
@@ -24,29 +20,11 @@ struct Terms {
   /// By this long after its last renewal was sent, a command has been killed.
   [[nodiscard]] Duration bound() const { return lease + grace; }
   [[nodiscard]] Duration renewal_interval() const { return lease / 5; }
-};
 
-/// How long a successor must see no sign of life from a run with this bound. The margin covers
-/// the backstop, the time that killing takes, and clocks whose rates differ by 0.1%.
-inline Duration silence_needed(Duration bound) { return bound + 2 * backstop_delay + bound / 1000; }
-
-/// Delays that double from `first` up to `longest`, each cut by up to half at random.
-class Backoff {
- public:
-  Backoff(Duration first, Duration longest) : first_(first), longest_(longest), next_(first) {}
-
-  Duration next(std::uint64_t random) {
-    const Duration full = next_;
-    next_ = std::min(2 * next_, longest_);
-    const auto half = static_cast<std::uint64_t>(full.count() / 2);
-    return full - Duration{static_cast<Duration::rep>(random % (half + 1))};
+  /// How long the database may take over one statement.
+  [[nodiscard]] Duration statement_timeout() const {
+    return std::clamp<Duration>(lease, std::chrono::seconds{3}, std::chrono::seconds{10});
   }
-  void reset() { next_ = first_; }
-
- private:
-  Duration first_;
-  Duration longest_;
-  Duration next_;
 };
 
 }  // namespace pgsolo

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "guard/messages.hpp"
 #include "guard/plan.hpp"
-#include "guard/protocol.hpp"
 
 namespace pgsolo::guard {
 

@@ -25,12 +25,14 @@ struct Plan {
   /// False gives up the promise: once it has started, the command has no deadline.
   bool stop_when_lost = true;
   /// Called in the guard when the launcher has died with a run unsettled, once the tree is gone.
-  std::function<void(const RunId&, const Result&)> on_orphaned;
+  std::function<void(const RunId&, Token started, const Result&)> on_orphaned;
 };
 
 /// What differs from one run of a plan to the next.
 struct Start {
   Instant deadline = never;
+  /// That of the lease which the command runs under.
+  Token token = Token::none;
   std::vector<std::string> variables;
   /// An enclosing run's bound covers it, which leaves it no grace once its launcher is dead.
   bool joined = false;

@@ -23,7 +23,7 @@ class Server {
       while (os::readable(launcher_)) read_order();
       if (tree_) advance();
     }
-    if (unsettled_ && plan_.on_orphaned) plan_.on_orphaned(*unsettled_, result_);
+    if (unsettled_ && plan_.on_orphaned) plan_.on_orphaned(*unsettled_, started_, result_);
   }
 
  private:
@@ -43,7 +43,7 @@ class Server {
     } else if (order->header.kind == Kind::prepare) {
       if (!tree_) tree_.emplace(plan_, inherited_, tripwire_, launcher_);
       unsettled_ = RunId{order->text};
-      result_ = {.began = false};
+      started_ = Token::none;
       send(launcher_, {.kind = Kind::ready, .number = tree_->pid()});
     } else if (order->header.kind == Kind::settled) {
       unsettled_.reset();
@@ -55,7 +55,8 @@ class Server {
   void obey(const Header& order, const std::string& text) {
     switch (order.kind) {
       case Kind::start:
-        return tree_->start({order.deadline, split(text, '\n'), order.number != 0});
+        started_ = order.token;
+        return tree_->start({order.deadline, order.token, split(text, '\n'), order.number != 0});
       case Kind::extend:
         return tree_->extend(order.deadline);
       case Kind::signal:
@@ -89,6 +90,7 @@ class Server {
   Tripwire tripwire_;
   std::optional<Tree> tree_;
   std::optional<RunId> unsettled_;
+  Token started_ = Token::none;
   Result result_;
 };
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <set>
 
-#include "core/terms.hpp"
 #include "core/text.hpp"
 
 namespace pgsolo::guard {
@@ -66,7 +65,8 @@ Tree::Tree(const Plan& plan, const os::InheritedSignals& signals, Tripwire& trip
     : plan_(plan),
       tripwire_(tripwire),
       launcher_(launcher),
-      child_(plan.command, signals, with(tripwire.fds(), launcher)) {
+      child_(plan.command, signals, with(tripwire.fds(), launcher)),
+      deadline_(plan.grace) {
   tripwire_.arm(pid());
 }
 
@@ -74,18 +74,14 @@ void Tree::start(const Start& start) {
   started_ = true;
   joined_ = start.joined;
   if (plan_.timeout) timeout_at_ = os::now() + *plan_.timeout;
-  if (plan_.stop_when_lost) set_deadline(start.deadline);
+  if (plan_.stop_when_lost) deadline_.start(start.deadline);
+  tripwire_.trip_at(deadline_.backstop_at());
   child_.release(start.deadline, start.variables);
 }
 
 void Tree::extend(Instant deadline) {
-  // A renewal that comes after the TERM is too late.
-  if (deadline_ != never) set_deadline(deadline);
-}
-
-void Tree::set_deadline(Instant deadline) {
-  deadline_ = deadline;
-  if (deadline != never) tripwire_.trip_at(deadline + plan_.grace + backstop_delay);
+  deadline_.extend(deadline);
+  tripwire_.trip_at(deadline_.backstop_at());
 }
 
 void Tree::signal(int number, bool whole_group) {
@@ -109,19 +105,18 @@ void Tree::stop(Cause cause) {
     ::kill(pid(), SIGKILL);
     return;
   }
-  // If the guard was held up past the deadline, that time comes out of the grace.
-  const Instant now = os::now();
-  const Duration late = now - std::min(now, deadline_);
+  // A joined run is covered by the enclosing run's bound, which leaves it no grace of its own.
   const bool at_once = joined_ && cause == Cause::orphaned;
-  if (cause == Cause::lease) deadline_ = never;
+  const Instant kill_at = at_once ? os::now() : deadline_.kill_at(os::now());
+  if (cause == Cause::lease) deadline_.expire();
   timeout_at_ = never;
-  if (std::exchange(spare_daemons_, false)) terminate(at_once ? 0s : plan_.grace - late);
+  if (std::exchange(spare_daemons_, false)) terminate(kill_at);
 }
 
 void Tree::hurry() { kill_at_ = std::min(kill_at_, os::now() + plan_.grace); }
 
-void Tree::terminate(Duration grace) {
-  kill_at_ = std::min(kill_at_, os::now() + grace);
+void Tree::terminate(Instant kill_at) {
+  kill_at_ = std::min(kill_at_, kill_at);
   leftovers_told_ = true;
   const std::vector<os::Process> processes = doomed();
   // A nested run is stopped through its own guard. If we sent TERM to its command, its launcher
@@ -178,7 +173,7 @@ bool Tree::leftovers_settled(Instant now) {
   } else if (!leftovers_told_) {
     const bool busy = std::any_of(processes.begin(), processes.end(),
                                   [](const os::Process& each) { return each.active; });
-    if (!busy || now - exited_at_ >= settling_time) terminate(plan_.grace);
+    if (!busy || now - exited_at_ >= settling_time) terminate(deadline_.kill_at(now));
   }
   // Not every leftover is our own child, whose end would wake us.
   next_step_ = std::min(next_step_,
@@ -191,9 +186,9 @@ std::optional<Ending> Tree::advance() {
   if (ending_.status && !os::has_children()) return ending_;
 
   const Instant now = os::now();
-  if (now >= deadline_) stop(Cause::lease);
+  if (now >= deadline_.term_at()) stop(Cause::lease);
   if (now >= timeout_at_) stop(Cause::timeout);
-  next_step_ = std::min(deadline_, timeout_at_);
+  next_step_ = std::min(deadline_.term_at(), timeout_at_);
   if (ending_.status && spare_daemons_ &&
       (plan_.leftovers == Leftovers::keep ||
        (plan_.leftovers == Leftovers::stop && leftovers_settled(now)))) {

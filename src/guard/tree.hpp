@@ -4,10 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "guard/messages.hpp"
 #include "guard/plan.hpp"
-#include "guard/protocol.hpp"
 #include "guard/tripwire.hpp"
 #include "os/process.hpp"
+#include "protocol/deadline.hpp"
 
 namespace pgsolo::guard {
 
@@ -35,8 +36,7 @@ class Tree {
   [[nodiscard]] const std::string& daemons() const { return daemons_; }
 
  private:
-  void set_deadline(Instant deadline);
-  void terminate(Duration grace);
+  void terminate(Instant kill_at);
   void kill_all(Instant now);
   bool leftovers_settled(Instant now);
   [[nodiscard]] std::vector<os::Process> doomed() const;
@@ -47,7 +47,7 @@ class Tree {
   os::HeldChild child_;
   Ending ending_;
   std::string daemons_;
-  Instant deadline_ = never;
+  protocol::Deadline deadline_;
   Instant timeout_at_ = never;
   Instant exited_at_ = never;
   Instant kill_at_ = never;

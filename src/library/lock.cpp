@@ -7,16 +7,15 @@
 #include "core/text.hpp"
 #include "os/clock.hpp"
 #include "pg/errors.hpp"
-#include "run/keeper.hpp"
-#include "run/release.hpp"
-#include "run/task_contender.hpp"
+#include "protocol/task_claimant.hpp"
+#include "run/lease_client.hpp"
 
 namespace pgsolo {
 namespace {
 
 using namespace std::chrono_literals;
 
-run::Request request_for(const std::string& task, const LockOptions& options) {
+protocol::Request request_for(const std::string& task, const LockOptions& options) {
   const auto longest = std::chrono::floor<std::chrono::milliseconds>(longest_lease);
   if (options.lease < 0s || options.lease > longest || options.lease < shortest_lease ||
       options.grace < 0s || options.grace > longest) {
@@ -24,10 +23,11 @@ run::Request request_for(const std::string& task, const LockOptions& options) {
         fmt::format("the lease must be at least 1s, and neither it nor the grace longer than {}",
                     format_duration(longest_lease)));
   }
-  return {.task = TaskName(task),
-          .terms = {options.lease, options.grace},
-          .attachment = options.pooled ? run::Attachment::pooled : run::Attachment::dedicated,
-          .owner = run::this_process(program_invocation_short_name, printable(options.note))};
+  return {
+      .task = TaskName(task),
+      .terms = {options.lease, options.grace},
+      .attachment = options.pooled ? protocol::Attachment::pooled : protocol::Attachment::dedicated,
+      .owner = run::this_process(program_invocation_short_name, printable(options.note))};
 }
 
 template <typename Body>
@@ -48,42 +48,40 @@ auto with_public_errors(const Body& body) {
 
 class Lock::Holding : public Reporter {
  public:
-  Holding(const std::string& conninfo, run::Request request, const LockOptions& options)
+  Holding(const std::string& conninfo, protocol::Request request, const LockOptions& options)
       : request_(std::move(request)),
         on_warning_(options.on_warning),
-        ledger_(pg::Target(conninfo), run::session_options(request_), *this) {}
+        client_(pg::Target(conninfo), request_, *this) {}
 
   ~Holding() override { release(std::uncaught_exceptions() > exceptions_before_); }
 
-  std::optional<run::Refusal> acquire() {
-    run::TaskContender contender(request_);
-    run::Acquired acquired =
-        run::acquire(ledger_, contender, request_, ledger_.session().new_run_id(), {});
-    if (auto* refusal = std::get_if<run::Refusal>(&acquired)) return std::move(*refusal);
-    grant_ = std::get<run::Grant>(std::move(acquired));
+  std::optional<protocol::Refusal> acquire() {
+    protocol::TaskClaimant claimant;
+    protocol::Acquired acquired = client_.acquire(claimant, client_.new_run_id(), -1);
+    if (auto* refusal = std::get_if<protocol::Refusal>(&acquired)) return std::move(*refusal);
+    grant_ = std::get<protocol::Grant>(std::move(acquired));
     deadline_ = grant_.deadline;
-    const auto renewed = [this](Instant deadline) {
+    client_.hooks.on_renewed = [this](Instant deadline) {
       // Once `held` may have been false, it stays so.
       if (held()) deadline_ = deadline;
       if (deadline_.load() != deadline) end(Outcome::lost);
     };
-    keeper_.emplace(
-        ledger_, request_, grant_, false,
-        run::Keeper::Hooks{renewed, [this](const std::string& /*reason*/) { end(Outcome::lost); },
-                           [this](const std::string& /*who*/) { end(Outcome::stopped); }});
+    client_.hooks.on_lost = [this](const std::string& /*reason*/) { end(Outcome::lost); };
+    client_.hooks.on_stop_request = [this](const std::string& /*who*/) { end(Outcome::stopped); };
+    holding_ = true;
+    client_.start_renewing(grant_, false);
     return std::nullopt;
   }
 
   LockResult release(bool failed, bool began = true) noexcept {
-    if (!keeper_) return LockResult::busy;
+    if (!std::exchange(holding_, false)) return LockResult::busy;
     const Instant ended_at = os::now();
     Outcome outcome = failed ? Outcome::failed : Outcome::succeeded;
     if (!held()) outcome = cut_short_as_;
     try {
-      keeper_.reset();
-      const Duration patience = outcome == Outcome::lost ? 2s : request_.terms.lease;
-      const bool recorded = run::release(
-          ledger_, request_, grant_, {.outcome = outcome, .began = began}, ended_at, patience, -1);
+      const Duration timeout = outcome == Outcome::lost ? 2s : request_.terms.lease;
+      const bool recorded =
+          client_.release(grant_, {.outcome = outcome, .began = began}, ended_at, timeout, -1);
       if (outcome == Outcome::lost || outcome == Outcome::stopped) return LockResult::lost;
       return recorded ? LockResult::ran : LockResult::unrecorded;
     } catch (...) {
@@ -108,15 +106,16 @@ class Lock::Holding : public Reporter {
     stop_.request_stop();
   }
 
-  run::Request request_;
+  protocol::Request request_;
   decltype(LockOptions::on_warning) on_warning_;
-  pg::Ledger ledger_;
-  run::Grant grant_;
+  protocol::Grant grant_;
   int exceptions_before_ = std::uncaught_exceptions();
   std::atomic<Instant> deadline_{};
   std::atomic<Outcome> cut_short_as_ = Outcome::lost;
   std::stop_source stop_;
-  std::optional<run::Keeper> keeper_;
+  bool holding_ = false;
+  /// Last, so that its thread ends before what the hooks use.
+  run::LeaseClient client_;
 };
 
 std::optional<Lock> Lock::try_acquire(const std::string& conninfo, const std::string& task,
@@ -131,7 +130,7 @@ std::optional<Lock> Lock::try_acquire_for(const std::string& conninfo, const std
                                           std::chrono::milliseconds timeout,
                                           const LockOptions& options) {
   return with_public_errors([&]() -> std::optional<Lock> {
-    run::Request request = request_for(task, options);
+    protocol::Request request = request_for(task, options);
     request.wait =
         std::clamp(timeout, 0ms, std::chrono::floor<std::chrono::milliseconds>(longest_duration));
     auto holding = std::make_unique<Holding>(conninfo, std::move(request), options);
@@ -164,17 +163,15 @@ LockResult with_lock(const std::string& conninfo, const std::string& task,
                      const std::function<void(const Lock&)>& function,
                      const std::optional<std::string>& once_key, const LockOptions& options) {
   std::unique_ptr<Lock::Holding> holding;
-  const std::optional<run::Refusal> refusal = with_public_errors([&] {
-    run::Request request = request_for(task, options);
+  const std::optional<protocol::Refusal> refusal = with_public_errors([&] {
+    protocol::Request request = request_for(task, options);
     if (once_key) {
-      request.once = [key = run::OnceKey::named(*once_key)](WallTime /*now*/) { return key; };
+      request.once = [key = protocol::OnceKey::named(*once_key)](WallTime /*now*/) { return key; };
     }
     holding = std::make_unique<Lock::Holding>(conninfo, std::move(request), options);
     return holding->acquire();
   });
-  if (refusal)
-    return refusal->reason == run::Refusal::Reason::done ? LockResult::already_done
-                                                         : LockResult::busy;
+  if (refusal) return protocol::is_done(*refusal) ? LockResult::already_done : LockResult::busy;
   const Lock lock(std::move(holding));
   // The claim's answer may have taken longer than the lease, or this process may have been frozen.
   const bool called = lock.held();

@@ -32,6 +32,10 @@ std::vector<std::string> causes_in(const SqlError& error) {
 
 }  // namespace
 
+bool misses_table_or_column(const SqlError& error) {
+  return error.state() == state::undefined_table || error.state() == "42703";
+}
+
 bool is_conflict(const SqlError& error) {
   return error.state() == "40001" || error.state() == "40P01" || error.state() == "55P03";
 }
@@ -81,10 +85,9 @@ void throw_outage(const SqlError& error) {
 
 Failure explain(const SqlError& error) {
   const std::string& state = error.state();
-  if (state == "25006") return UnsafeSetup(standby_message());
   if (state == "22P05")
     return UnsafeSetup(fmt::format("{}; use plain names, or a database in UTF8", error.what()));
-  if (state == state::undefined_table || state == "42703") {
+  if (misses_table_or_column(error)) {
     return UnsafeSetup(
         fmt::format("the schema pgsolo is damaged: {}; restore it, or drop it while nothing runs",
                     error.what()));

@@ -12,8 +12,16 @@ namespace pgsolo::pg {
 namespace state {
 inline constexpr std::string_view insufficient_privilege = "42501";
 inline constexpr std::string_view notify_queue_full = "54000";
+inline constexpr std::string_view read_only = "25006";
 inline constexpr std::string_view undefined_table = "42P01";
 }  // namespace state
+
+class MissingPrivilege : public UnsafeSetup {
+ public:
+  using UnsafeSetup::UnsafeSetup;
+};
+
+bool misses_table_or_column(const SqlError& error);
 
 /// The transaction lost a race and was rolled back, so it can simply be run again.
 bool is_conflict(const SqlError& error);

@@ -7,6 +7,7 @@
 #include "os/clock.hpp"
 #include "os/signals.hpp"
 #include "pg/rows.hpp"
+#include "pg/sql.hpp"
 
 namespace pgsolo::pg {
 namespace {
@@ -14,20 +15,20 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr int rounds = 20;
-constexpr const char* ask_backend = "SELECT pg_backend_pid() AS pid";
 
-std::int64_t backend_of(Connection& connection, const std::string& sql, Limit limit) {
-  return to_rows(connection.execute(sql, limit)).at(0).integer("pid");
+std::int64_t backend_of(Connection& connection, std::string_view before, Limit limit) {
+  return to_rows(connection.execute(fmt::format("{}{}", before, sql::backend.text), limit))
+      .at(0)
+      .integer("pid");
 }
 
 /// Begins a transaction on another thread, since a full pool makes that wait.
-class Rival {
+class OtherClient {
  public:
-  Rival(Connection& connection, Instant deadline)
+  OtherClient(Connection& connection, Instant deadline)
       : thread_(os::start_thread([this, &connection, deadline] {
           try {
-            backend_ = backend_of(connection, fmt::format("BEGIN; {}", ask_backend),
-                                  {deadline, given_up_.fd()});
+            backend_ = backend_of(connection, "BEGIN; ", {deadline, given_up_.fd()});
           } catch (const SqlError&) {
             // PgBouncer hangs up as well, and libpqxx then loses the reason.
             refused_ = true;
@@ -36,9 +37,9 @@ class Rival {
           }
           answered_.raise();
         })) {}
-  Rival(const Rival&) = delete;
-  Rival& operator=(const Rival&) = delete;
-  ~Rival() {
+  OtherClient(const OtherClient&) = delete;
+  OtherClient& operator=(const OtherClient&) = delete;
+  ~OtherClient() {
     given_up_.raise();
     thread_.join();
   }
@@ -65,21 +66,21 @@ std::string_view name_of(Pooling pooling) {
 Pooling probe_pooler(Connection& first, std::int64_t backend, const std::string& conninfo,
                      Limit limit) {
   Connection second(conninfo, limit);
-  const auto first_stays = [&] { return backend_of(first, ask_backend, limit) == backend; };
+  const auto first_stays = [&] { return backend_of(first, "", limit) == backend; };
   for (int round = 0; round < rounds; ++round) {
-    Rival rival(second, limit.deadline);
+    OtherClient other(second, limit.deadline);
     // A transaction pooler serves in order, so it would never answer the first connection again
     // and again while the second one waits. A full session pool does.
-    for (int overtaken = 0; !rival.answered(os::now() + 60ms); ++overtaken) {
+    for (int overtaken = 0; !other.answered(os::now() + 60ms); ++overtaken) {
       if (overtaken == 4) return Pooling::session;
       if (!first_stays()) return Pooling::transaction;
     }
-    if (rival.refused()) {
+    if (other.refused()) {
       first_stays();  // It throws if the pooler or the server has gone instead.
       return Pooling::statement;
     }
-    if (rival.backend() == 0) throw NoAnswer();
-    const bool shared = rival.backend() == backend || !first_stays();
+    if (other.backend() == 0) throw NoAnswer();
+    const bool shared = other.backend() == backend || !first_stays();
     // Leaving in mid-transaction would cost the pool a server connection.
     second.execute("ROLLBACK", limit);
     if (shared) return Pooling::transaction;

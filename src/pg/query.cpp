@@ -1,7 +1,5 @@
 #include "pg/query.hpp"
 
-#include <stdexcept>
-
 #include "core/text.hpp"
 
 namespace pgsolo::pg {
@@ -34,17 +32,15 @@ Value null_if_empty(const std::string& text) {
   return text.empty() ? std::nullopt : std::optional(text);
 }
 
-std::string expand(const Query& query, const std::function<std::string(const Value&)>& render) {
-  if (query.values.empty()) return query.text;
+std::string expand(const Statement& statement,
+                   const std::function<std::string(std::string_view)>& render) {
   std::string sql;
-  std::string_view rest = query.text;
-  for (std::size_t open = 0; (open = rest.find('{')) != std::string_view::npos;) {
-    const std::size_t close = rest.find('}', open);
-    const auto value = query.values.find(rest.substr(open + 1, close - open - 1));
-    if (value == query.values.end())
-      throw std::logic_error(fmt::format("no value for {}", rest.substr(open, close - open + 1)));
+  std::string_view rest = statement.text;
+  for (std::size_t open = 0;
+       !statement.label.empty() && (open = rest.find(":'")) != std::string_view::npos;) {
+    const std::size_t close = rest.find('\'', open + 2);
     sql += rest.substr(0, open);
-    sql += render(value->second);
+    sql += render(rest.substr(open + 2, close - open - 2));
     rest.remove_prefix(close + 1);
   }
   return sql += rest;

@@ -39,18 +39,32 @@ Value null_if_empty(const std::string& text);
 
 using Values = std::map<std::string, Value, std::less<>>;
 
-/// One statement, with `{name}` where a value goes. The text never comes from a user.
-struct Query {
-  std::string text;
-  Values values;
-  /// Set for a statement that is worth preparing. The server's views show it as a comment.
+/// One statement, with `:'name'` where a value goes, as in psql. The text never comes from a user.
+/// The build makes one from each file of a folder named sql.
+struct Statement {
+  /// The server's views show it as a comment.
   std::string_view label;
-  /// Set for a notification. If the transaction fails, it is run again without its hints.
-  bool hint = false;
+  std::string_view text;
 };
 
-/// The statement's text, with each `{name}` replaced by what `render` makes of it.
-std::string expand(const Query& query, const std::function<std::string(const Value&)>& render);
+enum class Use {
+  seldom,
+  often,  ///< worth preparing
+  hint,   ///< a notification: if its transaction fails, that is run again without it
+};
+
+struct Query {
+  Statement statement;
+  Values values;
+  Use use = Use::seldom;
+};
+
+/// For what takes no values and has no file, such as LISTEN. The text must outlive the query.
+inline Query utility(std::string_view text) { return {{.text = text}}; }
+
+/// The statement's text, with each `:'name'` replaced by what `render` makes of that name.
+std::string expand(const Statement& statement,
+                   const std::function<std::string(std::string_view)>& render);
 
 /// A name as SQL spells an identifier.
 std::string quote_identifier(std::string_view name);

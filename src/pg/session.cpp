@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "core/backoff.hpp"
 #include "core/text.hpp"
 #include "os/clock.hpp"
 #include "os/host.hpp"
 #include "pg/errors.hpp"
+#include "pg/sql.hpp"
 
 namespace pgsolo::pg {
 namespace {
@@ -39,7 +41,6 @@ bool Session::connect() {
   if (connected()) return false;
   try {
     open();
-    look();
     if (pinned() && server_.proxied) pin_through_proxy();
   } catch (...) {
     disconnect();
@@ -62,37 +63,40 @@ std::string Session::conninfo(const std::string& attributes) const {
 
 void Session::open() {
   const Limit limit = bounded(60s);
-  try {
+  const auto log_in = [&](const std::string& attributes) -> std::optional<SqlError> {
     try {
-      connection_ = std::make_unique<Connection>(
-          conninfo(options_.access == Access::read ? "primary" : "read-write"), limit);
+      connection_ = std::make_unique<Connection>(conninfo(attributes), limit);
     } catch (const SqlError& error) {
-      if (options_.access != Access::read || !found_only_standbys(error)) throw;
-      connection_ = std::make_unique<Connection>(conninfo("any"), limit);
+      return error;
+    } catch (const NoAnswer&) {
+      target_.rotate_hosts();
+      throw;
     }
-  } catch (const SqlError& error) {
-    throw_connect_failure(error);
-  } catch (const NoAnswer&) {
-    target_.rotate_hosts();
-    throw;
-  }
+    look();
+    return std::nullopt;
+  };
+  const bool reading = options_.access == Access::read;
+  const std::optional<SqlError> failure = log_in(reading ? "primary" : "read-write");
+  // libpq believes what is announced at login, and PgBouncer goes on announcing a standby after its
+  // promotion. So the server itself has the last word.
+  if (failure && (!found_only_standbys(*failure) || log_in("any"))) throw_connect_failure(*failure);
+  if (reading || !server_.read_only) return;
+  if (failure) throw_connect_failure(*failure);
+  throw UnsafeSetup(standby_message());
 }
 
-/// Reads only: behind a transaction pooler, a setting would leak to other clients.
 void Session::look() {
-  const Row row = to_rows(execute(R"(
-      SET LOCAL statement_timeout = 0; SET LOCAL datestyle = iso;
-      SELECT pg_backend_pid() AS pid, current_user AS role, current_database() AS database,
-             pg_is_in_recovery() AS standby, current_setting('synchronous_commit') AS commit,
-             current_setting('default_transaction_isolation') AS isolation,
-             EXISTS (SELECT FROM pg_stat_get_wal_senders()) AS senders, clock_timestamp() AS now)"))
-                      .at(0);
+  const Row row =
+      to_rows(execute(fmt::format("SET LOCAL statement_timeout = 0; SET LOCAL datestyle = iso; {}",
+                                  sql::look.text)))
+          .at(0);
   server_ = {.backend = row.integer("pid"),
              .role = row.text("role"),
              .database = row.text("database"),
              .version = connection_->link().server_version(),
              .proxied = row.integer("pid") != connection_->link().announced_pid(),
              .standby = row.flag("standby"),
+             .read_only = row.flag("read_only"),
              .has_wal_senders = row.flag("senders"),
              .remote_apply = row.text("commit") == "remote_apply",
              .read_committed = row.text("isolation") == "read committed",
@@ -101,15 +105,14 @@ void Session::look() {
     throw UnsafeSetup(fmt::format("the server is PostgreSQL {}; pgsolo needs 14 or newer",
                                   server_.version / 10000));
   }
-  if (server_.standby && options_.access != Access::read) throw UnsafeSetup(standby_message());
 }
 
 Pooling Session::pooling() {
   if (!server_.proxied) return Pooling::none;
   if (!pooling_) {
-    call(options_.patience, [this](Link& /*link*/) {
+    call(options_.timeout, [this](Link& /*link*/) {
       pooling_ =
-          probe_pooler(*connection_, server_.backend, conninfo("any"), bounded(options_.patience));
+          probe_pooler(*connection_, server_.backend, conninfo("any"), bounded(options_.timeout));
       return Table{};
     });
   }
@@ -122,10 +125,8 @@ void Session::pin_through_proxy() {
   const std::string message = fmt::format("{}; {}", pooler_problem(mode), pooler_fix(mode));
   if (mode != Pooling::session) throw UnsafeSetup(message);
   if (!known) reporter_.warn("pooler", message);
-  const Rows set =
-      transact({{"SELECT set_config('idle_session_timeout', {limit}, false) WHERE pg_backend_pid() "
-                 "= {backend}",
-                 {{"limit", idle_limit_ms()}, {"backend", server_.backend}}}});
+  const Rows set = transact(
+      {{sql::limit_idle_time, {{"limit", idle_limit_ms()}, {"backend", server_.backend}}}});
   if (set.empty()) throw_backend_changed();
 }
 
@@ -138,7 +139,7 @@ std::int64_t Session::idle_limit_ms() const {
 std::string Session::settings() const {
   if (configured_) return "";
   std::vector<std::string> settings{"statement_timeout = 0",
-                                    fmt::format("lock_timeout = {}", options_.patience / 2 / 1ms),
+                                    fmt::format("lock_timeout = {}", options_.timeout / 2 / 1ms),
                                     "datestyle = iso",
                                     "client_min_messages = warning",
                                     "jit = off",
@@ -157,14 +158,14 @@ std::string Session::settings() const {
   return sql;
 }
 
-Limit Session::bounded(Duration patience) const {
-  return {std::min(limit_.deadline, os::now() + patience), limit_.interrupt};
+Limit Session::bounded(Duration timeout) const {
+  return {std::min(limit_.deadline, os::now() + timeout), limit_.interrupt};
 }
 
-Table Session::call(Duration patience, const std::function<Table(Link&)>& body) {
+Table Session::call(Duration timeout, const std::function<Table(Link&)>& body) {
   if (!connected()) throw Unavailable("the connection to the database was lost");
   try {
-    return connection_->within(bounded(patience), body);
+    return connection_->within(bounded(timeout), body);
   } catch (const SqlError& error) {
     if (connection_->link().is_open() && !is_outage(error)) throw;
     disconnect();
@@ -177,7 +178,7 @@ Table Session::call(Duration patience, const std::function<Table(Link&)>& body) 
 }
 
 Table Session::execute(const std::string& sql) {
-  return call(options_.patience, [&sql](Link& link) {
+  return call(options_.timeout, [&sql](Link& link) {
     link.take_notices();
     Table table = link.execute(sql);
     if (contains(link.take_notices(), "SyncRepWaitForLSN")) {
@@ -196,41 +197,40 @@ void Session::send_preparations(const std::string& sql) {
   }
 }
 
-void Session::rehearse(const std::vector<Query>& statements) {
+void Session::prepare(const std::vector<Query>& queries) {
   if (!direct() || !connected()) return;
   std::string sql;
-  for (const Query& statement : statements) {
-    if (statement.label.empty() || statements_.prepared(statement)) continue;
-    sql += statements_.prepare(statement) + ";\n";
-    sql += fmt::format("EXPLAIN (COSTS OFF) {};\n",
-                       statements_.render(statement, connection_->link()));
+  for (const Query& query : queries) {
+    if (query.use == Use::seldom || statements_.prepared(query)) continue;
+    sql += statements_.prepare(query.statement) + ";\n";
+    sql += fmt::format("EXPLAIN (COSTS OFF) {};\n", statements_.render(query, connection_->link()));
   }
   if (!sql.empty()) send_preparations(sql);
 }
 
-Rows Session::transact(const std::vector<Query>& statements) {
+Rows Session::transact(const std::vector<Query>& queries) {
   try {
-    return commit(statements);
+    return commit(queries);
   } catch (const SqlError& error) {
     // A full NOTIFY queue fails the commit, so nothing tells which statement was at fault.
-    std::vector<Query> needed = statements;
-    if (std::erase_if(needed, std::mem_fn(&Query::hint)) > 0 && connected())
-      return transact(needed);
+    std::vector<Query> needed = queries;
+    const auto is_hint = [](const Query& query) { return query.use == Use::hint; };
+    if (std::erase_if(needed, is_hint) > 0 && connected()) return transact(needed);
     if (error.state() != state::insufficient_privilege) throw;
-    throw UnsafeSetup(
+    throw MissingPrivilege(
         fmt::format("role {} lacks a privilege ({}); as the database's owner, run: {}",
                     server_.role, error.what(), grant_command(server_)));
   }
 }
 
-Rows Session::commit(const std::vector<Query>& statements) {
+Rows Session::commit(const std::vector<Query>& queries) {
   if (!connected()) throw Unavailable("the connection to the database was lost");
   std::string sql = settings();
-  for (const Query& statement : statements) {
-    if (direct() && statements_.recurs(statement))
-      send_preparations(statements_.prepare(statement));
-    if (!statement.label.empty()) sql += fmt::format("/* {} */ ", statement.label);
-    sql += statements_.render(statement, connection_->link()) + ";\n";
+  for (const Query& query : queries) {
+    if (direct() && statements_.recurs(query))
+      send_preparations(statements_.prepare(query.statement));
+    if (!query.statement.label.empty()) sql += fmt::format("/* {} */ ", query.statement.label);
+    sql += statements_.render(query, connection_->link()) + ";\n";
   }
   Backoff backoff(10ms, 500ms);
   for (int tries = 1;; ++tries) {
@@ -239,6 +239,11 @@ Rows Session::commit(const std::vector<Query>& statements) {
       configured_ = direct();
       return rows;
     } catch (const SqlError& error) {
+      if (error.state() == state::read_only) {
+        // A pooler has led us to a standby, or the server has gone read-only under us.
+        disconnect();
+        throw Unavailable(standby_message(), exit_code::unsafe);
+      }
       if (!is_conflict(error)) throw;
       if (tries == tries_per_transaction) {
         disconnect();
@@ -258,7 +263,7 @@ Table Session::evaluate(const std::string& sql, Duration timeout) {
                   timeout / 1ms, idle_limit_ms()));
   try {
     Table table =
-        call(timeout + options_.patience, [&sql](Link& link) { return link.execute_one(sql); });
+        call(timeout + options_.timeout, [&sql](Link& link) { return link.execute_one(sql); });
     execute("ROLLBACK");
     return table;
   } catch (const SqlError&) {
@@ -269,7 +274,7 @@ Table Session::evaluate(const std::string& sql, Duration timeout) {
 
 void Session::listen(const std::string& channel) {
   if (!pinned() || listening_ == channel) return;
-  transact({{"UNLISTEN *", {}}, {"LISTEN " + quote_identifier(channel), {}}});
+  transact({utility("UNLISTEN *; LISTEN " + quote_identifier(channel))});
   listening_ = channel;
 }
 

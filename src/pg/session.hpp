@@ -29,7 +29,7 @@ struct SessionOptions {
   /// A pinned session that is silent for the bound is ended by the server, and its locks freed.
   Terms terms;
   /// How long one statement may take.
-  Duration patience = std::chrono::seconds{10};
+  Duration timeout = std::chrono::seconds{10};
 };
 
 /// What the first query on a connection found.
@@ -40,6 +40,8 @@ struct Server {
   int version = 0;
   bool proxied = false;
   bool standby = false;
+  /// True of a standby too.
+  bool read_only = false;
   bool has_wal_senders = false;
   bool remote_apply = false;
   bool read_committed = false;
@@ -67,12 +69,12 @@ class Session {
   /// A deadlock or a serialization failure is retried whole.
   ///
   /// Throws Unavailable, having dropped the connection, if the commit wasn't acknowledged;
-  /// UnsafeSetup for a missing privilege; and SqlError for the rest.
-  Rows transact(const std::vector<Query>& statements);
+  /// MissingPrivilege; and SqlError for the rest.
+  Rows transact(const std::vector<Query>& queries);
 
-  /// Has the server plan the labelled statements ahead, for when they will be in a hurry.
+  /// Has the server plan the frequent statements ahead, for when they will be in a hurry.
   /// It runs none of them, and does nothing behind a pooler.
-  void rehearse(const std::vector<Query>& statements);
+  void prepare(const std::vector<Query>& queries);
 
   /// Runs a user's single statement in a read-only transaction. Throws as `transact` does, but
   /// SqlError for whatever is wrong with the statement.
@@ -88,6 +90,8 @@ class Session {
   Pooling pooling();
 
   [[nodiscard]] bool pinned() const { return options_.access == Access::pinned; }
+  /// Whether the backend is certainly ours alone.
+  [[nodiscard]] bool direct() const { return pinned() && !server_.proxied; }
   [[nodiscard]] const Server& server() const { return server_; }
   [[nodiscard]] Reporter& reporter() const { return reporter_; }
 
@@ -98,23 +102,18 @@ class Session {
   [[nodiscard]] RunId new_run_id() const;
   [[nodiscard]] std::string channel() const { return "pgsolo_" + id_; }
 
-  /// SQL for the channel of the session that made the `id` column.
-  static constexpr std::string_view channel_of_id = "'pgsolo_' || left(id, 16)";
-
  private:
   void open();
   void look();
   void pin_through_proxy();
   [[nodiscard]] std::string conninfo(const std::string& attributes) const;
-  /// Whether the backend is certainly ours alone.
-  [[nodiscard]] bool direct() const { return pinned() && !server_.proxied; }
   [[nodiscard]] std::string settings() const;
   [[nodiscard]] std::int64_t idle_limit_ms() const;
-  [[nodiscard]] Limit bounded(Duration patience) const;
+  [[nodiscard]] Limit bounded(Duration timeout) const;
   void send_preparations(const std::string& sql);
-  Table call(Duration patience, const std::function<Table(Link&)>& body);
+  Table call(Duration timeout, const std::function<Table(Link&)>& body);
   Table execute(const std::string& sql);
-  Rows commit(const std::vector<Query>& statements);
+  Rows commit(const std::vector<Query>& queries);
 
   Target target_;
   SessionOptions options_;

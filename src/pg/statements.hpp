@@ -17,13 +17,14 @@ class Statements {
 
   /// A PREPARE statement. Once it is made, `render` relies on it, so if it fails, the connection
   /// must be dropped.
-  std::string prepare(const Query& query);
+  std::string prepare(const Statement& statement);
 
   [[nodiscard]] std::string render(const Query& query, Link& link) const;
 
  private:
   /// By text. The name is empty until the statement is prepared.
-  std::map<std::string, std::string> names_;
+  std::map<std::string_view, std::string> names_;
+  int count_ = 0;
 };
 
 }  // namespace pgsolo::pg

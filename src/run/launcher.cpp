@@ -8,8 +8,6 @@
 #include "core/text.hpp"
 #include "os/clock.hpp"
 #include "os/process.hpp"
-#include "run/keeper.hpp"
-#include "run/release.hpp"
 
 namespace pgsolo::run {
 namespace {
@@ -67,7 +65,7 @@ int Finished::exit_code() const {
   return result.exit_code.value_or(exit_code::internal);
 }
 
-Launcher::Launcher(pg::Target target, const Request& request, Job job,
+Launcher::Launcher(pg::Target target, const protocol::Request& request, Job job,
                    const os::InheritedSignals& inherited, Reporter& reporter)
     : request_(request),
       job_(std::move(job)),
@@ -75,39 +73,39 @@ Launcher::Launcher(pg::Target target, const Request& request, Job job,
       reporter_(reporter),
       quit_signals_(signals_while_idle(true, job_.on_signal, inherited)),
       idle_signals_(signals_while_idle(false, job_.on_signal, inherited)),
-      ledger_(std::move(target), session_options(request), reporter) {
+      client_(std::move(target), request, reporter) {
   job_.plan.grace = request.terms.grace;
   os::block_signals(os::signal_set({SIGPIPE}));
 }
 
-Launched Launcher::launch(Contender& contender) {
+Launched Launcher::launch(protocol::Claimant& claimant) {
   if (!guard_ || !guard_->reusable()) {
-    ledger_.session().disconnect();
+    ledger().disconnect();
     guard_.emplace(job_.plan, inherited_);
   }
   guard::Guard& guard = *guard_;
-  const RunId id = ledger_.session().new_run_id();
+  const RunId id = client_.new_run_id();
   guard.prepare(id);
 
-  const auto on_sleep = [this](const std::string& state) {
+  client_.hooks.on_waiting = [this](const std::string& state) {
     drop_idle_signals();
     if (job_.on_waiting) job_.on_waiting(state);
   };
-  Acquired acquired;
+  protocol::Acquired acquired;
   try {
-    acquired = acquire(ledger_, contender, request_, id, {quit_signals_.fd(), on_sleep});
+    acquired = client_.acquire(claimant, id, quit_signals_.fd());
   } catch (...) {
     guard.settled();
     throw;
   }
-  const auto* grant = std::get_if<Grant>(&acquired);
+  const auto* grant = std::get_if<protocol::Grant>(&acquired);
   Launched launched;
   if (grant == nullptr) {
     take_quit_signal();
-    launched = std::get<Refusal>(acquired);
+    launched = std::get<protocol::Refusal>(acquired);
   } else if (job_.on_signal != OnSignal::drain && take_quit_signal()) {
-    release(ledger_, request_, *grant, {.began = false}, os::now(), 2s, -1);
-    launched = Refusal{Refusal::Reason::interrupted, ""};
+    client_.release(*grant, {.began = false}, os::now(), 2s, -1);
+    launched = protocol::refusal::Interrupted{};
   } else {
     launched = run_command(guard, *grant);
   }
@@ -115,13 +113,13 @@ Launched Launcher::launch(Contender& contender) {
   return launched;
 }
 
-Finished Launcher::run_command(guard::Guard& guard, const Grant& grant) {
+Finished Launcher::run_command(guard::Guard& guard, const protocol::Grant& grant) {
   drop_idle_signals();
   const std::optional<pid_t> command =
       guard.await_ready(std::min(grant.deadline, os::now() + request_.terms.lease));
   Finished finished{.ending = {.cause = guard::Cause::orphaned, .exec_error = ECANCELED},
                     .trouble = "the guard process died before the command could start"};
-  if (command) finished = attend(guard, grant, *command);
+  if (command) finished = supervise_command(guard, grant, *command);
   const Instant ended_at = os::now();
   finished.grant = grant;
   finished.result = guard::result_of(finished.ending);
@@ -130,17 +128,19 @@ Finished Launcher::run_command(guard::Guard& guard, const Grant& grant) {
   // A lost run needn't be recorded by us, and a launcher that was told to end shouldn't linger.
   const bool hurried = finished.result.outcome == Outcome::lost ||
                        (quit_signal_ && finished.result.outcome != Outcome::succeeded);
-  const Duration patience = hurried ? 2s : std::max<Duration>(request_.terms.bound(), 30s);
-  release(ledger_, request_, grant, finished.result, ended_at, patience, quit_signals_.fd());
+  const Duration timeout = hurried ? 2s : std::max<Duration>(request_.terms.bound(), 30s);
+  client_.release(grant, finished.result, ended_at, timeout, quit_signals_.fd());
   take_quit_signal();
   return finished;
 }
 
-Finished Launcher::attend(guard::Guard& guard, const Grant& grant, pid_t command) {
-  // The keeper's thread writes these, and they are read once it has ended.
+Finished Launcher::supervise_command(guard::Guard& guard, const protocol::Grant& grant,
+                                     pid_t command) {
+  // The thread that renews writes these, and they are read once it has ended.
   std::string loss;
   std::string stopper;
-  const auto on_lost = [&](const std::string& reason) {
+  client_.hooks.on_renewed = [&guard](Instant deadline) { guard.extend(deadline); };
+  client_.hooks.on_lost = [&](const std::string& reason) {
     loss = reason;
     if (job_.plan.stop_when_lost) return guard.stop(guard::Cause::lease);
     reporter_.warn("on-lost",
@@ -148,21 +148,24 @@ Finished Launcher::attend(guard::Guard& guard, const Grant& grant, pid_t command
                                "continue, and another host may now run the task too",
                                reason));
   };
-  const auto on_stop_request = [&](const std::string& who) {
+  client_.hooks.on_stop_request = [&](const std::string& who) {
     stopper = "pgsolo stop, from " + who;
     guard.stop(guard::Cause::request);
   };
-  std::optional<Keeper> keeper;
   const auto on_started = [&] {
-    keeper.emplace(ledger_, request_, grant, !job_.plan.stop_when_lost,
-                   Keeper::Hooks{[&guard](Instant deadline) { guard.extend(deadline); }, on_lost,
-                                 on_stop_request});
+    client_.start_renewing(grant, !job_.plan.stop_when_lost);
     if (job_.on_started) job_.on_started(grant);
   };
-  const guard::Start start{grant.deadline, variables_for(grant), grant.joined};
-  const Supervised supervised =
-      supervise(guard, command, start, job_.on_signal, inherited_, reporter_, on_started);
-  keeper.reset();
+  const guard::Start start{grant.deadline, grant.run.token, variables_for(grant), grant.run.joined};
+  Supervised supervised;
+  try {
+    supervised =
+        supervise(guard, command, start, job_.on_signal, inherited_, reporter_, on_started);
+  } catch (...) {
+    client_.stop_renewing();
+    throw;
+  }
+  client_.stop_renewing();
 
   if (supervised.quit_signal) quit_signal_ = supervised.quit_signal;
   keyboard_interrupt_ = supervised.keyboard_interrupt;
@@ -176,7 +179,7 @@ Finished Launcher::attend(guard::Guard& guard, const Grant& grant, pid_t command
           .trouble = explain(supervised.ending, job_.plan, loss, stopper)};
 }
 
-std::vector<std::string> Launcher::variables_for(const Grant& grant) const {
+std::vector<std::string> Launcher::variables_for(const protocol::Grant& grant) const {
   const Lease& run = grant.run;
   std::vector<std::string> runs = request_.enclosing;
   runs.push_back(run.id.text);
@@ -184,7 +187,7 @@ std::vector<std::string> Launcher::variables_for(const Grant& grant) const {
                                      fmt::format("PGSOLO_TOKEN={}", value_of(grant.token)),
                                      "PGSOLO_RUNS=" + join(runs, ",")};
   // Another task's key must not show through, but that of a joined run does.
-  if (!grant.joined) variables.insert(variables.end(), {"PGSOLO_ONCE", "PGSOLO_ATTEMPT"});
+  if (!run.joined) variables.insert(variables.end(), {"PGSOLO_ONCE", "PGSOLO_ATTEMPT"});
   if (!run.once.empty()) variables.push_back("PGSOLO_ONCE=" + run.once);
   if (!run.item.empty()) variables.push_back("PGSOLO_ITEM=" + run.item);
   if (grant.attempt > 0) variables.push_back(fmt::format("PGSOLO_ATTEMPT={}", grant.attempt));

@@ -6,7 +6,7 @@
 #include <variant>
 
 #include "guard/guard.hpp"
-#include "run/acquire.hpp"
+#include "run/lease_client.hpp"
 #include "run/supervise.hpp"
 
 namespace pgsolo::run {
@@ -16,12 +16,12 @@ struct Job {
   guard::Plan plan;
   OnSignal on_signal = OnSignal::forward;
   std::function<void(const std::string& state)> on_waiting;
-  std::function<void(const Grant&)> on_started;
+  std::function<void(const protocol::Grant&)> on_started;
 };
 
 /// A command that was granted its lease, and is over.
 struct Finished {
-  Grant grant;
+  protocol::Grant grant;
   guard::Ending ending;
   Result result;
   Duration duration{0};
@@ -32,17 +32,17 @@ struct Finished {
   [[nodiscard]] int exit_code() const;
 };
 
-using Launched = std::variant<Finished, Refusal>;
+using Launched = std::variant<Finished, protocol::Refusal>;
 
 /// The one path that run, lead, cron and work all take: acquire, start, renew, supervise,
 /// release. It takes over the process's signals, so there is one launcher in a process.
 class Launcher {
  public:
-  Launcher(pg::Target target, const Request& request, Job job,
+  Launcher(pg::Target target, const protocol::Request& request, Job job,
            const os::InheritedSignals& inherited, Reporter& reporter);
 
-  /// Runs the command once, if the contender gets a lease.
-  Launched launch(Contender& contender);
+  /// Runs the command once, if the claimant gets a lease.
+  Launched launch(protocol::Claimant& claimant);
 
   /// Sleeps, unless a signal asks the launcher to end.
   void rest(Duration duration);
@@ -52,16 +52,16 @@ class Launcher {
   [[nodiscard]] bool keyboard_interrupt() const { return keyboard_interrupt_; }
 
   /// For reading between runs.
-  pg::Ledger& ledger() { return ledger_; }
+  store::Ledger& ledger() { return client_.ledger(); }
 
  private:
-  Finished run_command(guard::Guard& guard, const Grant& grant);
-  Finished attend(guard::Guard& guard, const Grant& grant, pid_t command);
-  [[nodiscard]] std::vector<std::string> variables_for(const Grant& grant) const;
+  Finished run_command(guard::Guard& guard, const protocol::Grant& grant);
+  Finished supervise_command(guard::Guard& guard, const protocol::Grant& grant, pid_t command);
+  [[nodiscard]] std::vector<std::string> variables_for(const protocol::Grant& grant) const;
   bool take_quit_signal();
   void drop_idle_signals();
 
-  const Request& request_;
+  const protocol::Request& request_;
   Job job_;
   const os::InheritedSignals& inherited_;
   Reporter& reporter_;
@@ -70,7 +70,7 @@ class Launcher {
   os::SignalQueue idle_signals_;
   std::optional<os::Signal> quit_signal_;
   bool keyboard_interrupt_ = false;
-  pg::Ledger ledger_;
+  LeaseClient client_;
   /// Goes first, so that on any way out the command has ended before the lock is dropped.
   std::optional<guard::Guard> guard_;
 };

@@ -256,5 +256,53 @@ TEST_F(Modes, ATermThatIsOnlyPassedOnLeavesANestedRunItsSuccess) {
   EXPECT_EQ(db.sql("SELECT done FROM pgsolo.once"), "t");
 }
 
+TEST_F(Modes, AJoinedRunsKeyExcludesOtherRunsOfThatKeyAndNothingElse) {
+  for (const Words& mode : {Words{"--shared"}, Words{"--slots", "2"}}) {
+    const std::string task = mode.front().substr(2);
+    const Words run = Words{"run", task} + mode;
+    const Words joined = run + Words{"--", program} + run;
+    Process& outer = hold(task, joined + Words{"--once", "k"});
+    EXPECT_TRUE(exits(pgsolo(run + Words{"--once", "k", "--", "true"}), 75));
+    EXPECT_TRUE(exits(pgsolo(joined + Words{"--once", "k", "--", "true"}), 75));
+    EXPECT_TRUE(silent(pgsolo(joined + Words{"--once", "other", "--", "true"})));
+    EXPECT_EQ(json_size(pgsolo({"status", task, "--json"}).out, "/0/holders"), 1);
+    Process& waiter = line_up("never", run + Words{"--once", "k", "--wait"});
+    stage.release(task);
+    EXPECT_TRUE(silent(outer.wait()));
+    EXPECT_TRUE(silent(waiter.wait()));
+  }
+  EXPECT_FALSE(stage.saw("start", "never"));
+  // Only the outer runs count.
+  EXPECT_EQ(
+      db.sql(
+          "SELECT sum(succeeded), sum(failed), (SELECT count(*) FROM pgsolo.run) FROM pgsolo.task"),
+      "4|2|6");
+}
+
+TEST_F(Modes, AKeyThatIsRunningKeepsOutAJoinedRunUnlessThatIsInsideIt) {
+  const Words run{"run", "t", "--shared"};
+  const Words once{"--once", "k", "--"};
+  hold("a", run + Words{"--once", "k"}, {"shared"});
+  EXPECT_TRUE(exits(pgsolo(run + Words{"--", program} + run + once + Words{"true"}), 75));
+  EXPECT_EQ(shell("p='pgsolo run u --once k --'; $p $p $p echo ran").out, "ran\n");
+}
+
+TEST_F(Modes, StepsOfOneRunTakeTurnsAtAKeyEvenIfOneIsKilled) {
+  const std::string step = join(Words{"pgsolo run t --once k --wait"} + stage.probe("step"), " ");
+  write_text(stage / "script", fmt::format("{0} & {0} & {0} & wait", step));
+  Process& outer = start({"run", "t", "--", "sh", stage / "script"});
+  stage.await_starts(1);
+  ::kill(std::stoi(db.sql("SELECT pid FROM pgsolo.lease WHERE once = 'k'")), SIGKILL);
+  stage.await_starts(2);
+  stage.release_all();
+  EXPECT_TRUE(exits(outer.wait(), 0));
+  EXPECT_EQ(db.sql("SELECT attempts, done FROM pgsolo.once"), "2|t");
+}
+
+TEST_F(Modes, AJoinedRunsKeyIsLeasedForAsLongAsTheEnclosingRunsTask) {
+  hold("a", {"run", "t", "--lease", "5m", "--", program, "run", "t", "--once", "k"});
+  EXPECT_EQ(db.sql("SELECT length_us / 1000000 FROM pgsolo.lease WHERE once = 'k'"), "300");
+}
+
 }  // namespace
 }  // namespace pgsolo::test

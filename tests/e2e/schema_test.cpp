@@ -1,5 +1,7 @@
-#include "pg/schema.hpp"
+#include "store/schema.hpp"
 
+#include "pg/sql.hpp"
+#include "store/sql.hpp"
 #include "support/fixture.hpp"
 
 namespace pgsolo::test {
@@ -62,16 +64,16 @@ TEST_F(Schema, AMigrationKeepsTheDataAndIsAllOrNothing) {
   Reporter quiet;
   pg::Session session(pg::Target(db.url()), {}, quiet);
   session.connect();
-  pg::Migrations steps = pg::migrations();
+  store::Migrations steps = store::migrations();
   steps.emplace_back("ALTER TABLE pgsolo.once ADD COLUMN later integer DEFAULT 7;");
   steps.emplace_back("PERFORM 1 / 0;");
-  EXPECT_THROW(pg::ensure_schema(session, steps), pg::SqlError);
-  EXPECT_EQ(pg::schema_version(session), std::ssize(pg::migrations()));
+  EXPECT_THROW(store::ensure_schema(session, steps), pg::SqlError);
+  EXPECT_EQ(store::schema_version(session), std::ssize(store::migrations()));
 
   steps.back() = "UPDATE pgsolo.once SET later = later + 1;";
-  pg::ensure_schema(session, steps);
-  session.transact({{pg::schema_sql(steps), {}}});
-  EXPECT_EQ(pg::schema_version(session), std::ssize(steps));
+  store::ensure_schema(session, steps);
+  session.transact({pg::utility(store::schema_sql(steps))});
+  EXPECT_EQ(store::schema_version(session), std::ssize(steps));
   EXPECT_EQ(db.sql("SELECT key, done, later FROM pgsolo.once"), "k|t|8");
 }
 
@@ -85,6 +87,24 @@ TEST_F(Schema, ADumpRestoresWithItsKeysAndItems) {
   EXPECT_TRUE(silent(pgsolo({"run", "t", "--once", "k", "-d", other.url(), "--", "false"})));
   EXPECT_EQ(pgsolo({"work", "q", "--drain", "-d", other.url(), "-c", "echo $PGSOLO_ITEM"}).out,
             "item\n");
+}
+
+TEST_F(Schema, FitsEveryStatement) {
+  pgsolo({"init"});
+  Client client(db.url());
+  pg::Statements statements;
+  std::vector<pg::Statement> all(store::sql::all.begin(), store::sql::all.end());
+  all.insert(all.end(), pg::sql::all.begin(), pg::sql::all.end());
+  for (const pg::Statement& statement : all) {
+    EXPECT_NO_THROW(client(statements.prepare(statement))) << statement.text;
+  }
+  std::size_t files = 0;
+  for (const auto& file : std::filesystem::recursive_directory_iterator(SOURCE_DIR "/src")) {
+    if (file.path().parent_path().filename() != "sql") continue;
+    ++files;
+    EXPECT_TRUE(read_text(file).starts_with("-- ")) << file << " doesn't start with its reason";
+  }
+  EXPECT_EQ(client("SELECT count(*) FROM pg_prepared_statements"), std::to_string(files));
 }
 
 }  // namespace

@@ -13,11 +13,10 @@ function(pgsolo_sabotage safeguard file original replacement)
   target_link_libraries(pgsolo_without_${safeguard} PRIVATE pgsolo_internal)
 endfunction()
 
-pgsolo_sabotage(takeover_wait run/succession.cpp
-  "os::now() >= vigil_.dead_at(lease)" "pg::try_lock(ledger.session(), lease.keys, lease.mode)")
-pgsolo_sabotage(guard_deadline guard/tree.cpp "if (plan_.stop_when_lost) set_deadline" "if (false) set_deadline")
-pgsolo_sabotage(promotion_wait run/succession.cpp "if (now >= safe_at) return" "if (true) return")
-set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/takeover_wait.cpp PROPERTY COMPILE_OPTIONS -include pg/locks.hpp)
+pgsolo_sabotage(takeover_wait protocol/claimant.cpp
+  "context.host.now() >= expiry.dead_at(lease)" "context.ledger.try_lock(lease.keys, lease.mode)")
+pgsolo_sabotage(guard_deadline guard/tree.cpp "if (plan_.stop_when_lost) deadline_" "if (false) deadline_")
+pgsolo_sabotage(promotion_wait protocol/promotion_wait.cpp "if (now >= safe_at) return" "if (true) return")
 
 add_executable(chaos chaos/faults.cpp chaos/main.cpp chaos/world.cpp)
 target_link_libraries(chaos PRIVATE test_support)

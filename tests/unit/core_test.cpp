@@ -2,12 +2,10 @@
 
 #include <random>
 
-#include "core/admission.hpp"
 #include "core/duration.hpp"
 #include "core/failure.hpp"
-#include "core/terms.hpp"
+#include "core/names.hpp"
 #include "core/text.hpp"
-#include "core/vigil.hpp"
 
 namespace pgsolo {
 namespace {
@@ -80,84 +78,6 @@ TEST(Lines, AreTheSameHoweverTheFileWasSaved) {
   EXPECT_EQ(split_lines("\xFF\xFE\x3D\xD8\x18\xDC\xAC\x20"), Words{"\xF0\x9F\x90\x98€"});
   EXPECT_THROW(split_lines("\xFF\xFE\x3D\xD8\xAC\x20"), BadInput);
   EXPECT_EQ(split_lines(""), Words{});
-}
-
-TEST(Vigil, WaitsForTheRunsOwnBoundFromItsLastSignOfLife) {
-  Lease run{.id = {"a"}, .bound = 10s};
-  const Instant start{100s};
-  Vigil vigil;
-  vigil.observe({run}, start);
-  vigil.observe({run}, start + 5s);
-  EXPECT_EQ(vigil.dead_at(run), start + silence_needed(10s));
-  EXPECT_FALSE(vigil.saw_renewal(run));
-  ++run.renewals;
-  vigil.observe({run}, start + 6s);
-  EXPECT_EQ(vigil.dead_at(run), start + 6s + silence_needed(10s));
-  EXPECT_TRUE(vigil.saw_renewal(run));
-  vigil.restart();
-  vigil.observe({run}, start + 9s);
-  EXPECT_EQ(vigil.dead_at(run), start + 9s + silence_needed(10s));
-  EXPECT_GT(silence_needed(10s), 10s + backstop_delay);
-}
-
-TEST(Admission, FollowsTheModesAndTheLine) {
-  const WallTime now{1000s};
-  const auto lease = [&](LeaseState state, Mode mode, Duration age, const std::string& key = "k",
-                         const Words& keys = {"k"}) {
-    return Lease{.key = key,
-                 .id = {std::to_string(age.count())},
-                 .state = state,
-                 .keys = keys,
-                 .mode = mode,
-                 .slots = mode == Mode::slots ? 2 : 0,
-                 .since = now - age,
-                 .renewed_at = now - (age > 100s ? age : 0s),
-                 .length = 60s,
-                 .bound = 70s};
-  };
-  using enum LeaseState;
-  using enum Mode;
-  struct Scenario {
-    const char* name;
-    Mode mode;
-    std::vector<Lease> leases;
-    bool admitted;
-  };
-  const Lease wants_both = lease(waiting, exclusive, 5s, "k", {"k", "other"});
-  const std::vector<Scenario> scenarios{
-      {"a free task", exclusive, {}, true},
-      {"a holder, however silent", exclusive, {lease(running, exclusive, 500s)}, false},
-      {"a fenced predecessor", exclusive, {lease(ended, exclusive, 1s)}, false},
-      {"a waiter", exclusive, {lease(waiting, shared, 1s)}, false},
-      {"a lapsed waiter", exclusive, {lease(waiting, exclusive, 500s)}, true},
-      {"shared beside shared",
-       shared,
-       {lease(running, shared, 2s), lease(waiting, shared, 1s)},
-       true},
-      {"shared behind an exclusive waiter",
-       shared,
-       {lease(running, shared, 2s), lease(waiting, exclusive, 1s)},
-       false},
-      {"a free slot", slots, {lease(running, slots, 1s)}, true},
-      {"a slot promised to a waiter",
-       slots,
-       {lease(running, slots, 2s), lease(waiting, slots, 1s)},
-       false},
-      {"slots beside shared", slots, {lease(running, shared, 1s)}, false},
-      {"a waiter that is held up elsewhere",
-       exclusive,
-       {wants_both, lease(running, exclusive, 9s, "other")},
-       true},
-      {"that waiter, once overtaken",
-       exclusive,
-       {wants_both, lease(running, exclusive, 1s, "other")},
-       false},
-  };
-  for (const Scenario& each : scenarios) {
-    const Applicant applicant{
-        .id = {"me"}, .keys = {"k"}, .mode = each.mode, .slots = each.mode == slots ? 2 : 0};
-    EXPECT_EQ(find_obstacles(applicant, each.leases, now).empty(), each.admitted) << each.name;
-  }
 }
 
 }  // namespace

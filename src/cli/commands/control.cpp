@@ -1,14 +1,16 @@
 // stop, pause, resume and forget: an operator's word to one task.
-#include "pg/control.hpp"
+#include "store/control.hpp"
 
 #include <algorithm>
 
 #include "cli/commands.hpp"
+#include "core/backoff.hpp"
 #include "core/duration.hpp"
 #include "os/clock.hpp"
 #include "os/host.hpp"
-#include "pg/reports.hpp"
-#include "pg/schema.hpp"
+#include "store/reports.hpp"
+#include "store/schema.hpp"
+#include "wording/wording.hpp"
 
 namespace pgsolo::cli {
 namespace {
@@ -18,7 +20,7 @@ using namespace std::chrono_literals;
 std::string who_am_i() { return printable(fmt::format("{}@{}", os::user_name(), os::host_name())); }
 
 void require_task(pg::Session& session, const TaskName& task, std::string_view otherwise = "") {
-  const std::vector<std::string> known = pg::task_names(session);
+  const std::vector<std::string> known = store::task_names(session);
   if (!contains(known, task.str()))
     throw BadInput(fmt::format("{}{}", no_such_task(task, known), otherwise));
 }
@@ -27,14 +29,14 @@ void require_task(pg::Session& session, const TaskName& task, std::string_view o
 std::string reason_to_give_up(const Lease& run, WallTime now, Duration waited) {
   if (now - run.renewed_at > Terms{.lease = run.length}.renewal_interval() + 2s) {
     const Duration left = run.renewed_at + run.bound - now;
-    return fmt::format("{} doesn't answer; {}", describe(run.owner),
+    return fmt::format("{} doesn't answer; {}", wording::describe(run.owner),
                        left > 0s
                            ? fmt::format("its lease runs out, and its command is dead, within {}",
                                          format_age(left))
                            : "its lease has run out, and the next run takes over");
   }
   if (waited > run.bound + 5s)
-    return fmt::format("{} can't end its command; see its log", describe(run.owner));
+    return fmt::format("{} can't end its command; see its log", wording::describe(run.owner));
   return "";
 }
 
@@ -44,10 +46,10 @@ int stop_command(const Context& context) {
   const TaskName task = context.task();
   pg::Session session = context.connect(pg::Access::write);
   require_task(session, task);
-  const std::vector<Lease> asked = pg::request_stop(session, task, who_am_i());
+  const std::vector<Lease> asked = store::request_stop(session, task, who_am_i());
   const Instant started = os::now();
   for (Backoff polls(20ms, 250ms);; session.wait(os::now() + polls.next(os::random64()))) {
-    auto [runs, now] = pg::read_runs(session, task);
+    auto [runs, now] = store::read_runs(session, task);
     std::erase_if(runs, [&asked](const Lease& run) {
       return std::none_of(asked.begin(), asked.end(),
                           [&run](const Lease& each) { return each.id == run.id; });
@@ -59,13 +61,14 @@ int stop_command(const Context& context) {
         throw Failure(exit_code::busy,
                       fmt::format("task {} has not stopped: {}", in_quotes(task.str()), reason));
     }
-    context.log.progress(fmt::format("waiting for {} to stop", describe(runs.front().owner)));
+    context.log.progress(
+        fmt::format("waiting for {} to stop", wording::describe(runs.front().owner)));
   }
   if (asked.empty())
     context.log.say(Level::notice, fmt::format("task {} is not running", in_quotes(task.str())));
   for (const Lease& run : asked)
     context.log.say(Level::state, fmt::format("task {} has ended on {}", in_quotes(task.str()),
-                                              describe(run.owner)));
+                                              wording::describe(run.owner)));
   context.log.progress("");
   return exit_code::ok;
 }
@@ -76,9 +79,9 @@ int pause_command(const Context& context) {
   pg::Session session = context.connect(pg::Access::write);
   if (!context.options.flag("new"))
     require_task(session, task, " (--new pauses a task before its first run)");
-  pg::ensure_schema(session);
-  pg::pause(session, task, who_am_i(), note);
-  const bool running = !pg::read_runs(session, task).first.empty();
+  store::ensure_schema(session);
+  store::pause(session, task, who_am_i(), note);
+  const bool running = !store::read_runs(session, task).leases.empty();
   context.log.say(Level::state,
                   fmt::format("task {} is paused{}", in_quotes(task.str()),
                               running ? "; the current run goes on, and pgsolo stop ends it" : ""));
@@ -91,7 +94,7 @@ int resume_command(const Context& context) {
   require_task(session, task);
   context.log.say(Level::state,
                   fmt::format("task {}{}", in_quotes(task.str()),
-                              pg::resume(session, task) ? " may run again" : " was not paused"));
+                              store::resume(session, task) ? " may run again" : " was not paused"));
   return exit_code::ok;
 }
 
@@ -103,13 +106,13 @@ int forget_command(const Context& context) {
   require_task(session, task);
   const std::string subject =
       fmt::format("key {} of task {}", in_quotes(key), in_quotes(task.str()));
-  for (const Lease& run : pg::read_runs(session, task).first) {
+  for (const Lease& run : store::read_runs(session, task).leases) {
     if (run.once == key)
       throw Failure(exit_code::busy,
                     fmt::format("{} is running on {}; forget it when that has ended", subject,
-                                describe(run.owner)));
+                                wording::describe(run.owner)));
   }
-  if (!pg::forget(session, task, key)) {
+  if (!store::forget(session, task, key)) {
     throw BadInput(
         fmt::format("{} is not on record; pgsolo history shows the keys, and run --force repeats a "
                     "period that has been pruned",

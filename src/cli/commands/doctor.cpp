@@ -7,11 +7,11 @@
 namespace pgsolo::cli {
 namespace {
 
-std::string finding_text(const pg::Finding& finding) {
+std::string finding_text(const report::Finding& finding) {
   constexpr std::size_t level_width = 9;
   constexpr std::size_t lead_width = 25;
-  Colour colour = finding.severity == pg::Severity::ok ? Colour::green : Colour::yellow;
-  if (finding.severity == pg::Severity::error) colour = Colour::red;
+  Colour colour = finding.severity == report::Severity::ok ? Colour::green : Colour::yellow;
+  if (finding.severity == report::Severity::error) colour = Colour::red;
   std::string lead(name_of(finding.severity));
   lead.resize(level_width, ' ');
   lead += finding.id;
@@ -29,12 +29,13 @@ int doctor_command(const Context& context) {
   const bool json = context.options.flag("json");
   const bool pooled = context.options.flag("pooled");
   pg::Session session = context.connect(pg::Access::read);
-  const std::vector<pg::Finding> findings = pg::diagnose(session, pooled);
+  const std::vector<report::Finding> findings =
+      report::diagnose(store::read_checkup(session), pooled);
   std::string text;
-  for (const pg::Finding& finding : findings) text += finding_text(finding);
+  for (const report::Finding& finding : findings) text += finding_text(finding);
   print(json ? findings_json(findings) : text);
-  const auto is_error = [](const pg::Finding& finding) {
-    return finding.severity == pg::Severity::error;
+  const auto is_error = [](const report::Finding& finding) {
+    return finding.severity == report::Severity::error;
   };
   return std::any_of(findings.begin(), findings.end(), is_error) ? exit_code::check_failed
                                                                  : exit_code::ok;

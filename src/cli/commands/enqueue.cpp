@@ -1,8 +1,8 @@
 #include <set>
 
 #include "cli/commands.hpp"
-#include "pg/queue.hpp"
-#include "pg/schema.hpp"
+#include "store/queue.hpp"
+#include "store/schema.hpp"
 
 namespace pgsolo::cli {
 namespace {
@@ -38,8 +38,8 @@ int enqueue_command(const Context& context) {
   const TaskName queue = context.task();
   const std::vector<std::string> items = read_items(context.invocation.operands);
   pg::Session session = context.connect(pg::Access::write);
-  pg::ensure_schema(session);
-  const std::int64_t added = pg::enqueue(session, queue, items);
+  store::ensure_schema(session);
+  const std::int64_t added = store::enqueue(session, queue, items);
   const std::int64_t known = std::ssize(items) - added;
   context.log.say(Level::state,
                   fmt::format("enqueued {} on {}{}", counted(added, "item"), in_quotes(queue.str()),

@@ -6,18 +6,18 @@
 namespace pgsolo::cli {
 namespace {
 
-std::string outcome_text(const pg::HistoryEntry& entry) {
+std::string outcome_text(const store::HistoryEntry& entry) {
   if (entry.outcome != "failed") return entry.outcome;
   return entry.signal ? "SIG" + os::signal_name(static_cast<int>(*entry.signal))
                       : fmt::format("exit {}", entry.exit_code.value_or(0));
 }
 
-std::string history_table(const std::vector<pg::HistoryEntry>& entries, WallTime now,
+std::string history_table(const std::vector<store::HistoryEntry>& entries, WallTime now,
                           bool one_task) {
   std::vector<std::string> headings{"STARTED", "OUTCOME", "TOOK", "WAITED", "HOST", "TOKEN"};
   if (!one_task) headings.insert(headings.begin(), "TASK");
   Table table(headings, one_task ? std::vector<std::size_t>{4} : std::vector<std::size_t>{0, 5});
-  for (const pg::HistoryEntry& entry : entries) {
+  for (const store::HistoryEntry& entry : entries) {
     std::vector<Cell> cells{{format_age(now - entry.started_at) + " ago"},
                             {outcome_text(entry), colour_of_outcome(entry.outcome)},
                             {format_age(entry.ended_at.value_or(now) - entry.started_at)},
@@ -41,13 +41,13 @@ int history_command(const Context& context) {
   const bool json = context.options.flag("json");
 
   pg::Session session = context.connect(pg::Access::read);
-  const std::vector<pg::HistoryEntry> entries = pg::read_history(session, task, limit);
+  const std::vector<store::HistoryEntry> entries = store::read_history(session, task, limit);
   if (json) {
     print(history_json(entries));
   } else if (!entries.empty()) {
     print(history_table(entries, session.server().time, task.has_value()));
   } else {
-    const std::vector<std::string> known = pg::task_names(session);
+    const std::vector<std::string> known = store::task_names(session);
     const bool mistyped = task && !contains(known, task->str());
     print(wrap("",
                mistyped ? no_such_task(*task, known)

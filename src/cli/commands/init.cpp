@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/table.hpp"
-#include "pg/schema.hpp"
+#include "store/schema.hpp"
 
 namespace pgsolo::cli {
 
@@ -12,18 +12,18 @@ int init_command(const Context& context) {
       });
   if (context.options.flag("print-sql")) {
     std::string script =
-        fmt::format("BEGIN ISOLATION LEVEL READ COMMITTED;\n{};\n", pg::schema_sql());
-    for (const std::string& role : roles) script += pg::grant_sql(role) + ";\n";
+        fmt::format("BEGIN ISOLATION LEVEL READ COMMITTED;\n{};\n", store::schema_sql());
+    for (const std::string& role : roles) script += store::grant_sql(role) + ";\n";
     print(script + "COMMIT;\n");
     return exit_code::ok;
   }
 
   pg::Session session = context.connect(pg::Access::write);
-  pg::ensure_schema(session);
+  store::ensure_schema(session);
   context.log.say(Level::state, fmt::format("the schema pgsolo in database {} is at version {}",
-                                            session.server().database, pg::migrations().size()));
+                                            session.server().database, store::migrations().size()));
   for (const std::string& role : roles) {
-    pg::grant(session, role);
+    store::grant(session, role);
     context.log.say(Level::state, fmt::format("role {} may run tasks", role));
   }
   return exit_code::ok;

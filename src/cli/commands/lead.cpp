@@ -1,7 +1,8 @@
 #include "cli/commands.hpp"
 #include "cli/launch.hpp"
+#include "core/backoff.hpp"
 #include "core/duration.hpp"
-#include "run/task_contender.hpp"
+#include "protocol/task_claimant.hpp"
 
 namespace pgsolo::cli {
 
@@ -9,7 +10,7 @@ using namespace std::chrono_literals;
 
 int lead_command(const Context& context) {
   const std::vector<std::string>& command = context.invocation.command;
-  run::Request request =
+  protocol::Request request =
       request_from(context.options, context.task(), command.front(), {.lease = 20s});
   request.wait = Duration::max();
   const bool restart = context.options.flag("restart");
@@ -24,7 +25,7 @@ int lead_command(const Context& context) {
   run::Job job = job_from(context.options, {.arguments = command, .variables = {"NOTIFY_SOCKET"}});
   job.on_signal = run::OnSignal::resign;
   job.on_waiting = [&announce](const std::string& state) { announce("standby: " + state); };
-  job.on_started = [&](const run::Grant& grant) {
+  job.on_started = [&](const protocol::Grant& grant) {
     const std::string line = fmt::format("leading task {} with token {}", in_quotes(grant.run.task),
                                          value_of(grant.token));
     log.say(Level::state, line);
@@ -32,11 +33,11 @@ int lead_command(const Context& context) {
   };
 
   run::Launcher launcher(context.target(), request, std::move(job), context.inherited, log);
-  run::TaskContender contender(request);
+  protocol::TaskClaimant claimant;
   Backoff restarts(500ms, 60s);
   announce("standby: starting");
   while (!launcher.quit_signal()) {
-    const run::Launched launched = launcher.launch(contender);
+    const run::Launched launched = launcher.launch(claimant);
     const auto* finished = std::get_if<run::Finished>(&launched);
     if (finished == nullptr) break;
     const bool lost = finished->result.outcome == Outcome::lost;

@@ -2,7 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/table.hpp"
-#include "pg/reports.hpp"
+#include "store/reports.hpp"
 
 namespace pgsolo::cli {
 namespace {
@@ -22,7 +22,7 @@ class Family {
   Family(std::string_view name, std::string_view help)
       : name_(fmt::format("pgsolo_{}", name)), help_(help) {}
 
-  void add(const pg::TaskStatus& task, const std::string& value,
+  void add(const store::TaskStatus& task, const std::string& value,
            const std::string& further_label = "") {
     samples_ += fmt::format("{}{{{}{}{}}} {}\n", name_, label("task", task.name),
                             further_label.empty() ? "" : ",", further_label, value);
@@ -42,7 +42,7 @@ class Family {
 
 int metrics_command(const Context& context) {
   pg::Session session = context.connect(pg::Access::read);
-  const pg::Status status = pg::read_status(session, std::nullopt);
+  const store::Status status = store::read_status(session, std::nullopt);
 
   Family running("running", "Runs that hold the task.");
   Family silent("silent_runs", "Runs that hold the task, but have stopped renewing.");
@@ -54,7 +54,7 @@ int metrics_command(const Context& context) {
   Family duration("last_duration_seconds", "How long the last run took.");
   Family runs("runs_total", "Runs that have ended, by outcome.");
   Family items("queue_items", "Items of a queue, by state.");
-  for (const pg::TaskStatus& task : status.tasks) {
+  for (const store::TaskStatus& task : status.tasks) {
     running.add(task, std::to_string(task.holders.size()));
     silent.add(task, std::to_string(
                          std::count_if(task.holders.begin(), task.holders.end(),

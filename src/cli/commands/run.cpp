@@ -2,12 +2,13 @@
 
 #include "cli/commands.hpp"
 #include "cli/launch.hpp"
-#include "run/task_contender.hpp"
+#include "protocol/task_claimant.hpp"
+#include "wording/wording.hpp"
 
 namespace pgsolo::cli {
 namespace {
 
-void add_once_key(const Context& context, run::Request& request) {
+void add_once_key(const Context& context, protocol::Request& request) {
   const Options& options = context.options;
   if (const std::optional<calendar::Period> period = options.read("per", calendar::Period::parse)) {
     request.once = [period = *period, zone = context.zone()](WallTime now) {
@@ -17,35 +18,36 @@ void add_once_key(const Context& context, run::Request& request) {
     return;
   }
   if (context.invocation.options.has("tz")) std::ignore = context.zone();
-  if (const std::optional<run::OnceKey> key = options.read("once", run::OnceKey::named)) {
+  if (const std::optional<protocol::OnceKey> key = options.read("once", protocol::OnceKey::named)) {
     request.once = [key = *key](WallTime /*now*/) { return key; };
   } else if (request.attempts) {
     throw BadInput("--attempts counts the runs of a once-key, so it needs --once or --per");
   }
 }
 
-int refused(const run::Refusal& refusal, std::optional<std::int64_t> skip_code, Log& log) {
-  if (refusal.reason == run::Refusal::Reason::done) {
-    log.say(Level::state, refusal.message);
+int refused(const protocol::Refusal& refusal, const protocol::Request& request,
+            std::optional<std::int64_t> skip_code, Log& log) {
+  const std::string message = wording::describe(refusal, request);
+  if (protocol::is_done(refusal)) {
+    log.say(Level::state, message);
     return exit_code::ok;
   }
-  log.say(skip_code == 0 ? Level::detail : Level::notice, refusal.message);
-  return static_cast<int>(skip_code.value_or(refusal.reason == run::Refusal::Reason::attempts_used
-                                                 ? exit_code::attempts_used
-                                                 : exit_code::busy));
+  log.say(skip_code == 0 ? Level::detail : Level::notice, message);
+  const bool used_up = std::holds_alternative<protocol::refusal::AttemptsUsed>(refusal);
+  return static_cast<int>(skip_code.value_or(used_up ? exit_code::attempts_used : exit_code::busy));
 }
 
 }  // namespace
 
 int run_command(const Context& context) {
   const std::vector<std::string>& command = context.invocation.command;
-  run::Request request = request_from(context.options, context.task(), command.front());
+  protocol::Request request = request_from(context.options, context.task(), command.front());
   add_once_key(context, request);
   const std::optional<std::int64_t> skip_code = context.options.integer("skip-exit-code", 0, 255);
   run::Job job = job_from(context.options, {.arguments = command});
-  job.on_started = [&context](const run::Grant& grant) {
+  job.on_started = [&context](const protocol::Grant& grant) {
     context.log.say(Level::detail,
-                    fmt::format("{} task {} with token {}", grant.joined ? "joined" : "holding",
+                    fmt::format("{} task {} with token {}", grant.run.joined ? "joined" : "holding",
                                 in_quotes(grant.run.task), value_of(grant.token)));
   };
 
@@ -54,19 +56,19 @@ int run_command(const Context& context) {
   {
     run::Launcher launcher(context.target(), request, std::move(job), context.inherited,
                            context.log);
-    run::TaskContender contender(request);
-    const run::Launched launched = launcher.launch(contender);
+    protocol::TaskClaimant claimant;
+    const run::Launched launched = launcher.launch(claimant);
     if (const auto* finished = std::get_if<run::Finished>(&launched)) {
       context.log.say(finished->trouble.empty() ? Level::detail : Level::error,
                       describe(*finished));
       code = finished->exit_code();
       keyboard_interrupt = launcher.keyboard_interrupt() && finished->result.signal == SIGINT;
-    } else if (const auto& refusal = std::get<run::Refusal>(launched);
-               refusal.reason == run::Refusal::Reason::interrupted) {
+    } else if (const auto& refusal = std::get<protocol::Refusal>(launched);
+               std::holds_alternative<protocol::refusal::Interrupted>(refusal)) {
       code = interrupted_code(launcher);
       keyboard_interrupt = launcher.keyboard_interrupt();
     } else {
-      code = refused(refusal, skip_code, context.log);
+      code = refused(refusal, request, skip_code, context.log);
     }
   }
   // A shell abandons a script at Ctrl-C only if its child has died of the signal too.

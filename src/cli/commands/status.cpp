@@ -2,6 +2,7 @@
 #include "cli/json.hpp"
 #include "cli/table.hpp"
 #include "core/duration.hpp"
+#include "wording/wording.hpp"
 
 namespace pgsolo::cli {
 namespace {
@@ -17,7 +18,7 @@ std::string strip(const std::vector<std::string>& outcomes) {
 }
 
 void add_holder(Table& table, const Lease& run, WallTime now) {
-  std::string text = fmt::format("{} for {}, renewed {}", describe(run.owner),
+  std::string text = fmt::format("{} for {}, renewed {}", wording::describe(run.owner),
                                  format_age(now - run.since), ago(run.renewed_at, now));
   if (run.mode == Mode::shared) text += ", shared";
   if (run.mode == Mode::slots) text += fmt::format(", 1 of {}", counted(run.slots, "slot"));
@@ -35,12 +36,13 @@ void add_holder(Table& table, const Lease& run, WallTime now) {
       Colour::red);
 }
 
-void add_queue(Table& table, const pg::TaskStatus& task, WallTime now, std::size_t most_failures) {
+void add_queue(Table& table, const store::TaskStatus& task, WallTime now,
+               std::size_t most_failures) {
   if (!task.queue) return;
   table.add_detail("items", fmt::format("{} waiting, {} running, {} failed", task.queue->waiting,
                                         task.queue->running, task.queue->failed));
   for (std::size_t i = 0; i < std::min(most_failures, task.failed_items.size()); ++i) {
-    const pg::FailedItem& failed = task.failed_items[i];
+    const store::FailedItem& failed = task.failed_items[i];
     table.add_detail("failed",
                      fmt::format("{}, {}, after {}", failed.item, ago(failed.failed_at, now),
                                  counted(failed.attempts, "attempt")),
@@ -48,7 +50,7 @@ void add_queue(Table& table, const pg::TaskStatus& task, WallTime now, std::size
   }
 }
 
-void add_task(Table& table, const pg::TaskStatus& task, WallTime now, bool alone) {
+void add_task(Table& table, const store::TaskStatus& task, WallTime now, bool alone) {
   std::string last = task.last_outcome.empty() ? "-" : task.last_outcome;
   if (task.last_ended_at) last += ' ' + ago(*task.last_ended_at, now);
   table.add_row({{task.name},
@@ -63,18 +65,18 @@ void add_task(Table& table, const pg::TaskStatus& task, WallTime now, bool alone
                      Colour::yellow);
   }
   for (const Lease& run : task.holders) add_holder(table, run, now);
-  for (const pg::Locker& stranger : task.strangers)
-    table.add_detail("foreign", "the lock is held by " + describe(stranger), Colour::red);
+  for (const protocol::LockHolder& foreign : task.foreign_holders)
+    table.add_detail("foreign", "the lock is held by " + wording::describe(foreign), Colour::red);
   std::size_t position = 0;
   for (const Lease& waiter : task.waiters)
-    table.add_detail(fmt::format("wait {}", ++position), describe(waiter, now));
+    table.add_detail(fmt::format("wait {}", ++position), wording::describe(waiter, now));
   add_queue(table, task, now, alone ? task.failed_items.size() : 3);
 }
 
-std::string status_table(const pg::Status& status, bool alone) {
+std::string status_table(const store::Status& status, bool alone) {
   Table table({"TASK", "STATE", "LAST RUN", "LAST SUCCESS", "RECENT"}, {0});
   bool any_letter = false;
-  for (const pg::TaskStatus& task : status.tasks) {
+  for (const store::TaskStatus& task : status.tasks) {
     add_task(table, task, status.now, alone);
     any_letter = any_letter || strip(task.recent).find_first_not_of('.') != std::string::npos;
   }
@@ -87,7 +89,7 @@ std::string status_table(const pg::Status& status, bool alone) {
               : "");
 }
 
-int check_age(const pg::Status& status, const TaskName& task, Duration max_age, Log& log) {
+int check_age(const store::Status& status, const TaskName& task, Duration max_age, Log& log) {
   const std::optional<WallTime> success =
       status.tasks.empty() ? std::nullopt : status.tasks.front().last_success_at;
   if (success && status.now - *success <= max_age) return exit_code::ok;
@@ -109,14 +111,14 @@ int status_command(const Context& context) {
   const bool json = context.options.flag("json");
 
   pg::Session session = context.connect(pg::Access::read);
-  const pg::Status status = pg::read_status(session, task);
+  const store::Status status = store::read_status(session, task);
   if (json) {
     print(status_json(status));
   } else if (!status.tasks.empty()) {
     print(status_table(status, task.has_value()));
   } else {
     print(wrap("",
-               task ? no_such_task(*task, pg::task_names(session))
+               task ? no_such_task(*task, store::task_names(session))
                     : "No task has run in this database yet. Try: pgsolo run hello -- date",
                screen_width()));
   }

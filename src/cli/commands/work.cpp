@@ -5,8 +5,9 @@
 #include "cli/crew.hpp"
 #include "cli/launch.hpp"
 #include "os/clock.hpp"
-#include "pg/queue.hpp"
-#include "run/item_contender.hpp"
+#include "protocol/item_claimant.hpp"
+#include "store/queue.hpp"
+#include "wording/wording.hpp"
 
 namespace pgsolo::cli {
 namespace {
@@ -17,22 +18,23 @@ using namespace std::chrono_literals;
 struct Shift {
   const Context& context;
   pg::Target target;
-  run::Request request;
+  protocol::Request request;
   run::Job job;
   bool drain = false;
 };
 
-pg::QueueCounts count(pg::Ledger& ledger, const TaskName& queue) {
-  ledger.session().set_limit({});
+store::QueueCounts count(store::Ledger& ledger, const TaskName& queue) {
+  ledger.set_limit(never, false);
   ledger.connect();
-  return pg::count_items(ledger.session(), queue, ledger.first_contact().value_or(WallTime{}));
+  return store::count_items(ledger.session(), queue,
+                            ledger.first_contact().value_or(WallTime{}))[queue.str()];
 }
 
-std::string progress_line(const pg::QueueCounts& left) {
+std::string progress_line(const store::QueueCounts& left) {
   return fmt::format("{} waiting, {} running, {} failed", left.waiting, left.running, left.failed);
 }
 
-void report(const run::Finished& finished, std::int64_t allowed, Log& log) {
+void log_item(const run::Finished& finished, std::int64_t allowed, Log& log) {
   const std::string item = fmt::format("item {}{}{}", in_quotes(finished.grant.run.item),
                                        finished.trouble.empty() ? " " : ": ", describe(finished));
   if (finished.result.outcome == Outcome::succeeded) return log.say(Level::detail, item);
@@ -46,20 +48,20 @@ int work_alone(Shift shift) {
   Log& log = shift.context.log;
   shift.request.owner.pid = ::getpid();
   run::Launcher launcher(shift.target, shift.request, shift.job, shift.context.inherited, log);
-  run::ItemContender contender(shift.request, shift.drain);
+  protocol::ItemClaimant claimant(shift.drain);
   Instant counted_at;
   while (!launcher.quit_signal()) {
-    const run::Launched launched = launcher.launch(contender);
-    if (const auto* refusal = std::get_if<run::Refusal>(&launched)) {
-      if (refusal->reason == run::Refusal::Reason::busy)
-        throw Failure(exit_code::busy, refusal->message);
+    const run::Launched launched = launcher.launch(claimant);
+    if (const auto* refusal = std::get_if<protocol::Refusal>(&launched)) {
+      if (std::holds_alternative<protocol::refusal::Busy>(*refusal))
+        throw Failure(exit_code::busy, wording::describe(*refusal, shift.request));
       break;
     }
     const auto& finished = std::get<run::Finished>(launched);
     // No other item would fare better, and this one has been put back.
     if (!finished.result.began && finished.result.outcome == Outcome::failed)
       throw Failure(finished.exit_code(), finished.trouble);
-    report(finished, shift.request.attempts.value_or(1), log);
+    log_item(finished, shift.request.attempts.value_or(1), log);
     if (!shift.drain || os::now() - counted_at < 500ms || !log.shows_progress()) continue;
     try {
       log.progress(progress_line(count(launcher.ledger(), shift.request.task)));

@@ -5,18 +5,19 @@
 #include "cli/cron/output.hpp"
 #include "cli/launch.hpp"
 #include "os/clock.hpp"
-#include "pg/reports.hpp"
-#include "run/task_contender.hpp"
+#include "protocol/task_claimant.hpp"
+#include "store/reports.hpp"
+#include "wording/wording.hpp"
 
 namespace pgsolo::cli::cron {
 namespace {
 
 using namespace std::chrono_literals;
 
-run::Request request_for(const Firing& firing, bool brief) {
+protocol::Request request_for(const Firing& firing, bool brief) {
   const Entry& entry = *firing.entry;
   const calendar::Span period{firing.time, entry.job.expression.next(firing.time, entry.job.zone)};
-  run::Request request = entry.request;
+  protocol::Request request = entry.request;
   request.owner.pid = ::getpid();
   request.once = [period](WallTime /*now*/) { return key_of(period); };
   if (entry.catch_up) {
@@ -27,17 +28,19 @@ run::Request request_for(const Firing& firing, bool brief) {
   }
   // Another application sees only the advisory lock.
   if (brief && !request.lock_key && !request.lock_hashtext)
-    request.attachment = run::Attachment::brief;
+    request.attachment = protocol::Attachment::brief;
   return request;
 }
 
-void log_refusal(Log& log, const Firing& firing, const run::Refusal& refusal) {
-  if (refusal.reason == run::Refusal::Reason::busy)
-    return log_skipped(log, firing, refusal.message);
-  if (refusal.reason == run::Refusal::Reason::interrupted)
+void log_refusal(Log& log, const Firing& firing, const protocol::Refusal& refusal,
+                 const protocol::Request& request) {
+  const std::string message = wording::describe(refusal, request);
+  const auto* busy = std::get_if<protocol::refusal::Busy>(&refusal);
+  if (busy != nullptr && !busy->blocked.duplicate) return log_skipped(log, firing, message);
+  if (std::holds_alternative<protocol::refusal::Interrupted>(refusal))
     return log_skipped(log, firing, "the scheduler is stopping");
   log.say(Level::detail, fmt::format("the firing of {} needs no run here: {}",
-                                     calendar::format_utc(firing.time), refusal.message));
+                                     calendar::format_utc(firing.time), message));
 }
 
 }  // namespace
@@ -48,27 +51,27 @@ int fire(const Context& context, const Firing& firing, bool brief,
   Log& log = context.log;
   log.set_task(entry.job.name);
   JobStreams streams(entry.job.name, entry.job.input, log.json());
-  const run::Request request = request_for(firing, brief);
+  const protocol::Request request = request_for(firing, brief);
   run::Job job = entry.launch;
   job.plan.command.streams = streams.fds();
   job.on_waiting = [&on_phase, told = false](const std::string& /*state*/) mutable {
     if (!std::exchange(told, true)) on_phase(Phase::waiting);
   };
-  job.on_started = [&](const run::Grant& grant) {
+  job.on_started = [&](const protocol::Grant& grant) {
     on_phase(Phase::running);
     log.say(Level::state, fmt::format("started for {}", grant.run.once));
     streams.start();
   };
   try {
     run::Launcher launcher(context.target(), request, std::move(job), context.inherited, log);
-    run::TaskContender contender(request);
-    const run::Launched launched = launcher.launch(contender);
+    protocol::TaskClaimant claimant;
+    const run::Launched launched = launcher.launch(claimant);
     streams.finish();
     if (const auto* finished = std::get_if<run::Finished>(&launched)) {
       log.say(finished->result.outcome == Outcome::succeeded ? Level::state : Level::error,
               describe(*finished));
     } else {
-      log_refusal(log, firing, std::get<run::Refusal>(launched));
+      log_refusal(log, firing, std::get<protocol::Refusal>(launched), request);
     }
   } catch (const Failure& failure) {
     log_skipped(log, firing, failure.what());
@@ -81,11 +84,12 @@ int report_missed_firings(const Context& context, const Schedule& schedule) {
   for (const auto& entry : schedule.entries) names.push_back(entry->job.name);
   // Connecting as a run would gives the warnings about the set-up, once for all firings.
   const bool pooled = context.options.flag("pooled");
-  pg::Ledger ledger(context.target(),
-                    {.access = pooled ? pg::Access::write : pg::Access::pinned, .label = "(cron)"},
-                    context.log);
+  store::Ledger ledger(
+      {context.target(),
+       {.access = pooled ? pg::Access::write : pg::Access::pinned, .label = "(cron)"},
+       context.log});
   ledger.connect();
-  const std::map<std::string, WallTime> ends = pg::last_period_ends(ledger.session(), names);
+  const std::map<std::string, WallTime> ends = store::last_period_ends(ledger.session(), names);
   // A firing of the last seconds may be starting on another host.
   const calendar::Seconds settled = std::chrono::floor<std::chrono::seconds>(os::wall_now() - 2s);
   for (const auto& entry : schedule.entries) {

@@ -71,7 +71,8 @@ Schedule load_schedule(const Context& context) {
       os::Command command = command_of(job, given.flag("check"));
       line = job.options_line;
       const Options options = options_of(job, given);
-      run::Request request = request_from(options, TaskName(job.name), command.arguments.front());
+      protocol::Request request =
+          request_from(options, TaskName(job.name), command.arguments.front());
       request.attempts = request.attempts.value_or(1);
       run::Job launch = job_from(options, std::move(command));
       launch.on_signal = run::OnSignal::drain;

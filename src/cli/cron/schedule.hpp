@@ -13,7 +13,7 @@ namespace pgsolo::cli::cron {
 /// A crontab's job, ready to launch.
 struct Entry {
   calendar::CronJob job;
-  run::Request request;
+  protocol::Request request;
   run::Job launch;
   std::optional<Duration> catch_up;
 };

@@ -1,0 +1,2 @@
+-- Which backend answers. Behind a transaction pooler, that changes.
+SELECT pg_backend_pid() AS pid;

@@ -1,0 +1,87 @@
+#include "protocol/admission.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "core/text.hpp"
+
+namespace pgsolo::protocol {
+namespace {
+
+/// Whether two runs may hold a key together, given room.
+bool compatible(const Lease& one, const Lease& other) {
+  const auto open = [](Mode each) { return each == Mode::shared || each == Mode::item; };
+  if (one.mode == Mode::slots) return other.mode == Mode::slots && other.slots == one.slots;
+  return open(one.mode) && open(other.mode);
+}
+
+bool ahead_of(const Lease& first, const Lease& second) {
+  return std::tie(first.since, first.id.text) < std::tie(second.since, second.id.text);
+}
+
+/// A waiter for tasks A and B doesn't hold up A's wait list while a run has B. So that it isn't
+/// starved, that ends when the run on B is one that came after it. It never ends for a nested
+/// launcher, whose enclosing run may be the one on B.
+bool stands_aside(const Lease& waiter, const Lease& wanted, bool nested,
+                  const std::vector<Lease>& leases) {
+  return std::any_of(leases.begin(), leases.end(), [&](const Lease& run) {
+    return run.state == LeaseState::running && !run.joined && contains(waiter.keys, run.key) &&
+           !contains(wanted.own_keys(), run.key) && !compatible(waiter, run) &&
+           (nested || run.since <= waiter.since);
+  });
+}
+
+void add(Blockers& blockers, const Lease& lease) {
+  std::vector<Lease>* list = &blockers.waiters;
+  if (lease.state == LeaseState::running) list = &blockers.holders;
+  if (lease.state == LeaseState::ended) list = &blockers.ended;
+  const auto same = [&lease](const Lease& known) { return known.id == lease.id; };
+  if (std::none_of(list->begin(), list->end(), same)) list->push_back(lease);
+}
+
+}  // namespace
+
+Blockers find_blockers(const Lease& wanted, const Nesting& nesting,
+                       const std::vector<Lease>& leases, WallTime now) {
+  const auto ticket = std::find_if(leases.begin(), leases.end(), [&](const Lease& lease) {
+    return lease.id == wanted.id && lease.state == LeaseState::waiting;
+  });
+  const auto counts = [&](const Lease& other) {
+    if (other.state != LeaseState::waiting) return true;
+    return other.id != wanted.id && other.fresh(now) && other.ended_by.empty() &&
+           (ticket == leases.end() || ahead_of(other, *ticket)) &&
+           !stands_aside(other, wanted, nesting.nested, leases);
+  };
+  // One once-key never runs twice at once, in any mode, unless the one run is inside the other.
+  const auto same_work = [&](const Lease& other) {
+    return other.key == wanted.key && !other.once.empty() && other.once == wanted.once &&
+           !contains(nesting.enclosing, other.id.text);
+  };
+
+  Blockers blockers;
+  for (const std::string& key : wanted.keys) {
+    std::vector<const Lease*> sharers;
+    for (const Lease& other : leases) {
+      if (other.key != key || !counts(other)) continue;
+      // A joined run holds only its once-key: the task is held for it.
+      const bool contends = !other.joined && !(wanted.joined && key == wanted.key);
+      if (same_work(other) || (contends && !compatible(wanted, other))) {
+        add(blockers, other);
+      } else if (contends) {
+        sharers.push_back(&other);
+      }
+    }
+    if (wanted.mode == Mode::slots && std::ssize(sharers) >= wanted.slots) {
+      for (const Lease* sharer : sharers) add(blockers, *sharer);
+    }
+  }
+  std::sort(blockers.waiters.begin(), blockers.waiters.end(), ahead_of);
+  return blockers;
+}
+
+bool covers(const Lease& enclosing, const Lease& nested) {
+  return enclosing.mode == Mode::exclusive || nested.mode == Mode::shared ||
+         (enclosing.mode == nested.mode && enclosing.slots == nested.slots);
+}
+
+}  // namespace pgsolo::protocol

@@ -1,0 +1,87 @@
+#include "protocol/claimant.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "protocol/protocol.hpp"
+
+namespace pgsolo::protocol {
+
+using namespace std::chrono_literals;
+
+void Claimant::on_lost_contact() {
+  // The holders were probably cut off too, and get their whole bound to come back.
+  expiry = {};
+  promotion.on_lost_contact();
+}
+
+std::optional<Snapshot> Claimant::survey(const Context& context, const std::vector<TaskKey>& tasks,
+                                         const RunId& own, std::optional<WallTime> ticket) {
+  for (;;) {
+    Snapshot seen = context.ledger.read(keys_of(tasks), ticket);
+    const auto has_row = [&seen](const TaskKey& task) {
+      const TaskState* row = seen.task(task.key);
+      return row != nullptr && (task.name.empty() || !row->name.empty());
+    };
+    if (!std::all_of(tasks.begin(), tasks.end(), has_row)) {
+      context.ledger.create_tasks(tasks);
+      continue;
+    }
+    if (!promotion.learn_timeline(context, seen.server)) {
+      // A new connection goes to the primary, or fails and says why.
+      context.ledger.disconnect();
+      return std::nullopt;
+    }
+    expiry.observe(seen, context.host.now());
+    if (!remove_the_dead(context, seen, own)) return seen;
+  }
+}
+
+Blocked Claimant::standby(const Context& context) {
+  return {.obstacle = obstacle::Standby{}, .retry_at = context.host.now() + 100ms, .passing = true};
+}
+
+/// Returns whether it may have changed the ledger.
+bool Claimant::remove_the_dead(const Context& context, const Snapshot& seen, const RunId& own) {
+  std::vector<std::string> ended;
+  for (const Lease& lease : seen.leases) {
+    if (lease.state == LeaseState::ended) ended.push_back(lease.key);
+    if (lease.state != LeaseState::running) continue;
+    if (lease.id == own) {
+      settle(context.ledger, own);
+      return true;
+    }
+    if (context.host.now() >= expiry.dead_at(lease)) {
+      context.host.tell(event::TakingOver{lease});
+      context.ledger.take_over(lease, seen.server);
+      return true;
+    }
+  }
+  return !ended.empty() && context.ledger.sweep(ended) > 0;
+}
+
+std::vector<std::string> keys_of(const std::vector<TaskKey>& tasks) {
+  std::vector<std::string> keys;
+  keys.reserve(tasks.size());
+  for (const TaskKey& task : tasks) keys.push_back(task.key);
+  return keys;
+}
+
+std::optional<Blocked> find_pause(const Snapshot& seen, const std::vector<std::string>& keys) {
+  for (const TaskState& task : seen.tasks) {
+    if (task.pause && contains(keys, task.key))
+      return Blocked{.obstacle = obstacle::Paused{task.name, *task.pause}, .now = seen.now};
+  }
+  return std::nullopt;
+}
+
+std::vector<TaskKey> due_for_pruning(const Snapshot& seen, Duration retention) {
+  std::vector<TaskKey> due;
+  for (const TaskState& task : seen.tasks) {
+    if (!task.name.empty() && seen.now - task.pruned_at >= std::min<Duration>(retention, 1h))
+      due.push_back({task.key, task.name});
+  }
+  return due;
+}
+
+}  // namespace pgsolo::protocol

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "protocol/context.hpp"
+#include "protocol/expiry_watch.hpp"
+#include "protocol/promotion_wait.hpp"
+
+namespace pgsolo::protocol {
+
+using Attempt = std::variant<Grant, Refusal, Blocked>;
+
+/// One way of asking for a lease: for a task, or for the next item of a queue. It may serve many
+/// runs in turn, and its watch over other launchers carries on from one to the next.
+///
+/// This base has what both ways share: a snapshot from which the dead have been removed.
+class Claimant {
+ public:
+  Claimant() = default;
+  Claimant(const Claimant&) = delete;
+  Claimant& operator=(const Claimant&) = delete;
+  virtual ~Claimant() = default;
+
+  /// Starts asking for a new run.
+  virtual void begin(const Context& context, const RunId& id) = 0;
+
+  /// Looks at the ledger, and claims if it may. Unless it grants, it holds no lock afterwards.
+  virtual Attempt attempt(const Context& context) = 0;
+
+  virtual void on_lost_contact();
+
+  /// Whether the ledger may have a ticket, or an unanswered claim, under the run's id.
+  [[nodiscard]] virtual bool left_traces() const = 0;
+
+ protected:
+  /// Reads the tasks, after creating their rows, taking over the runs that have expired, and giving
+  /// back any claim of `own` whose answer was lost. Empty if the server is a standby.
+  std::optional<Snapshot> survey(const Context& context, const std::vector<TaskKey>& tasks,
+                                 const RunId& own, std::optional<WallTime> ticket);
+
+  /// What to return when `survey` has found a standby.
+  static Blocked standby(const Context& context);
+
+  ExpiryWatch expiry;
+  PromotionWait promotion;
+
+ private:
+  bool remove_the_dead(const Context& context, const Snapshot& seen, const RunId& own);
+};
+
+std::vector<std::string> keys_of(const std::vector<TaskKey>& tasks);
+
+/// If one of the keys is paused, says so.
+std::optional<Blocked> find_pause(const Snapshot& seen, const std::vector<std::string>& keys);
+
+/// The tasks whose old history hasn't been dropped for a while.
+std::vector<TaskKey> due_for_pruning(const Snapshot& seen, Duration retention);
+
+}  // namespace pgsolo::protocol

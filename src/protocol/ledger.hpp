@@ -1,0 +1,136 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "protocol/records.hpp"
+
+namespace pgsolo::protocol {
+
+/// The database, as one launcher reaches it. src/store has it on PostgreSQL, and tests/sim in
+/// memory; a differential test keeps the two alike.
+///
+/// Each read and each write is one transaction. It throws Unavailable if no answer came, and a
+/// write may then still commit, at any later time. It throws another runtime_error for the rest.
+class Ledger {
+ public:
+  Ledger() = default;
+  Ledger(const Ledger&) = delete;
+  Ledger& operator=(const Ledger&) = delete;
+  virtual ~Ledger() = default;
+
+  // The connection. It is never made again unasked, so no advisory lock is lost unnoticed.
+
+  /// Connects to a primary unless it is connected, and says whether it had to.
+  virtual bool connect() = 0;
+  virtual void disconnect() = 0;
+  [[nodiscard]] virtual bool connected() const = 0;
+
+  /// The database's time when `connect` first succeeded.
+  [[nodiscard]] virtual std::optional<WallTime> first_contact() const = 0;
+
+  /// Whether the caller has lost interest.
+  [[nodiscard]] virtual bool interrupted() const = 0;
+
+  /// Later calls give up at the deadline and, if they are `interruptible`, at an interrupt.
+  virtual void set_limit(Instant deadline, bool interruptible) = 0;
+
+  /// Sleeps until the time, an interrupt, a notification or the loss of the connection.
+  /// Notifications are hints: any of them may be lost.
+  virtual void wait(Instant until) = 0;
+
+  /// Listens for a release that this launcher is next in line for, and for a stop.
+  virtual void listen() = 0;
+  virtual void listen_for_items(const std::string& key) = 0;
+
+  // Advisory locks. Only a dedicated connection keeps any.
+
+  /// All or none. It never waits.
+  virtual bool try_lock(const std::vector<std::string>& keys, Mode mode) = 0;
+  virtual void unlock() = 0;
+
+  /// The sessions that keep this one from taking the keys.
+  virtual std::vector<LockHolder> find_lock_holders(const std::vector<std::string>& keys,
+                                                    Mode mode) = 0;
+
+  // Reads.
+
+  /// Leaves out the keys that have no row, and the waiters behind `ticket`.
+  virtual Snapshot read(const std::vector<std::string>& keys, std::optional<WallTime> ticket) = 0;
+  virtual std::vector<Lease> read_runs(const std::vector<std::string>& keys) = 0;
+
+  /// One lease for each of the id's tokens that hasn't ended, with its once-key if it has one.
+  virtual std::vector<Lease> read_own(const RunId& id) = 0;
+  virtual std::optional<OnceState> read_once(const std::string& task, const std::string& key) = 0;
+  virtual Timeline read_timeline(ServerId server) = 0;
+
+  /// Empty if another server answered.
+  virtual std::optional<Promotion> read_promotion(ServerId server, const std::string& timeline) = 0;
+
+  /// `Backlog::open` counts running items only when `draining`.
+  virtual Backlog read_backlog(const std::string& queue, bool draining) = 0;
+
+  /// The key under which applications lock `hashtext(name)`.
+  virtual LockKey hashtext_key(const TaskName& name) = 0;
+
+  /// Runs `--unless-sql`. Throws BadInput if the query fails or isn't a boolean.
+  virtual bool evaluate(const std::string& query, Duration timeout) = 0;
+
+  // The wait list. It decides who goes first, and has no part in keeping runs apart.
+
+  /// Joins the end of the list on each of the waiter's keys, and returns the ticket's time.
+  /// A `latest` waiter replaces the older ones of its task.
+  virtual WallTime take_ticket(const Lease& waiter) = 0;
+  virtual void keep_ticket(const Lease& waiter) = 0;
+  virtual void drop_ticket(const Lease& waiter) = 0;
+  virtual void drop_lapsed_tickets(const std::vector<std::string>& keys) = 0;
+
+  // Claims.
+
+  /// Gives each key a row, and the database a schema if it has none.
+  virtual void create_tasks(const std::vector<TaskKey>& tasks) = 0;
+  virtual void record_promotion_age(ServerId server, const std::string& timeline, Duration age) = 0;
+
+  /// Succeeds only if it reaches that server, gets the advisory locks, finds the tokens unchanged,
+  /// no key paused and the once-key open. It then uses an attempt of the once-key, gives up the
+  /// ticket, and returns the run's start. Otherwise it holds no lock.
+  virtual std::optional<WallTime> claim(const Claim& claim) = 0;
+
+  /// Takes the oldest due item that isn't running. It needs no snapshot, as it checks for itself
+  /// that the queue isn't paused, or held by a run that excludes workers.
+  virtual std::optional<ClaimedItem> claim_item(const ItemClaim& claim) = 0;
+
+  virtual Renewal renew(const Lease& run) = 0;
+
+  /// Marks the timeline as waited out on the keys that the run still holds for itself.
+  virtual void adopt_timeline(const Lease& run, ServerId server, const std::string& timeline) = 0;
+
+  // Endings. Each may be repeated.
+
+  /// Completes or refunds the once-key, settles the item, unlocks, and wakes the next waiter.
+  /// Deletes and records the run's rows that no fenced transaction pins, and returns how many.
+  virtual std::size_t finish(const Finish& finish) = 0;
+
+  /// Marks the run's remaining rows as ended, records them, and returns how many.
+  virtual std::size_t finish_pinned(const Finish& finish) = 0;
+
+  /// Records a run whose rows are gone, or corrects the record of one that was taken for lost.
+  virtual void finish_late(const Finish& finish) = 0;
+
+  /// Ends another launcher's run as lost, unless it has renewed since it was read on that server.
+  virtual void take_over(const Lease& run, ServerId server) = 0;
+
+  /// Deletes the ended rows that no fenced transaction pins, and returns how many.
+  virtual std::size_t sweep(const std::vector<std::string>& keys) = 0;
+
+  /// Drops one batch of a task's history, failed items and periods from before `cutoff`.
+  virtual Pruned prune(const TaskKey& task, WallTime cutoff) = 0;
+
+  // These only have the server plan a statement ahead, for when it will be in a hurry.
+
+  virtual void prepare_claim(const Claim& claim) = 0;
+  virtual void prepare_finish(const Lease& run) = 0;
+};
+
+}  // namespace pgsolo::protocol

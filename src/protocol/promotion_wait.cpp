@@ -1,0 +1,65 @@
+#include "protocol/promotion_wait.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/text.hpp"
+#include "protocol/deadline.hpp"
+#include "protocol/invariant.hpp"
+
+namespace pgsolo::protocol {
+
+using namespace std::chrono_literals;
+
+bool PromotionWait::learn_timeline(const Context& context, ServerId server) {
+  // Two standbys that are promoted in turn both get timeline 2. We sit out the first promotion, a
+  // run starts there, and the second promotion loses it. Our wait must then begin again.
+  if (known_.server != server) known_ = {.server = server};
+  if (known_.timeline.answer != Timeline::Answer::standby) return true;
+
+  // A standby names no timeline, and once it is promoted it is the same server. So its answer must
+  // not be kept.
+  known_.timeline = context.ledger.read_timeline(server);
+  if (known_.timeline.answer == Timeline::Answer::refused && !std::exchange(told_hidden_, true))
+    context.host.tell(event::TimelineHidden{});
+  return known_.timeline.answer != Timeline::Answer::standby;
+}
+
+void PromotionWait::on_lost_contact() {
+  if (known_.timeline.answer == Timeline::Answer::refused) known_.timeline = {};
+}
+
+std::optional<Blocked> PromotionWait::check(const Context& context, const Snapshot& seen,
+                                            const Lease& wanted) {
+  PGSOLO_INVARIANT(seen.server == known_.server);
+  if (timeline().empty()) return std::nullopt;
+  Duration bound{0};
+  for (const TaskState& task : seen.tasks) {
+    // An exclusive run that outlives a promotion vouches for the task, but not for the runs that
+    // have joined it: one of those may have lost the lease on its once-key.
+    const bool waited_out =
+        task.timeline == timeline() && !(wanted.joined && task.key == wanted.key);
+    if (waited_out || !contains(wanted.keys, task.key)) continue;
+    if (!known_.promoted_by) {
+      const std::optional<Promotion> record =
+          context.ledger.read_promotion(seen.server, timeline());
+      if (!record) return Blocked{.passing = true, .quiet = true};
+      known_.promoted_by = context.host.now() - record->age;
+      known_.longest_bound_anywhere = record->longest_bound;
+    }
+    // A task that looks new may have lost its whole row.
+    const Duration longest =
+        task.longest_bound == 0s ? known_.longest_bound_anywhere : task.longest_bound;
+    bound = std::max({bound, wanted.bound, longest});
+  }
+  if (bound == 0s || !known_.promoted_by) return std::nullopt;
+
+  const Instant now = context.host.now();
+  const Instant safe_at = *known_.promoted_by + silence_needed(bound);
+  context.ledger.record_promotion_age(seen.server, timeline(), now - *known_.promoted_by);
+  if (now >= safe_at) return std::nullopt;
+  return Blocked{
+      .obstacle = obstacle::Promoted{safe_at - now}, .retry_at = safe_at, .passing = true};
+}
+
+}  // namespace pgsolo::protocol

@@ -1,0 +1,147 @@
+// What the ledger is told, and what it answers.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/outcome.hpp"
+#include "protocol/request.hpp"
+
+namespace pgsolo::protocol {
+
+struct Pause {
+  std::string by;
+  std::string note;
+  WallTime since;
+};
+
+/// What a claim needs of a row of `pgsolo.task`.
+struct TaskState {
+  std::string key;
+  std::string name;
+  /// Moves with every claim, and whenever periods are pruned.
+  Token token = Token::none;
+  /// The last timeline whose promotion was waited out for this task. Empty for the first.
+  std::string timeline;
+  /// Zero if it has never been claimed.
+  Duration longest_bound{0};
+  std::optional<Pause> pause;
+  /// Periods that had ended by then count as done, and their rows are gone.
+  std::optional<WallTime> period_mark;
+  WallTime pruned_at;
+};
+
+/// Some tasks and their leases at one moment.
+struct Snapshot {
+  ServerId server = ServerId::none;
+  /// By the database's clock.
+  WallTime now;
+  std::vector<TaskState> tasks;
+  std::vector<Lease> leases;
+
+  /// Null if the key has no row.
+  [[nodiscard]] const TaskState* task(const std::string& key) const {
+    for (const TaskState& each : tasks) {
+      if (each.key == key) return &each;
+    }
+    return nullptr;
+  }
+};
+
+struct OnceState {
+  bool done = false;
+  std::int64_t attempts = 0;
+};
+
+/// What a server says when it is asked for its timeline.
+struct Timeline {
+  enum class Answer {
+    named,
+    refused,  ///< it is a primary, and doesn't allow the question
+    standby,  ///< it has none yet, or another server answered
+  };
+  Answer answer = Answer::standby;
+  /// Empty on a server that was never promoted.
+  std::string name;
+};
+
+struct Promotion {
+  /// How long ago it was, at least.
+  Duration age{0};
+  /// The longest bound that any task has had.
+  Duration longest_bound{0};
+};
+
+struct Claim {
+  /// The rows to insert, one for each of `keys`. `key` and `task` are the main task's.
+  Lease run;
+  /// The tokens that the snapshot showed, in the order of `run.keys`.
+  std::vector<Token> seen_tokens;
+  ServerId server = ServerId::none;
+  std::string timeline;
+  std::optional<WallTime> period_end;
+  /// Whether to claim a task that is paused, or a key that is done.
+  bool forced = false;
+  bool has_ticket = false;
+};
+
+struct ItemClaim {
+  /// The lease, but for its token, its item and its request.
+  Lease run;
+  ServerId server = ServerId::none;
+  std::string timeline;
+  std::int64_t attempts_allowed = 1;
+};
+
+struct ClaimedItem {
+  Lease run;
+  std::int64_t attempt = 0;
+};
+
+struct Renewal {
+  /// Whether the write hit all of the run's rows.
+  bool held = false;
+  /// Who has asked for the run to be stopped, if anyone.
+  std::string stopped_by;
+  ServerId server = ServerId::none;
+};
+
+/// The end of a run, as its own launcher or guard reports it.
+struct Finish {
+  Lease run;
+  Result result;
+  /// Without one, the run ends now.
+  std::optional<Duration> duration;
+};
+
+struct Backlog {
+  /// Whether any item is due now.
+  bool due = false;
+  /// Until the first retry that isn't due yet.
+  std::optional<Duration> next_due;
+  /// Whether any item waits or runs.
+  bool open = false;
+};
+
+struct Pruned {
+  std::int64_t runs = 0;
+  std::int64_t periods = 0;
+  std::int64_t failed_items = 0;
+  /// Whether a batch was full, so that there may be more.
+  bool more = false;
+};
+
+/// A session that holds an advisory lock, or waits for it.
+struct LockHolder {
+  /// As `LockKey::str`.
+  std::string key;
+  std::int64_t pid = 0;
+  std::string application;
+  std::string user;
+  bool granted = false;
+  /// Whether it is another application's, and so has no lease.
+  bool foreign = false;
+};
+
+}  // namespace pgsolo::protocol

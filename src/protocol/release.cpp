@@ -1,0 +1,78 @@
+// Ending a lease whose command is dead.
+#include <algorithm>
+
+#include "core/backoff.hpp"
+#include "protocol/invariant.hpp"
+#include "protocol/protocol.hpp"
+
+namespace pgsolo::protocol {
+namespace {
+
+using namespace std::chrono_literals;
+
+void record(Ledger& ledger, const Finish& finish) {
+  PGSOLO_INVARIANT(finish.result.began || finish.result.outcome != Outcome::succeeded);
+  const std::size_t rows = finish.run.keys.size();
+  std::size_t ended = ledger.finish(finish);
+  if (ended < rows) ended += ledger.finish_pinned(finish);
+  if (ended < rows && finish.result.shown()) ledger.finish_late(finish);
+}
+
+void prune(const Context& context, const Grant& grant) {
+  const std::optional<std::string> cause = failure_of([&] {
+    for (const TaskKey& task : grant.to_prune)
+      context.ledger.prune(task, grant.run.since - context.request.retention);
+  });
+  if (cause) context.host.tell(event::PruningFailed{*cause});
+}
+
+}  // namespace
+
+bool release(const Context& context, const Grant& grant, const Result& result, Instant ended_at,
+             Duration timeout) {
+  if (grant.run.keys.empty()) return true;
+  Ledger& ledger = context.ledger;
+  Host& host = context.host;
+  const Instant until = host.now() + timeout;
+  // A signal doesn't cut short the first seconds: it is often what ended the command.
+  const Instant firm_until = std::min(until, host.now() + 2s);
+  Backoff retries(20ms, std::min<Duration>(context.request.terms.lease / 5, 500ms));
+  std::optional<std::string> trouble;
+  for (bool firm = true; host.now() < until && (firm || !ledger.interrupted());
+       firm = host.now() < firm_until) {
+    ledger.set_limit(firm && ledger.interrupted() ? firm_until : until, !firm);
+    const std::optional<std::string> cause = failure_of([&] {
+      ledger.connect();
+      record(ledger, {grant.run, result, ended_at - grant.granted_at});
+    });
+    if (!cause) {
+      prune(context, grant);
+      return true;
+    }
+    if (!trouble) host.tell(event::RecordingFailed{*cause});
+    trouble = cause;
+    ledger.disconnect();
+    ledger.wait(std::min(until, host.now() + retries.next(host.random())));
+  }
+  // A successor records a lost run by itself.
+  if (result.outcome != Outcome::lost) {
+    const bool keyed = !grant.run.once.empty() || !grant.run.item.empty();
+    host.tell(event::Unrecorded{result.outcome, trouble.value_or(""),
+                                keyed && result.outcome == Outcome::succeeded});
+  }
+  return false;
+}
+
+void settle(Ledger& ledger, const RunId& id, Token started, const Result& result) {
+  // One id can have two items. A claim is held up, the worker gives up on it and claims again, and
+  // the first one arrives after all. That item must not get the other's success.
+  for (const Lease& lease : ledger.read_own(id)) {
+    if (lease.state == LeaseState::waiting) {
+      ledger.drop_ticket(lease);
+    } else {
+      record(ledger, {lease, lease.token == started ? result : Result{.began = false}});
+    }
+  }
+}
+
+}  // namespace pgsolo::protocol

@@ -1,0 +1,27 @@
+#include "protocol/request.hpp"
+
+namespace pgsolo::protocol {
+
+OnceKey OnceKey::named(const std::string& text) {
+  check_name(text, "the once-key");
+  // It may name a period whose row has been pruned.
+  const std::optional<WallTime> start = parse_utc(text);
+  return {.text = text,
+          .pruned_by = start ? std::optional(*start + std::chrono::seconds{1}) : std::nullopt};
+}
+
+Lease Request::lease(const RunId& id) const {
+  const std::string key = LockKey::of(task).str();
+  return {.key = key,
+          .id = id,
+          .task = task.str(),
+          .keys = {key},
+          .mode = mode,
+          .slots = slots,
+          .owner = owner,
+          .length = terms.lease,
+          .bound = terms.bound(),
+          .latest = latest};
+}
+
+}  // namespace pgsolo::protocol

@@ -1,0 +1,90 @@
+// What a launcher asks for, and what it gets.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/lease.hpp"
+#include "core/terms.hpp"
+
+namespace pgsolo::protocol {
+
+struct OnceKey {
+  std::string text;
+  /// Set for a period, whose row may be pruned some time after this.
+  std::optional<WallTime> period_end;
+  /// A key with no row counts as done if the task's periods have been pruned up to here.
+  std::optional<WallTime> pruned_by;
+
+  /// The key that a user has given. Throws BadInput.
+  static OnceKey named(const std::string& text);
+};
+
+/// How a launcher uses its connection.
+enum class Attachment {
+  dedicated,  ///< holds the advisory lock on a backend of its own
+  pooled,     ///< keeps a connection, but nothing on its backend
+  brief,      ///< connects only when it has something to say
+};
+
+struct Request {
+  TaskName task;
+  std::vector<TaskName> also;
+  std::optional<LockKey> lock_key;
+  bool lock_hashtext = false;
+  Mode mode = Mode::exclusive;
+  std::int64_t slots = 0;
+
+  /// How long to wait, if at all. `Duration::max()` is for ever.
+  std::optional<Duration> wait;
+  /// Whether a wait also covers a database that has never answered.
+  bool waits_for_first_contact = true;
+  bool latest = false;
+  bool force = false;
+
+  /// If set, it makes the once-key from the database's time at first contact.
+  std::function<OnceKey(WallTime)> once;
+  std::optional<std::int64_t> attempts;
+  std::string unless_sql;
+
+  Terms terms;
+  Attachment attachment = Attachment::dedicated;
+  /// How long history is kept.
+  Duration retention = std::chrono::days{30};
+  Owner owner;
+  /// The ids of the runs that this process may be nested in.
+  std::vector<std::string> enclosing;
+
+  /// The parts of a lease that follow from the request alone.
+  [[nodiscard]] Lease lease(const RunId& id) const;
+};
+
+/// A lock key, with its task's name unless it is an application's key.
+struct TaskKey {
+  std::string key;
+  std::string name;
+};
+
+/// The server that answered, as told by when it started. While one server takes writes, it keeps
+/// its timeline, and loses nothing that it has acknowledged.
+enum class ServerId : std::int64_t { none = 0 };
+
+/// Permission to run, from an acknowledged write.
+struct Grant {
+  /// Has no keys if an enclosing run holds all that is needed.
+  Lease run;
+  /// For the command: the run's own, or that of the run which it has joined.
+  Token token = Token::none;
+  /// 0 without a once-key or an item.
+  std::int64_t attempt = 0;
+  ServerId server = ServerId::none;
+  Instant granted_at;
+  /// When the lease runs out unless it is renewed.
+  Instant deadline = never;
+  /// The tasks whose old history is due to be dropped.
+  std::vector<TaskKey> to_prune;
+};
+
+}  // namespace pgsolo::protocol

@@ -1,0 +1,298 @@
+#include "protocol/task_claimant.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "protocol/invariant.hpp"
+
+namespace pgsolo::protocol {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Above every earlier token, and, as it follows the clock, above those that a failover lost.
+Token next_token(const Snapshot& seen) {
+  std::int64_t token = seen.now.time_since_epoch().count();
+  for (const TaskState& task : seen.tasks) token = std::max(token, value_of(task.token) + 1);
+  return Token{token};
+}
+
+bool same_tokens(const Snapshot& before, const Snapshot& after) {
+  return std::all_of(before.tasks.begin(), before.tasks.end(), [&after](const TaskState& task) {
+    return after.task(task.key) != nullptr && after.task(task.key)->token == task.token;
+  });
+}
+
+}  // namespace
+
+void TaskClaimant::begin(const Context& context, const RunId& id) {
+  wanted_ = context.request.lease(id);
+  ticket_ = {};
+  polls_.reset();
+  started_ = context.host.now();
+  contended_since_.reset();
+  claim_sent_ = false;
+}
+
+void TaskClaimant::on_lost_contact() {
+  Claimant::on_lost_contact();
+  lenient_until_.reset();
+}
+
+Attempt TaskClaimant::attempt(const Context& context) {
+  resolve(context);
+  if (!lenient_until_) lenient_until_ = context.host.now() + 1500ms;
+  std::optional<Snapshot> seen;
+  do {
+    seen = survey(context, tasks_, wanted_.id, ticket_.since());
+    if (!seen) return standby(context);
+  } while (!ticket_.locate(*seen, wanted_.id));
+  if (!ticket_.replaced_by().empty()) return refusal::Replaced{ticket_.replaced_by()};
+
+  Grant grant;
+  if (std::optional<Refusal> refusal = join_enclosing(context, *seen, grant)) return *refusal;
+  if (std::optional<Refusal> refusal = check_once(context, *seen, grant)) return *refusal;
+  std::optional<Attempt> attempt = find_obstacle(context, *seen);
+  if (!attempt) attempt = ask_unless_sql(context, *seen);
+  if (!attempt) attempt = claim(context, *seen, std::move(grant));
+  if (auto* blocked = std::get_if<Blocked>(&*attempt))
+    return schedule_retry(context, *seen, std::move(*blocked));
+  return std::move(*attempt);
+}
+
+/// Fixes what depends on the database, at first contact.
+void TaskClaimant::resolve(const Context& context) {
+  const Request& request = context.request;
+  if (request.once && !once_)
+    once_ = request.once(context.ledger.first_contact().value_or(WallTime{}));
+  if (once_) wanted_.once = once_->text;
+  if (!tasks_.empty()) return;
+  std::vector<TaskKey> tasks{{wanted_.key, wanted_.task}};
+  const auto add = [&tasks](const LockKey& key, const std::string& name) {
+    if (!contains(keys_of(tasks), key.str())) tasks.push_back({key.str(), name});
+  };
+  for (const TaskName& task : request.also) add(LockKey::of(task), task.str());
+  // The name's own key is held too, so that runs with and without --lock-key exclude each other.
+  if (request.lock_key) add(*request.lock_key, "");
+  if (request.lock_hashtext) add(context.ledger.hashtext_key(request.task), "");
+  std::sort(tasks.begin(), tasks.end(),
+            [](const TaskKey& left, const TaskKey& right) { return left.key < right.key; });
+  tasks_ = std::move(tasks);
+}
+
+/// Leaves out the keys that a run above this process holds. Variables alone join nothing: only a
+/// descendant is under that run's guard, which is why it needs no deadline of its own.
+std::optional<Refusal> TaskClaimant::join_enclosing(const Context& context, const Snapshot& seen,
+                                                    Grant& grant) {
+  const Terms& terms = context.request.terms;
+  wanted_.keys = keys_of(tasks_);
+  wanted_.joined = false;
+  wanted_.length = terms.lease;
+  nesting_ = {.nested = !context.request.enclosing.empty()};
+  Duration enclosing_lease{0};
+  for (const Lease& run : seen.leases) {
+    if (run.state != LeaseState::running || !contains(context.request.enclosing, run.id.text) ||
+        run.owner.host != wanted_.owner.host || !context.host.is_ancestor(run.owner.pid)) {
+      continue;
+    }
+    nesting_.enclosing.push_back(run.id.text);
+    if (run.joined) continue;
+    if (!covers(run, wanted_)) return refusal::Deadlock{run.mode};
+    if (run.key == wanted_.key) {
+      wanted_.joined = true;
+      grant.token = run.token;
+      enclosing_lease = run.length;
+    }
+    // The enclosing run doesn't hold our once-key, so that still takes a row.
+    if (run.key != wanted_.key || !once_) std::erase(wanted_.keys, run.key);
+  }
+  // A lease that is only for the once-key must not end the command in an outage that the enclosing
+  // run was meant to survive.
+  if (wanted_.own_keys().empty()) wanted_.length = std::max(terms.lease, enclosing_lease);
+  wanted_.bound = wanted_.length + terms.grace;
+  return std::nullopt;
+}
+
+/// Reads the key after the snapshot. A run completes its key in the commit that ends its lease, so
+/// if the snapshot no longer has the run, this read has its result.
+std::optional<Refusal> TaskClaimant::check_once(const Context& context, const Snapshot& seen,
+                                                Grant& grant) const {
+  if (!once_) return std::nullopt;
+  const std::optional<OnceState> state = context.ledger.read_once(wanted_.task, once_->text);
+  const std::int64_t attempts = state ? state->attempts : 0;
+  grant.attempt = attempts + 1;
+  if (context.request.force) return std::nullopt;
+
+  const std::optional<WallTime> mark = seen.task(wanted_.key)->period_mark;
+  const bool pruned = once_->pruned_by && mark && *once_->pruned_by <= *mark;
+  if (state ? state->done : pruned) return refusal::KeyDone{once_->text};
+  const bool under_way = std::any_of(seen.leases.begin(), seen.leases.end(), [&](const Lease& run) {
+    return run.state == LeaseState::running && run.key == wanted_.key && run.once == wanted_.once;
+  });
+  if (context.request.attempts && attempts >= *context.request.attempts && !under_way)
+    return refusal::AttemptsUsed{once_->text, attempts};
+  return std::nullopt;
+}
+
+std::optional<Attempt> TaskClaimant::find_obstacle(const Context& context, const Snapshot& seen) {
+  if (wanted_.keys.empty()) return std::nullopt;
+  if (!context.request.force) {
+    if (std::optional<Blocked> paused = find_pause(seen, wanted_.own_keys())) return *paused;
+  }
+  std::vector<Lease> leases = competitors(context, seen);
+  drop_lapsed_tickets(context, leases, seen.now);
+  Blockers blockers = find_blockers(wanted_, nesting_, leases, seen.now);
+  waiters_ahead_ = blockers.waiters.size();
+  // Even behind others, so that the two waits run side by side.
+  std::optional<Blocked> promoted = promotion.check(context, seen, wanted_);
+  if (blockers.empty()) return promoted;
+
+  std::erase_if(leases, [&](const Lease& lease) {
+    return contains(wanted_.keys, lease.key) && expiry.suspects(lease, seen.now);
+  });
+  const Blockers alive = find_blockers(wanted_, nesting_, leases, seen.now);
+  const bool only_pinned = blockers.holders.empty() && !blockers.ended.empty();
+  Blocked blocked{
+      .obstacle = obstacle::Leases{std::move(blockers)}, .now = seen.now, .passing = alive.empty()};
+  for (const Lease& holder : alive.holders) {
+    if (wanted_.mode == Mode::slots && holder.mode == Mode::slots && holder.slots != wanted_.slots)
+      return refusal::OtherSlots{holder};
+    blocked.duplicate = blocked.duplicate || (once_ && holder.once == wanted_.once);
+  }
+  // What pins an ended row may be no fence, but another launcher's sweep.
+  if (only_pinned) return quiet_for(200ms, context.host.now(), std::move(blocked));
+  contended_since_.reset();
+  return blocked;
+}
+
+/// The leases that `find_blockers` should weigh.
+std::vector<Lease> TaskClaimant::competitors(const Context& context, const Snapshot& seen) const {
+  // Those who wait for a pause to end don't hold up a run that may ignore it.
+  const bool goes_first = context.request.force && find_pause(seen, wanted_.own_keys());
+  const bool lenient = context.host.now() < lenient_until_.value_or(never);
+  std::vector<Lease> leases;
+  std::vector<std::string> other_keys;
+  for (Lease lease : seen.leases) {
+    if (lease.state == LeaseState::waiting && lease.id != wanted_.id) {
+      if (goes_first) continue;
+      if (lenient) lease.renewed_at = seen.now;
+      for (const std::string& key : lease.keys) {
+        if (seen.task(key) == nullptr && !contains(other_keys, key)) other_keys.push_back(key);
+      }
+    }
+    leases.push_back(std::move(lease));
+  }
+  if (other_keys.empty()) return leases;
+  for (Lease& run : context.ledger.read_runs(other_keys)) leases.push_back(std::move(run));
+  return leases;
+}
+
+void TaskClaimant::drop_lapsed_tickets(const Context& context, const std::vector<Lease>& leases,
+                                       WallTime now) const {
+  const bool any = std::any_of(leases.begin(), leases.end(), [&](const Lease& lease) {
+    return lease.state == LeaseState::waiting && lease.id != wanted_.id && !lease.fresh(now) &&
+           (!lease.latest || now - lease.renewed_at > 24h);
+  });
+  if (!any) return;
+  // Our own may have lapsed too, in the same outage.
+  if (ticket_.since()) context.ledger.keep_ticket(as_waiter());
+  context.ledger.drop_lapsed_tickets(wanted_.keys);
+}
+
+/// Empty if the work still needs doing. The locks then stay held for the claim.
+std::optional<Attempt> TaskClaimant::ask_unless_sql(const Context& context, const Snapshot& seen) {
+  if (context.request.unless_sql.empty() || context.request.force) return std::nullopt;
+  if (!context.ledger.try_lock(wanted_.own_keys(), wanted_.mode))
+    return explain_failed_claim(context);
+  const Duration timeout = std::max<Duration>(context.request.terms.lease, 1min);
+  if (!context.ledger.evaluate(context.request.unless_sql, timeout)) return std::nullopt;
+  // A pooled run, which holds no lock, may have begun since the snapshot, and shown the query half
+  // of its work.
+  const Snapshot again = context.ledger.read(keys_of(tasks_), ticket_.since());
+  context.ledger.unlock();
+  if (!same_tokens(seen, again)) return Blocked{.retry_at = {}, .passing = true, .quiet = true};
+  return refusal::QuerySaysDone{};
+}
+
+Claim TaskClaimant::claim_for(const Context& context, const Snapshot& seen) const {
+  Claim claim{.run = wanted_,
+              .server = seen.server,
+              .timeline = promotion.timeline(),
+              .period_end = once_ ? once_->period_end : std::nullopt,
+              .forced = context.request.force,
+              .has_ticket = ticket_.requested()};
+  claim.run.token = next_token(seen);
+  claim.run.since = seen.now;
+  claim.run.waited = ticket_.requested() ? context.host.now() - started_ : 0s;
+  for (const std::string& key : wanted_.keys) claim.seen_tokens.push_back(seen.task(key)->token);
+  return claim;
+}
+
+Attempt TaskClaimant::claim(const Context& context, const Snapshot& seen, Grant grant) {
+  const Claim claim = claim_for(context, seen);
+  PGSOLO_INVARIANT(wanted_.joined || contains(wanted_.keys, wanted_.key));
+  PGSOLO_INVARIANT(wanted_.once.empty() || contains(wanted_.keys, wanted_.key));
+  PGSOLO_INVARIANT(claim.run.token > seen.task(wanted_.key)->token);
+  grant.run = claim.run;
+  if (!wanted_.keys.empty()) {
+    const Instant sent_at = context.host.now();
+    claim_sent_ = true;
+    const std::optional<WallTime> since = context.ledger.claim(claim);
+    if (!since) return explain_failed_claim(context);
+    grant.run.since = *since;
+    grant.deadline = sent_at + wanted_.length;
+  }
+  if (!wanted_.joined) grant.token = grant.run.token;
+  grant.server = seen.server;
+  grant.granted_at = context.host.now();
+  grant.to_prune = due_for_pruning(seen, context.request.retention);
+  return grant;
+}
+
+/// The ledger showed room, but the lock or the claim failed. If another launcher is just coming or
+/// going, the ledger will soon name it.
+Blocked TaskClaimant::explain_failed_claim(const Context& context) {
+  const std::vector<LockHolder> holders =
+      context.ledger.find_lock_holders(wanted_.own_keys(), wanted_.mode);
+  if (holders.empty()) return {.passing = true, .quiet = true};
+  const auto foreign =
+      std::find_if(holders.begin(), holders.end(), std::mem_fn(&LockHolder::foreign));
+  if (foreign != holders.end()) return {.obstacle = obstacle::Lock{*foreign}};
+  return quiet_for(3s, context.host.now(), {.obstacle = obstacle::Lock{holders.front()}});
+}
+
+/// Keeps quiet about an obstacle, and sits it out, until it has lasted for that long.
+Blocked TaskClaimant::quiet_for(Duration time, Instant now, Blocked blocked) {
+  if (!contended_since_) {
+    contended_since_ = now;
+    polls_.reset();
+  }
+  if (now - *contended_since_ < time) blocked.quiet = blocked.passing = true;
+  return blocked;
+}
+
+/// Crashes and other applications send no notification, so waiters poll as well.
+Blocked TaskClaimant::schedule_retry(const Context& context, const Snapshot& seen,
+                                     Blocked blocked) {
+  const Request& request = context.request;
+  if (request.wait.value_or(0s) > 0s && !wanted_.own_keys().empty()) {
+    if (ticket_.hold(context, as_waiter())) polls_.reset();
+    context.ledger.prepare_claim(claim_for(context, seen));
+  }
+  Duration longest = 1s;
+  if (waiters_ahead_ < 2) longest = request.attachment == Attachment::pooled ? 100ms : 500ms;
+  const Duration pause =
+      std::min({polls_.next(context.host.random()), longest, request.terms.renewal_interval()});
+  blocked.retry_at = std::min({blocked.retry_at, context.host.now() + pause, expiry.next_death()});
+  return blocked;
+}
+
+/// A joined run takes no ticket for its task, where it would hold up runs that it doesn't exclude.
+Lease TaskClaimant::as_waiter() const {
+  Lease waiter = wanted_;
+  waiter.keys = wanted_.own_keys();
+  waiter.joined = false;
+  return waiter;
+}
+
+}  // namespace pgsolo::protocol

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/backoff.hpp"
+#include "protocol/claimant.hpp"
+#include "protocol/ticket.hpp"
+
+namespace pgsolo::protocol {
+
+/// Asks for a task, in any mode.
+///
+/// It decides from a snapshot, and claims by compare-and-set, which fails if any run has begun
+/// since. So all that it checked still holds once it has the locks, and it holds none while it
+/// waits.
+class TaskClaimant : public Claimant {
+ public:
+  void begin(const Context& context, const RunId& id) override;
+  Attempt attempt(const Context& context) override;
+  void on_lost_contact() override;
+  [[nodiscard]] bool left_traces() const override { return ticket_.requested() || claim_sent_; }
+
+ private:
+  void resolve(const Context& context);
+  std::optional<Refusal> join_enclosing(const Context& context, const Snapshot& seen, Grant& grant);
+  std::optional<Refusal> check_once(const Context& context, const Snapshot& seen,
+                                    Grant& grant) const;
+  std::optional<Attempt> find_obstacle(const Context& context, const Snapshot& seen);
+  [[nodiscard]] std::vector<Lease> competitors(const Context& context, const Snapshot& seen) const;
+  void drop_lapsed_tickets(const Context& context, const std::vector<Lease>& leases,
+                           WallTime now) const;
+  std::optional<Attempt> ask_unless_sql(const Context& context, const Snapshot& seen);
+  Attempt claim(const Context& context, const Snapshot& seen, Grant grant);
+  [[nodiscard]] Claim claim_for(const Context& context, const Snapshot& seen) const;
+  Blocked explain_failed_claim(const Context& context);
+  Blocked quiet_for(Duration time, Instant now, Blocked blocked);
+  Blocked schedule_retry(const Context& context, const Snapshot& seen, Blocked blocked);
+  [[nodiscard]] Lease as_waiter() const;
+
+  std::vector<TaskKey> tasks_;
+  std::optional<OnceKey> once_;
+  /// Its keys leave out those that an enclosing run holds.
+  Lease wanted_;
+  Nesting nesting_;
+  Ticket ticket_;
+  std::size_t waiters_ahead_ = 0;
+  Backoff polls_{std::chrono::milliseconds{4}, std::chrono::seconds{1}};
+  Instant started_;
+  /// Since when the task has looked free without being so.
+  std::optional<Instant> contended_since_;
+  /// After an outage, lapsed tickets count until then, as their owners may be reconnecting too.
+  std::optional<Instant> lenient_until_ = Instant{};
+  bool claim_sent_ = false;
+};
+
+}  // namespace pgsolo::protocol

@@ -1,0 +1,174 @@
+#include "report/doctor.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/duration.hpp"
+#include "core/text.hpp"
+#include "pg/errors.hpp"
+#include "store/schema.hpp"
+#include "wording/wording.hpp"
+
+namespace pgsolo::report {
+namespace {
+
+using namespace std::chrono_literals;
+using pg::Pooling;
+using pg::Server;
+using store::Checkup;
+using store::migrations;
+
+Finding check_pooler(Pooling mode, bool pooled) {
+  if (mode == Pooling::none) return {"pooler", Severity::ok, "the connection is direct", ""};
+  if (pooled)
+    return {"pooler", Severity::ok,
+            fmt::format("a pooler in {} mode, which --pooled works through", name_of(mode)), ""};
+  return {"pooler", mode == Pooling::session ? Severity::warning : Severity::error,
+          pooler_problem(mode), pooler_fix(mode)};
+}
+
+Finding check_standby(const Server& server) {
+  if (!server.standby)
+    return {"standby", Severity::ok,
+            fmt::format("the server is a primary, PostgreSQL {}.{}", server.version / 10000,
+                        server.version % 100),
+            ""};
+  return {"standby", Severity::error, pg::standby_message(),
+          "pgsolo doctor -d 'host=FIRST,SECOND dbname=" + server.database + "'"};
+}
+
+Finding check_replication(const Checkup& checkup) {
+  const store::Standbys& standbys = checkup.standbys;
+  if (!standbys.asynchronous.empty())
+    return {"async-failover", Severity::warning, async_failover_problem(standbys),
+            async_failover_fix(standbys)};
+  if (!standbys.synchronous.empty()) {
+    return {"async-failover", Severity::ok,
+            fmt::format("replication is synchronous, to {}", join(standbys.synchronous, ", ")), ""};
+  }
+  if (!standbys.commits_wait || checkup.server.standby)
+    return {"async-failover", Severity::ok, "no standby streams from this server", ""};
+  return {
+      "async-failover", Severity::error,
+      "commits wait for a synchronous standby, and none is connected: no run can start or renew",
+      "start the standby, or: ALTER SYSTEM RESET synchronous_standby_names; SELECT "
+      "pg_reload_conf();"};
+}
+
+Finding check_privileges(const Server& server, const store::Rights& rights) {
+  const std::string role = "role " + server.role;
+  if (rights.schema_exists ? rights.may_read && rights.may_write : rights.may_create) {
+    return {"privileges", Severity::ok, role + " has all that runs need", ""};
+  }
+  std::string problem = " may not create the schema pgsolo";
+  if (rights.schema_exists)
+    problem = rights.may_read ? " may read the schema pgsolo, but not run tasks"
+                              : " may not use the schema pgsolo";
+  return {"privileges", Severity::error,
+          fmt::format("{}{}; the fix is for the database's owner to run", role, problem),
+          grant_command(server)};
+}
+
+Finding check_schema(const Checkup& checkup) {
+  if (!checkup.rights.schema_exists)
+    return {"schema", Severity::ok,
+            "there is no schema yet; the first run or pgsolo init creates it", ""};
+  if (!checkup.schema_version)
+    return {"schema", Severity::warning, "this role can't read the schema's version",
+            grant_command(checkup.server)};
+  const std::int64_t version = *checkup.schema_version;
+  const std::string message = fmt::format("the schema is at version {}", version);
+  if (version == std::ssize(migrations())) return {"schema", Severity::ok, message, ""};
+  const std::string ours =
+      fmt::format("{}, and this pgsolo uses version {}", message, migrations().size());
+  if (version < std::ssize(migrations())) return {"schema", Severity::warning, ours, "pgsolo init"};
+  return {"schema", Severity::error, ours, "upgrade pgsolo on this host"};
+}
+
+Finding check_clock(Duration ahead) {
+  const Duration skew = std::chrono::abs(ahead);
+  if (skew < 2s)
+    return {"clock-skew", Severity::ok, "this host's clock is within 2s of the database's", ""};
+  return {"clock-skew", Severity::warning,
+          fmt::format("this host's clock is {}{} the database's; locking is unaffected, but a cron "
+                      "line may fire in the wrong --per period",
+                      format_age(skew), ahead > 0s ? " ahead of" : " behind"),
+          "timedatectl set-ntp true"};
+}
+
+Finding check_connections(std::int64_t free, std::int64_t most) {
+  const std::string message = fmt::format("{} of {} connections are free", free, most);
+  if (free >= std::max<std::int64_t>(3, most / 10))
+    return {"connections", Severity::ok, message, ""};
+  return {
+      "connections", Severity::warning,
+      message + "; each run and waiter needs one, and a run that can't reconnect is stopped",
+      fmt::format(
+          "ALTER SYSTEM SET max_connections = {}; -- then restart; or use a pooler, with --pooled",
+          2 * most)};
+}
+
+/// A backend bears pgsolo's name also if pgsolo was merely the last to get it from a pool.
+bool in_use(const store::AdvisoryLock& lock, bool task_has_no_run) {
+  if (!lock.holder.foreign) return !task_has_no_run || lock.idle_for < 2s;
+  return !lock.idle_for && !lock.state_hidden && !lock.asking;
+}
+
+std::vector<Finding> check_locks(const Checkup& checkup) {
+  const auto& tasks = checkup.idle_tasks;
+  std::vector<Finding> leaks;
+  std::vector<Finding> others;
+  for (const store::AdvisoryLock& lock : checkup.locks) {
+    std::string idle = lock.asking ? ", on the pooled connection that answered this"
+                                   : ", whose state this role can't see";
+    if (lock.idle_for) idle = fmt::format(", idle for {}", format_age(*lock.idle_for));
+    const auto task = tasks.find(lock.holder.key);
+    if (!lock.holder.granted) {
+      others.push_back(
+          {"blocked-lock", Severity::warning,
+           fmt::format("{} waits for advisory lock {}, blocked by pid {}",
+                       wording::describe(lock.holder), lock.holder.key,
+                       join(lock.blocked_by, ", ")),
+           fmt::format("SELECT * FROM pg_stat_activity WHERE pid = ANY (pg_blocking_pids({}));",
+                       lock.holder.pid)});
+    } else if (in_use(lock, task != tasks.end())) {
+      continue;
+    } else if (task != tasks.end()) {
+      leaks.push_back({"leaked-lock", lock.idle_for >= 1min ? Severity::error : Severity::warning,
+                       fmt::format("task {} has no live run, but its lock is held by {}{}",
+                                   in_quotes(task->second), wording::describe(lock.holder), idle),
+                       fmt::format("SELECT pg_terminate_backend({});", lock.holder.pid)});
+    } else {
+      others.push_back({"idle-lock", Severity::ok,
+                        fmt::format("advisory lock {} is held by {}{}", lock.holder.key,
+                                    wording::describe(lock.holder), idle),
+                        ""});
+    }
+  }
+  if (leaks.empty())
+    leaks.push_back({"leaked-lock", Severity::ok, "no idle session holds a task's lock", ""});
+  leaks.insert(leaks.end(), others.begin(), others.end());
+  return leaks;
+}
+
+}  // namespace
+
+std::string_view name_of(Severity severity) {
+  constexpr std::array<std::string_view, 3> names{"ok", "warning", "error"};
+  return names.at(static_cast<std::size_t>(severity));
+}
+
+std::vector<Finding> diagnose(const store::Checkup& checkup, bool pooled) {
+  std::vector<Finding> findings{
+      check_pooler(checkup.pooling, pooled),
+      check_standby(checkup.server),
+      check_replication(checkup),
+      check_privileges(checkup.server, checkup.rights),
+      check_schema(checkup),
+      check_clock(checkup.clock_skew),
+      check_connections(checkup.free_connections, checkup.most_connections)};
+  for (Finding& finding : check_locks(checkup)) findings.push_back(std::move(finding));
+  return findings;
+}
+
+}  // namespace pgsolo::report

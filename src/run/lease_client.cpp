@@ -1,0 +1,97 @@
+#include "run/lease_client.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "core/overloaded.hpp"
+#include "core/text.hpp"
+#include "os/clock.hpp"
+#include "os/host.hpp"
+#include "os/process.hpp"
+#include "os/signals.hpp"
+#include "wording/wording.hpp"
+
+namespace pgsolo::run {
+namespace {
+
+pg::SessionOptions session_options(const protocol::Request& request) {
+  const bool dedicated = request.attachment == protocol::Attachment::dedicated;
+  return {.access = dedicated ? pg::Access::pinned : pg::Access::write,
+          .label = request.task.str(),
+          .terms = request.terms,
+          .timeout = request.terms.statement_timeout()};
+}
+
+}  // namespace
+
+Owner this_process(const std::string& program, const std::string& note) {
+  return {printable(os::host_name()), printable(os::user_name()), ::getpid(),
+          printable(program.substr(program.rfind('/') + 1, longest_name)), note};
+}
+
+LeaseClient::LeaseClient(pg::Target target, const protocol::Request& request, Reporter& reporter)
+    : ledger_({std::move(target), session_options(request), reporter}),
+      context_{request, ledger_, *this},
+      narrator_(request, reporter) {}
+
+protocol::Acquired LeaseClient::acquire(protocol::Claimant& claimant, const RunId& id,
+                                        int interrupt) {
+  ledger_.set_interrupt(interrupt);
+  protocol::Acquired acquired = protocol::acquire(context_, claimant, id);
+  if (const auto* refusal = std::get_if<protocol::Refusal>(&acquired)) {
+    if (std::holds_alternative<protocol::refusal::OtherSlots>(*refusal))
+      throw UnsafeSetup(wording::describe(*refusal, context_.request));
+    if (std::holds_alternative<protocol::refusal::Deadlock>(*refusal))
+      throw BadInput(wording::describe(*refusal, context_.request));
+  }
+  return acquired;
+}
+
+void LeaseClient::start_renewing(const protocol::Grant& grant, bool persist) {
+  if (grant.run.keys.empty()) return;
+  ledger_.set_interrupt(quit_.emplace().fd());
+  renewer_ = os::start_thread([this, grant, persist] {
+    try {
+      protocol::keep_lease(context_, grant, persist);
+    } catch (const std::exception& error) {
+      hooks.on_lost(error.what());
+    }
+  });
+}
+
+void LeaseClient::stop_renewing() {
+  if (!quit_) return;
+  quit_->raise();
+  if (renewer_.joinable()) renewer_.join();
+  ledger_.set_interrupt(-1);
+  ledger_.set_limit(never, false);
+  quit_.reset();
+}
+
+bool LeaseClient::release(const protocol::Grant& grant, const Result& result, Instant ended_at,
+                          Duration timeout, int interrupt) {
+  stop_renewing();
+  ledger_.set_interrupt(interrupt);
+  return protocol::release(context_, grant, result, ended_at, timeout);
+}
+
+Instant LeaseClient::now() { return os::now(); }
+std::uint64_t LeaseClient::random() { return os::random64(); }
+bool LeaseClient::is_ancestor(std::int64_t pid) { return os::is_ancestor(static_cast<pid_t>(pid)); }
+
+void LeaseClient::tell(const protocol::Event& event) {
+  using namespace protocol::event;
+  narrator_.tell(event);
+  std::visit(Overloaded{[this](const Waiting& waiting) {
+                          if (hooks.on_waiting && !waiting.blocked.quiet)
+                            hooks.on_waiting(narrator_.waiting_for());
+                        },
+                        [this](const Renewed& renewed) { hooks.on_renewed(renewed.deadline); },
+                        [this](const Lost& lost) { hooks.on_lost(wording::describe(lost.loss)); },
+                        [this](const StopRequested& stop) { hooks.on_stop_request(stop.by); },
+                        [](const auto& /*only told*/) {}},
+             event);
+}
+
+}  // namespace pgsolo::run

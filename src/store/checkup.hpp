@@ -1,0 +1,39 @@
+// What `pgsolo doctor` looks at. Reading it changes nothing, and leaves nothing behind on a pooler.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/locks.hpp"
+#include "store/replication.hpp"
+
+namespace pgsolo::store {
+
+struct Rights {
+  bool schema_exists = false;
+  bool may_create = false;
+  bool may_read = false;
+  bool may_write = false;
+};
+
+struct Checkup {
+  pg::Server server;
+  pg::Pooling pooling = pg::Pooling::none;
+  Standbys standbys;
+  Rights rights;
+  /// Empty unless the schema exists, and may be read.
+  std::optional<std::int64_t> schema_version;
+  /// How far this host's clock is certainly ahead of the database's. Negative if it is behind.
+  Duration clock_skew{0};
+  std::int64_t most_connections = 0;
+  std::int64_t free_connections = 0;
+  /// The names of the tasks that have no live run, by key.
+  std::map<std::string, std::string> idle_tasks;
+  std::vector<AdvisoryLock> locks;
+};
+
+Checkup read_checkup(pg::Session& session);
+
+}  // namespace pgsolo::store

@@ -1,0 +1,118 @@
+// Taking a lease, and keeping it.
+#include "pg/errors.hpp"
+#include "store/columns.hpp"
+#include "store/ledger.hpp"
+#include "store/schema.hpp"
+#include "store/sql.hpp"
+
+namespace pgsolo::store {
+namespace {
+
+using pg::Use;
+
+/// Whether one of the two short statements will do. They take the session's lock themselves, which
+/// is safe only on a backend that is certainly ours.
+bool is_simple(const pg::Session& session, const Lease& run) {
+  return session.direct() && run.keys.size() == 1 && !run.joined;
+}
+
+std::vector<pg::Query> claim_queries(const pg::Session& session, const protocol::Claim& claim) {
+  const Lease& run = claim.run;
+  std::vector<std::string> seen_tokens;
+  for (const Token token : claim.seen_tokens)
+    seen_tokens.push_back(std::to_string(value_of(token)));
+  pg::Values values = values_of(run);
+  values.insert({{"seen_token", seen_tokens.at(0)},
+                 {"seen_tokens", seen_tokens},
+                 {"server", value_of(claim.server)},
+                 {"timeline", claim.timeline},
+                 {"period_end", claim.period_end},
+                 {"forced", claim.forced},
+                 {"has_ticket", claim.has_ticket},
+                 {"exclusive", run.mode == Mode::exclusive},
+                 {"joined_key", pg::null_if_empty(run.joined ? run.key : "")},
+                 {"lock_keys", session.pinned() ? std::vector<std::string>{} : run.own_keys()}});
+
+  std::vector<pg::Query> queries;
+  // There may be room for the next in line beside this run.
+  if (claim.has_ticket && run.mode != Mode::exclusive) queries.push_back(wake_next(run));
+  if (is_simple(session, run)) {
+    queries.push_back(
+        {run.once.empty() ? sql::claim : sql::claim_once, std::move(values), Use::often});
+  } else {
+    queries.push_back({sql::lock_tasks, {{"keys", run.keys}}, Use::often});
+    queries.push_back({sql::claim_any, std::move(values), Use::often});
+  }
+  return queries;
+}
+
+}  // namespace
+
+void Ledger::create_tasks(const std::vector<protocol::TaskKey>& tasks) {
+  ensure_schema(session_);
+  std::vector<pg::Query> queries;
+  queries.reserve(tasks.size());
+  for (const protocol::TaskKey& task : tasks)
+    queries.push_back(
+        {sql::create_task, {{"key", task.key}, {"name", pg::null_if_empty(task.name)}}});
+  session_.transact(queries);
+}
+
+void Ledger::record_promotion_age(protocol::ServerId server, const std::string& timeline,
+                                  Duration age) {
+  session_.transact({{sql::record_promotion_age,
+                      {{"server", value_of(server)}, {"timeline", timeline}, {"age", age}}}});
+}
+
+std::optional<WallTime> Ledger::claim(const protocol::Claim& claim) {
+  if (!is_simple(session_, claim.run) && !try_lock(claim.run.own_keys(), claim.run.mode))
+    return std::nullopt;
+  const pg::Rows rows = session_.transact(claim_queries(session_, claim));
+  if (!rows.empty()) return rows.front().time("since");
+  unlock();
+  return std::nullopt;
+}
+
+void Ledger::prepare_claim(const protocol::Claim& claim) {
+  session_.prepare(claim_queries(session_, claim));
+}
+
+std::optional<protocol::ClaimedItem> Ledger::claim_item(const protocol::ItemClaim& claim) {
+  pg::Values values = values_of(claim.run);
+  values.insert({{"server", value_of(claim.server)},
+                 {"timeline", claim.timeline},
+                 {"allowed", claim.attempts_allowed}});
+  const pg::Rows rows =
+      session_.transact({{sql::follow_the_index, {}, Use::often},
+                         {sql::lock_tasks, {{"keys", claim.run.keys}}, Use::often},
+                         {sql::claim_item, std::move(values), Use::often}});
+  if (rows.empty()) return std::nullopt;
+  const pg::Row& row = rows.front();
+  Lease run = claim.run;
+  run.token = Token{row.integer("token")};
+  run.item = row.text("item");
+  run.request = row.integer("request");
+  run.since = row.time("since");
+  return protocol::ClaimedItem{std::move(run), row.integer("attempt")};
+}
+
+protocol::Renewal Ledger::renew(const Lease& run) {
+  const pg::Rows rows = session_.transact({{sql::renew, values_of(run), Use::often}});
+  protocol::Renewal renewal{.held = rows.size() == run.keys.size()};
+  for (const pg::Row& row : rows) {
+    renewal.server = to_server(row);
+    if (row.maybe_text("ended_by")) renewal.stopped_by = row.text("ended_by");
+    if (session_.pinned() && row.integer("backend") != session_.server().backend)
+      pg::throw_backend_changed();
+  }
+  return renewal;
+}
+
+void Ledger::adopt_timeline(const Lease& run, protocol::ServerId server,
+                            const std::string& timeline) {
+  pg::Values values = values_of(run);
+  values.insert({{"server", value_of(server)}, {"timeline", timeline}});
+  session_.transact({{sql::adopt_timeline, values}});
+}
+
+}  // namespace pgsolo::store

@@ -1,0 +1,82 @@
+#include "store/columns.hpp"
+
+#include "core/text.hpp"
+#include "store/sql.hpp"
+
+namespace pgsolo::store {
+
+pg::Values values_of(const Lease& lease) {
+  return {{"id", lease.id},
+          {"key", lease.key},
+          {"keys", lease.keys},
+          {"own_keys", lease.own_keys()},
+          {"key_list", join(lease.keys, " ")},
+          {"task", lease.task},
+          {"token", lease.token},
+          {"mode", name_of(lease.mode)},
+          {"slots", lease.slots},
+          {"latest", lease.latest},
+          {"once", pg::null_if_empty(lease.once)},
+          {"item", pg::null_if_empty(lease.item)},
+          {"request", lease.request},
+          {"host", lease.owner.host},
+          {"os_user", lease.owner.user},
+          {"pid", lease.owner.pid},
+          {"program", lease.owner.program},
+          {"note", pg::null_if_empty(lease.owner.note)},
+          {"since", lease.since},
+          {"waited", lease.waited},
+          {"length", lease.length},
+          {"bound", lease.bound}};
+}
+
+pg::Value value_of(protocol::ServerId server) {
+  return WallTime{Duration{static_cast<std::int64_t>(server)}};
+}
+
+protocol::ServerId to_server(const pg::Row& row) {
+  return protocol::ServerId{row.time("server").time_since_epoch().count()};
+}
+
+Lease to_lease(const pg::Row& row) {
+  LeaseState state = LeaseState::running;
+  if (row.text("state") == "waiting") state = LeaseState::waiting;
+  if (row.text("state") == "ended") state = LeaseState::ended;
+  return {.key = row.text("key"),
+          .id = {row.text("id")},
+          .state = state,
+          .task = row.text("task"),
+          .keys = split(row.text("keys"), ' '),
+          .mode = mode_named(row.text("mode")),
+          .slots = row.integer("slots"),
+          .joined = !row.maybe_text("task") && row.maybe_text("once"),
+          .token = Token{row.integer("token")},
+          .once = row.text("once"),
+          .item = row.text("item"),
+          .request = row.integer("request"),
+          .owner = to_owner(row),
+          .since = row.time("since"),
+          .waited = row.duration("waited_us"),
+          .renewed_at = row.time("renewed_at"),
+          .renewals = row.integer("renewals"),
+          .length = row.duration("length_us"),
+          .bound = row.duration("bound_us"),
+          .latest = row.flag("latest"),
+          .ended_by = row.text("ended_by")};
+}
+
+Owner to_owner(const pg::Row& row) {
+  return {row.text("host"), row.text("os_user"), row.integer("pid"), row.text("program"),
+          row.text("note")};
+}
+
+std::optional<protocol::Pause> to_pause(const pg::Row& row) {
+  if (!row.maybe_text("paused_at")) return std::nullopt;
+  return protocol::Pause{row.text("paused_by"), row.text("pause_note"), row.time("paused_at")};
+}
+
+pg::Query wake_next(const Lease& lease) {
+  return {sql::wake_next, {{"keys", lease.keys}, {"id", lease.id}}, pg::Use::hint};
+}
+
+}  // namespace pgsolo::store

@@ -1,0 +1,30 @@
+// Between the program's types and the statements' values and columns.
+#pragma once
+
+#include <optional>
+
+#include "pg/query.hpp"
+#include "pg/rows.hpp"
+#include "protocol/records.hpp"
+
+namespace pgsolo::store {
+
+pg::Values values_of(const Lease& lease);
+pg::Value value_of(protocol::ServerId server);
+
+/// Reads the column `server`.
+protocol::ServerId to_server(const pg::Row& row);
+
+/// Reads the columns of `pgsolo.lease`.
+Lease to_lease(const pg::Row& row);
+
+/// Reads the columns that `pgsolo.lease` and `pgsolo.run` have for it.
+Owner to_owner(const pg::Row& row);
+
+/// Reads the columns `paused_at`, `paused_by` and `pause_note`.
+std::optional<protocol::Pause> to_pause(const pg::Row& row);
+
+/// Notifies the next waiters for a lease's keys.
+pg::Query wake_next(const Lease& lease);
+
+}  // namespace pgsolo::store

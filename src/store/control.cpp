@@ -1,0 +1,61 @@
+#include "store/control.hpp"
+
+#include "store/columns.hpp"
+#include "store/sql.hpp"
+
+namespace pgsolo::store {
+namespace {
+
+pg::Query runs_query(const TaskName& task) {
+  return {sql::read_runs, {{"keys", std::vector{LockKey::of(task).str()}}}};
+}
+
+Runs to_runs(const pg::Rows& rows) {
+  Runs runs;
+  for (const pg::Row& row : rows) {
+    runs.leases.push_back(to_lease(row));
+    runs.now = row.time("now");
+  }
+  return runs;
+}
+
+}  // namespace
+
+Runs read_runs(pg::Session& session, const TaskName& task) {
+  return to_runs(session.transact({runs_query(task)}));
+}
+
+std::vector<Lease> request_stop(pg::Session& session, const TaskName& task,
+                                const std::string& who) {
+  const pg::Values values{{"key", LockKey::of(task).str()}, {"who", who}};
+  Runs runs = to_runs(session.transact(
+      {{sql::request_stop, values}, {sql::wake_ended, values, pg::Use::hint}, runs_query(task)}));
+  // One that has started between the two statements wasn't asked.
+  std::erase_if(runs.leases, [](const Lease& run) { return run.ended_by.empty(); });
+  return runs.leases;
+}
+
+void pause(pg::Session& session, const TaskName& task, const std::string& who,
+           const std::string& note) {
+  const pg::Values values{{"key", LockKey::of(task).str()},
+                          {"name", task.str()},
+                          {"who", who},
+                          {"note", pg::null_if_empty(note)}};
+  session.transact({{sql::create_task, values}, {sql::pause, values}});
+}
+
+bool resume(pg::Session& session, const TaskName& task) {
+  const std::string key = LockKey::of(task).str();
+  const pg::Values values{{"key", key}};
+  return !session
+              .transact({wake_next({.keys = {key}}),
+                         {sql::wake_workers, values, pg::Use::hint},
+                         {sql::resume, values}})
+              .empty();
+}
+
+bool forget(pg::Session& session, const TaskName& task, const std::string& key) {
+  return !session.transact({{sql::forget, {{"task", task.str()}, {"key", key}}}}).empty();
+}
+
+}  // namespace pgsolo::store

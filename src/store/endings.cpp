@@ -1,0 +1,101 @@
+// Ending a lease, by its holder or for it, and dropping what is too old to matter.
+#include <algorithm>
+
+#include "store/columns.hpp"
+#include "store/ledger.hpp"
+#include "store/sql.hpp"
+
+namespace pgsolo::store {
+namespace {
+
+using protocol::Finish;
+
+pg::Values finish_values(const pg::Session& session, const Finish& finish) {
+  const auto& [run, result, duration] = finish;
+  pg::Values values = values_of(run);
+  values.insert({{"outcome", name_of(result.outcome)},
+                 {"exit_code", result.exit_code},
+                 {"signal", result.signal},
+                 {"shown", result.shown()},
+                 {"ended_at", duration ? std::optional(run.since + *duration) : std::nullopt},
+                 {"duration", duration.value_or(session.server().time - run.since)},
+                 {"taking_over", false}});
+  for (const std::string_view name : outcome_names)
+    values.emplace(name, name == name_of(result.outcome));
+  return values;
+}
+
+std::vector<pg::Query> finish_queries(const pg::Session& session, const Finish& finish) {
+  const pg::Values values = finish_values(session, finish);
+  const Lease& run = finish.run;
+  const bool succeeded = finish.result.outcome == Outcome::succeeded;
+  std::vector<pg::Query> queries;
+  const auto add = [&](const pg::Statement& statement) {
+    queries.push_back({statement, values, pg::Use::often});
+  };
+  if (!run.once.empty() && succeeded) add(sql::complete_key);
+  if (!run.once.empty() && !finish.result.began) add(sql::refund_attempt);
+  if (run.mode == Mode::item) {
+    if (succeeded) {
+      add(sql::item_done);
+    } else {
+      add(finish.result.began ? sql::item_failed : sql::item_put_back);
+    }
+  } else if (session.pinned()) {
+    // Before the commit, so that the waiter whom the commit wakes finds the lock free.
+    queries.push_back({sql::unlock});
+  }
+  queries.push_back(wake_next(run));
+  add(sql::finish);
+  return queries;
+}
+
+}  // namespace
+
+std::size_t Ledger::finish(const Finish& finish) {
+  return session_.transact(finish_queries(session_, finish)).size();
+}
+
+void Ledger::prepare_finish(const Lease& run) {
+  session_.prepare(finish_queries(session_, {run, {.outcome = Outcome::succeeded}, Duration{0}}));
+}
+
+std::size_t Ledger::finish_pinned(const Finish& finish) {
+  return session_
+      .transact({wake_next(finish.run), {sql::finish_pinned, finish_values(session_, finish)}})
+      .size();
+}
+
+void Ledger::finish_late(const Finish& finish) {
+  session_.transact({{sql::finish_late, finish_values(session_, finish)}});
+}
+
+void Ledger::take_over(const Lease& run, protocol::ServerId server) {
+  pg::Values values = values_of(run);
+  values.insert({{"renewals", run.renewals},
+                 {"server", value_of(server)},
+                 {"duration", run.renewed_at - run.since},
+                 {"taking_over", true}});
+  std::vector<pg::Query> queries{{sql::take_over, values}};
+  if (run.mode == Mode::item) queries.push_back({sql::item_failed, values});
+  session_.transact(queries);
+}
+
+std::size_t Ledger::sweep(const std::vector<std::string>& keys) {
+  return session_.transact({{sql::sweep, {{"keys", keys}}}}).size();
+}
+
+protocol::Pruned Ledger::prune(const protocol::TaskKey& task, WallTime cutoff) {
+  constexpr std::int64_t batch = 2000;
+  const pg::Values values{{"task", task.name},
+                          {"key", task.key},
+                          {"cutoff", cutoff},
+                          {"cutoff_us", cutoff.time_since_epoch()},
+                          {"batch", batch}};
+  const pg::Row row = session_.transact({{sql::prune, values}}).at(0);
+  protocol::Pruned pruned{row.integer("runs"), row.integer("periods"), row.integer("items")};
+  pruned.more = std::max({pruned.runs, pruned.periods, pruned.failed_items}) >= batch;
+  return pruned;
+}
+
+}  // namespace pgsolo::store

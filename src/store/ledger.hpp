@@ -1,0 +1,79 @@
+#pragma once
+
+#include "pg/session.hpp"
+#include "protocol/ledger.hpp"
+
+namespace pgsolo::store {
+
+/// The protocol's ledger on PostgreSQL. The methods are described in protocol/ledger.hpp, and
+/// defined by topic: in ledger.cpp, locks.cpp, reads.cpp, wait_list.cpp, claims.cpp and
+/// endings.cpp.
+class Ledger : public protocol::Ledger {
+ public:
+  explicit Ledger(pg::Session session) : session_(std::move(session)) {}
+
+  [[nodiscard]] pg::Session& session() { return session_; }
+
+  /// From now on, the ledger is interrupted while this descriptor is readable. -1 is for never.
+  void set_interrupt(int fd) { interrupt_ = fd; }
+
+  /// The first time, it warns of a set-up that could break the promise.
+  bool connect() override;
+  void disconnect() override { session_.disconnect(); }
+  [[nodiscard]] bool connected() const override { return session_.connected(); }
+  [[nodiscard]] std::optional<WallTime> first_contact() const override { return first_contact_; }
+  [[nodiscard]] bool interrupted() const override;
+  void set_limit(Instant deadline, bool interruptible) override;
+  void wait(Instant until) override { session_.wait(until); }
+  void listen() override { session_.listen(session_.channel()); }
+  void listen_for_items(const std::string& key) override { session_.listen("pgsolo_queue_" + key); }
+
+  bool try_lock(const std::vector<std::string>& keys, Mode mode) override;
+  void unlock() override;
+  std::vector<protocol::LockHolder> find_lock_holders(const std::vector<std::string>& keys,
+                                                      Mode mode) override;
+
+  /// Throws UnsafeSetup if the schema is too new. Without a schema, no key has a row.
+  protocol::Snapshot read(const std::vector<std::string>& keys,
+                          std::optional<WallTime> ticket) override;
+  std::vector<Lease> read_runs(const std::vector<std::string>& keys) override;
+  std::vector<Lease> read_own(const RunId& id) override;
+  std::optional<protocol::OnceState> read_once(const std::string& task,
+                                               const std::string& key) override;
+  protocol::Timeline read_timeline(protocol::ServerId server) override;
+  std::optional<protocol::Promotion> read_promotion(protocol::ServerId server,
+                                                    const std::string& timeline) override;
+  protocol::Backlog read_backlog(const std::string& queue, bool draining) override;
+  LockKey hashtext_key(const TaskName& name) override;
+  bool evaluate(const std::string& query, Duration timeout) override;
+
+  WallTime take_ticket(const Lease& waiter) override;
+  void keep_ticket(const Lease& waiter) override;
+  void drop_ticket(const Lease& waiter) override;
+  void drop_lapsed_tickets(const std::vector<std::string>& keys) override;
+
+  void create_tasks(const std::vector<protocol::TaskKey>& tasks) override;
+  void record_promotion_age(protocol::ServerId server, const std::string& timeline,
+                            Duration age) override;
+  std::optional<WallTime> claim(const protocol::Claim& claim) override;
+  std::optional<protocol::ClaimedItem> claim_item(const protocol::ItemClaim& claim) override;
+  protocol::Renewal renew(const Lease& run) override;
+  void adopt_timeline(const Lease& run, protocol::ServerId server,
+                      const std::string& timeline) override;
+  void prepare_claim(const protocol::Claim& claim) override;
+
+  std::size_t finish(const protocol::Finish& finish) override;
+  std::size_t finish_pinned(const protocol::Finish& finish) override;
+  void finish_late(const protocol::Finish& finish) override;
+  void take_over(const Lease& run, protocol::ServerId server) override;
+  std::size_t sweep(const std::vector<std::string>& keys) override;
+  protocol::Pruned prune(const protocol::TaskKey& task, WallTime cutoff) override;
+  void prepare_finish(const Lease& run) override;
+
+ private:
+  pg::Session session_;
+  int interrupt_ = -1;
+  std::optional<WallTime> first_contact_;
+};
+
+}  // namespace pgsolo::store

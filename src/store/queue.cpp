@@ -1,0 +1,31 @@
+#include "store/queue.hpp"
+
+#include "pg/errors.hpp"
+#include "store/sql.hpp"
+
+namespace pgsolo::store {
+
+std::int64_t enqueue(pg::Session& session, const TaskName& queue,
+                     const std::vector<std::string>& items) {
+  const pg::Values values{{"queue", queue.str()}, {"items", items}};
+  try {
+    return session.transact({{sql::enqueue, values}}).at(0).integer("added");
+  } catch (const pg::SqlError& error) {
+    if (error.state() != pg::state::notify_queue_full) throw;
+  }
+  return session.transact({{sql::enqueue_silent, values}}).at(0).integer("added");
+}
+
+std::map<std::string, QueueCounts> count_items(pg::Session& session,
+                                               const std::optional<TaskName>& queue,
+                                               WallTime since) {
+  const pg::Values values{{"queue", pg::null_if_empty(queue ? queue->str() : "")},
+                          {"since", since}};
+  std::map<std::string, QueueCounts> counts;
+  for (const pg::Row& row : session.transact({{sql::count_items, values}}))
+    counts[row.text("queue")] = {row.integer("waiting"), row.integer("running"),
+                                 row.integer("failed")};
+  return counts;
+}
+
+}  // namespace pgsolo::store

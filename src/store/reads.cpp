@@ -1,0 +1,144 @@
+// What the protocol reads.
+#include <algorithm>
+#include <array>
+
+#include "core/text.hpp"
+#include "pg/errors.hpp"
+#include "store/columns.hpp"
+#include "store/ledger.hpp"
+#include "store/schema.hpp"
+#include "store/sql.hpp"
+
+namespace pgsolo::store {
+namespace {
+
+using protocol::Timeline;
+
+protocol::Snapshot to_snapshot(const pg::Rows& rows) {
+  protocol::Snapshot snapshot;
+  for (const pg::Row& row : rows) {
+    snapshot.now = std::max(snapshot.now, row.time("now"));
+    snapshot.server = to_server(row);
+    if (row.maybe_text("id")) snapshot.leases.push_back(to_lease(row));
+    if (snapshot.task(row.text("task_key")) != nullptr) continue;
+    snapshot.tasks.push_back({.key = row.text("task_key"),
+                              .name = row.text("name"),
+                              .token = Token{row.integer("task_token")},
+                              .timeline = row.text("timeline"),
+                              .longest_bound = row.duration("longest_bound_us"),
+                              .pause = to_pause(row),
+                              .period_mark = row.maybe_time("period_mark"),
+                              .pruned_at = row.time("tidied_at")});
+  }
+  return snapshot;
+}
+
+/// Any other error may pass, and must not switch the wait after a promotion off.
+bool refuses_function(const pg::SqlError& error) {
+  // No such function, not supported, and what Aurora is reported to say.
+  return error.state() == "42883" || error.state() == "0A000" || error.state() == "55000";
+}
+
+}  // namespace
+
+protocol::Snapshot Ledger::read(const std::vector<std::string>& keys,
+                                std::optional<WallTime> ticket) {
+  const pg::Query query{sql::read,
+                        {{"keys", keys}, {"ticket", ticket ? pg::Value(*ticket) : "infinity"}},
+                        pg::Use::often};
+  pg::Rows rows;
+  try {
+    rows = session_.transact({query});
+  } catch (const pg::SqlError& error) {
+    if (!pg::misses_table_or_column(error)) throw;
+    if (!has_schema(session_)) return {};
+    // Another launcher has just created it, or else it is damaged and this fails again.
+    rows = session_.transact({query});
+  }
+  if (!rows.empty()) refuse_newer(rows.front().integer("version"));
+  return to_snapshot(rows);
+}
+
+std::vector<Lease> Ledger::read_runs(const std::vector<std::string>& keys) {
+  std::vector<Lease> runs;
+  for (const pg::Row& row : session_.transact({{sql::read_runs, {{"keys", keys}}}}))
+    runs.push_back(to_lease(row));
+  return runs;
+}
+
+std::vector<Lease> Ledger::read_own(const RunId& id) {
+  std::vector<Lease> leases;
+  for (const pg::Row& row : session_.transact({{sql::read_own, {{"id", id}}}}))
+    leases.emplace_back(to_lease(row)).task = row.text("name");
+  return leases;
+}
+
+std::optional<protocol::OnceState> Ledger::read_once(const std::string& task,
+                                                     const std::string& key) {
+  const pg::Rows rows =
+      session_.transact({{sql::read_once, {{"task", task}, {"key", key}}, pg::Use::often}});
+  if (rows.empty()) return std::nullopt;
+  return protocol::OnceState{rows.front().flag("done"), rows.front().integer("attempts")};
+}
+
+Timeline Ledger::read_timeline(protocol::ServerId server) {
+  for (const pg::Statement& statement : {sql::timeline, sql::timeline_bare}) {
+    try {
+      const pg::Rows rows = session_.transact({{statement, {{"server", value_of(server)}}}});
+      if (rows.empty()) return {Timeline::Answer::standby};
+      return {Timeline::Answer::named, rows.front().text("timeline")};
+    } catch (const pg::SqlError& error) {
+      if (!refuses_function(error)) throw;
+    } catch (const pg::MissingPrivilege&) {
+      continue;
+    }
+  }
+  return {Timeline::Answer::refused};
+}
+
+std::optional<protocol::Promotion> Ledger::read_promotion(protocol::ServerId server,
+                                                          const std::string& timeline) {
+  const pg::Rows rows = session_.transact(
+      {{sql::read_promotion, {{"server", value_of(server)}, {"timeline", timeline}}}});
+  if (rows.empty()) return std::nullopt;
+  return protocol::Promotion{rows.front().duration("age_us"),
+                             rows.front().duration("longest_bound_us")};
+}
+
+protocol::Backlog Ledger::read_backlog(const std::string& queue, bool draining) {
+  const pg::Row row =
+      session_
+          .transact({{sql::follow_the_index},
+                     {sql::read_backlog, {{"queue", queue}, {"draining", draining}}}})
+          .at(0);
+  protocol::Backlog backlog{.due = row.maybe_text("first") && row.time("first") <= row.time("now"),
+                            .open = row.flag("open")};
+  if (const std::optional<WallTime> next = row.maybe_time("next"))
+    backlog.next_due = *next - row.time("now");
+  return backlog;
+}
+
+LockKey Ledger::hashtext_key(const TaskName& name) {
+  return LockKey::parse(
+      session_.transact({{sql::hashtext, {{"name", name.str()}}}}).at(0).text("key"));
+}
+
+bool Ledger::evaluate(const std::string& query, Duration timeout) {
+  constexpr unsigned boolean_type = 16;
+  pg::Table table;
+  try {
+    table = session_.evaluate(query, timeout);
+  } catch (const pg::SqlError& error) {
+    throw BadInput(fmt::format("--unless-sql failed: {}", error.what()));
+  }
+  if (table.types != std::vector{boolean_type})
+    throw BadInput("--unless-sql must return one boolean column; try SELECT EXISTS (...)");
+  const auto trues = std::count_if(table.rows.begin(), table.rows.end(),
+                                   [](const auto& row) { return row.front() == "t"; });
+  if (trues != 0 && trues != std::ssize(table.rows))
+    throw BadInput(
+        "--unless-sql returned rows that disagree; make it one with bool_or or bool_and");
+  return trues != 0;
+}
+
+}  // namespace pgsolo::store

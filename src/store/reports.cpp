@@ -1,0 +1,124 @@
+#include "store/reports.hpp"
+
+#include "core/text.hpp"
+#include "store/columns.hpp"
+#include "store/schema.hpp"
+#include "store/sql.hpp"
+
+namespace pgsolo::store {
+namespace {
+
+using ByName = std::map<std::string, TaskStatus>;
+
+/// The statements take NULL for all tasks.
+pg::Values scope_of(const std::optional<TaskName>& task) {
+  return {{"key", pg::null_if_empty(task ? LockKey::of(*task).str() : "")}};
+}
+
+TaskStatus& entry(ByName& tasks, const std::string& name) {
+  TaskStatus& task = tasks[name];
+  if (task.name.empty()) task = {.name = name, .key = LockKey::of(TaskName(name)).str()};
+  return task;
+}
+
+void add_tasks(pg::Session& session, const std::optional<TaskName>& only, ByName& tasks) {
+  for (const pg::Row& row : session.transact({{sql::status_tasks, scope_of(only)}})) {
+    TaskStatus& task = entry(tasks, row.text("name"));
+    task.pause = to_pause(row);
+    task.last_outcome = row.text("last_outcome");
+    task.last_ended_at = row.maybe_time("last_ended_at");
+    if (row.maybe_text("last_duration_us")) task.last_duration = row.duration("last_duration_us");
+    task.last_success_at = row.maybe_time("last_success_at");
+    const std::vector<std::string> newest_first = split(row.text("recent"), ' ');
+    if (!row.text("recent").empty()) task.recent.assign(newest_first.rbegin(), newest_first.rend());
+    for (std::size_t i = 0; i < outcome_names.size(); ++i)
+      task.counts.at(i) = row.integer(outcome_names.at(i));
+    if (row.flag("is_queue")) task.queue.emplace();
+  }
+}
+
+void add_leases(pg::Session& session, const std::optional<TaskName>& only, ByName& tasks) {
+  for (const pg::Row& row : session.transact({{sql::status_leases, scope_of(only)}})) {
+    const Lease lease = to_lease(row);
+    if (lease.state == LeaseState::running) entry(tasks, lease.task).holders.push_back(lease);
+    if (lease.state == LeaseState::waiting && lease.fresh(row.time("now")) &&
+        lease.ended_by.empty()) {
+      entry(tasks, lease.task).waiters.push_back(lease);
+    }
+  }
+}
+
+void add_queues(pg::Session& session, const std::optional<TaskName>& only, ByName& tasks) {
+  for (const auto& [name, counts] : count_items(session, only)) {
+    TaskStatus& task = entry(tasks, name);
+    task.queue = counts;
+    if (counts.failed == 0) continue;
+    for (const pg::Row& failed : session.transact({{sql::failed_items, {{"queue", name}}}})) {
+      task.failed_items.push_back(
+          {failed.text("item"), failed.integer("attempts"), failed.time("failed_at")});
+    }
+  }
+}
+
+}  // namespace
+
+std::string_view TaskStatus::state() const {
+  if (pause) return "paused";
+  return holders.empty() ? "idle" : "running";
+}
+
+Status read_status(pg::Session& session, const std::optional<TaskName>& task) {
+  ByName tasks;
+  if (has_schema(session)) {
+    add_tasks(session, task, tasks);
+    add_leases(session, task, tasks);
+    add_queues(session, task, tasks);
+  }
+  for (const AdvisoryLock& lock : read_advisory_locks(session)) {
+    const protocol::LockHolder& holder = lock.holder;
+    if (!holder.foreign || !holder.granted) continue;
+    if (task && holder.key == LockKey::of(*task).str()) entry(tasks, task->str());
+    for (auto& [name, status] : tasks) {
+      if (status.key == holder.key) status.foreign_holders.push_back(holder);
+    }
+  }
+  Status status{.now = session.transact({{sql::now}}).at(0).time("now")};
+  for (auto& [name, each] : tasks) status.tasks.push_back(std::move(each));
+  return status;
+}
+
+std::vector<HistoryEntry> read_history(pg::Session& session, const std::optional<TaskName>& task,
+                                       std::int64_t limit) {
+  std::vector<HistoryEntry> entries;
+  if (!has_schema(session)) return entries;
+  pg::Values values = scope_of(task);
+  values.emplace("limit", limit);
+  for (const pg::Row& row : session.transact({{sql::history, values}})) {
+    entries.push_back({row.text("task"), Token{row.integer("token")}, row.text("once"),
+                       row.text("item"), to_owner(row), row.time("started_at"),
+                       row.duration("waited_us"), row.maybe_time("ended_at"), row.text("outcome"),
+                       row.maybe_integer("exit_code"), row.maybe_integer("signal")});
+  }
+  return entries;
+}
+
+std::vector<std::string> task_names(pg::Session& session) {
+  std::vector<std::string> names;
+  if (!has_schema(session)) return names;
+  for (const pg::Row& row : session.transact({{sql::task_names}})) {
+    names.push_back(row.text("name"));
+  }
+  return names;
+}
+
+std::map<std::string, WallTime> last_period_ends(pg::Session& session,
+                                                 const std::vector<std::string>& tasks) {
+  std::map<std::string, WallTime> ends;
+  if (!has_schema(session)) return ends;
+  for (const pg::Row& row : session.transact({{sql::last_periods, {{"tasks", tasks}}}})) {
+    ends[row.text("name")] = row.time("period_end");
+  }
+  return ends;
+}
+
+}  // namespace pgsolo::store

@@ -1,0 +1,82 @@
+// What the reading commands show. Nothing here writes, or takes a lock.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/outcome.hpp"
+#include "protocol/records.hpp"
+#include "store/locks.hpp"
+#include "store/queue.hpp"
+
+namespace pgsolo::store {
+
+struct FailedItem {
+  std::string item;
+  std::int64_t attempts = 0;
+  WallTime failed_at;
+};
+
+struct TaskStatus {
+  std::string name;
+  std::string key;
+  std::optional<protocol::Pause> pause;
+  std::vector<Lease> holders;
+  /// Those that are alive, in order.
+  std::vector<Lease> waiters;
+  /// Sessions of other applications that hold the key.
+  std::vector<protocol::LockHolder> foreign_holders;
+  /// Empty before the first run has ended.
+  std::string last_outcome;
+  std::optional<WallTime> last_ended_at;
+  std::optional<Duration> last_duration;
+  std::optional<WallTime> last_success_at;
+  /// The last outcomes in the history, oldest first.
+  std::vector<std::string> recent;
+  /// In the order of `outcome_names`.
+  std::array<std::int64_t, outcome_names.size()> counts{};
+  std::optional<QueueCounts> queue;
+  /// The newest few.
+  std::vector<FailedItem> failed_items;
+
+  [[nodiscard]] std::string_view state() const;
+};
+
+struct Status {
+  WallTime now;
+  std::vector<TaskStatus> tasks;
+};
+
+/// All tasks by name, or the one given. There are none without the schema.
+Status read_status(pg::Session& session, const std::optional<TaskName>& task);
+
+struct HistoryEntry {
+  std::string task;
+  Token token = Token::none;
+  std::string once;
+  std::string item;
+  Owner owner;
+  WallTime started_at;
+  Duration waited{0};
+  std::optional<WallTime> ended_at;
+  /// One of `outcome_names`, or "running".
+  std::string outcome;
+  std::optional<std::int64_t> exit_code;
+  std::optional<std::int64_t> signal;
+};
+
+/// Newest first.
+std::vector<HistoryEntry> read_history(pg::Session& session, const std::optional<TaskName>& task,
+                                       std::int64_t limit);
+
+/// The names of all tasks and queues.
+std::vector<std::string> task_names(pg::Session& session);
+
+/// When the newest period on record ended, for those of the tasks that have one.
+std::map<std::string, WallTime> last_period_ends(pg::Session& session,
+                                                 const std::vector<std::string>& tasks);
+
+}  // namespace pgsolo::store

@@ -1,0 +1,21 @@
+-- Records a run whose lease was taken over, or lost in a failover. Only an outcome of "lost" is
+-- corrected, so repeating this changes nothing.
+WITH logged AS (
+  INSERT INTO pgsolo.run AS r (task, token, once, item, host, os_user, pid, program, note, started_at,
+                               waited_us, ended_at, outcome, exit_code, signal)
+  SELECT name, :'token', CASE WHEN key = :'key' THEN :'once' END, :'item', :'host', :'os_user', :'pid',
+         :'program', :'note', :'since', :'waited', coalesce(:'ended_at', now()), :'outcome',
+         :'exit_code', :'signal'
+  FROM pgsolo.task WHERE key = ANY (:'own_keys') AND name IS NOT NULL
+  ON CONFLICT (task, token) DO UPDATE
+  SET outcome = excluded.outcome, ended_at = excluded.ended_at, exit_code = excluded.exit_code,
+      signal = excluded.signal
+  WHERE r.outcome = 'lost' AND excluded.outcome <> 'lost'
+  RETURNING task)
+UPDATE pgsolo.task
+SET succeeded = succeeded + :'succeeded', failed = failed + :'failed',
+    timed_out = timed_out + :'timed_out', stopped = stopped + :'stopped', lost = lost + :'lost',
+    last_outcome = :'outcome', last_duration_us = :'duration',
+    last_success_at = greatest(last_success_at,
+                               CASE WHEN :'succeeded' THEN coalesce(:'ended_at', now()) END)
+WHERE key = ANY (:'own_keys') AND name IN (SELECT task FROM logged);

@@ -1,0 +1,2 @@
+-- Lets a once-key run again.
+DELETE FROM pgsolo.once WHERE task = :'task' AND key = :'key' RETURNING key;

@@ -1,0 +1,2 @@
+-- The key that an application gets from hashtext.
+SELECT hashtext(:'name') AS key;

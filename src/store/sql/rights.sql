@@ -1,0 +1,9 @@
+-- What this role may do with the schema, from the catalogs, which any role may read.
+SELECT count(c.oid) > 0 AS present,
+       coalesce(bool_and(has_schema_privilege(n.oid, 'CREATE')),
+                has_database_privilege(current_database(), 'CREATE')) AS creates,
+       bool_and(has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')) AS reads,
+       bool_and(c.relname = 'schema_version' OR has_table_privilege(c.oid, 'INSERT')
+                AND has_table_privilege(c.oid, 'UPDATE') AND has_table_privilege(c.oid, 'DELETE')) AS writes
+FROM pg_namespace AS n LEFT JOIN pg_class AS c ON c.relnamespace = n.oid AND c.relkind = 'r'
+WHERE n.nspname = 'pgsolo';

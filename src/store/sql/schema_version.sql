@@ -1,0 +1,2 @@
+-- The schema's version.
+SELECT version FROM pgsolo.schema_version;

@@ -1,0 +1,31 @@
+// The wait list.
+#include "store/columns.hpp"
+#include "store/ledger.hpp"
+#include "store/sql.hpp"
+
+namespace pgsolo::store {
+
+WallTime Ledger::take_ticket(const Lease& waiter) {
+  const pg::Values values = values_of(waiter);
+  std::vector<pg::Query> queries{{sql::lock_tasks, values}};
+  if (waiter.latest) {
+    queries.push_back({sql::replace_waiters, values});
+    queries.push_back({sql::wake_ended, values, pg::Use::hint});
+  }
+  queries.push_back({sql::take_ticket, values});
+  return session_.transact(queries).at(0).time("since");
+}
+
+void Ledger::keep_ticket(const Lease& waiter) {
+  session_.transact({{sql::skip_flush}, {sql::keep_ticket, values_of(waiter)}});
+}
+
+void Ledger::drop_ticket(const Lease& waiter) {
+  session_.transact({{sql::skip_flush}, {sql::drop_ticket, values_of(waiter)}, wake_next(waiter)});
+}
+
+void Ledger::drop_lapsed_tickets(const std::vector<std::string>& keys) {
+  session_.transact({{sql::skip_flush}, {sql::drop_lapsed_tickets, {{"keys", keys}}}});
+}
+
+}  // namespace pgsolo::store

@@ -1,0 +1,63 @@
+#include "wording/narrator.hpp"
+
+#include "core/duration.hpp"
+#include "core/overloaded.hpp"
+#include "core/text.hpp"
+#include "wording/wording.hpp"
+
+namespace pgsolo::wording {
+
+void Narrator::tell(const protocol::Event& event) {
+  using namespace protocol::event;
+  const auto detail = [this](const std::string& message) { reporter_.say(Level::detail, message); };
+  std::visit(
+      Overloaded{
+          [&](const Waiting& waiting) { tell_of_wait(waiting); },
+          [&](const WaitOver&) {
+            waiting_for_.clear();
+            reporter_.progress("");
+          },
+          [&](const TakingOver& taking) {
+            reporter_.say(Level::state, fmt::format("taking over from {}, whose lease has run out",
+                                                    describe(taking.run.owner)));
+          },
+          [&](const TimelineHidden&) {
+            reporter_.warn(
+                "timeline",
+                "the server won't tell its timeline, so a failover that loses a running task goes "
+                "unnoticed; grant EXECUTE on pg_current_wal_lsn and pg_walfile_name, or, if a "
+                "failover here loses no commit, add --mute timeline");
+          },
+          [&](const WithdrawalFailed& failed) {
+            detail("couldn't leave the wait list: " + failed.cause);
+          },
+          [&](const RenewalFailed& failed) { detail("renewal failed: " + failed.cause); },
+          [&](const ContactRestored&) { detail("the database is back"); },
+          [&](const RecordingFailed& failed) {
+            reporter_.say(Level::state, "trying to record the result: " + failed.cause);
+          },
+          [&](const Unrecorded& unrecorded) {
+            reporter_.warn(
+                "unrecorded",
+                fmt::format(
+                    "the result ({}) could not be recorded: {}; the run will count as lost{}",
+                    name_of(unrecorded.outcome), unrecorded.cause,
+                    unrecorded.may_repeat ? ", and the work may run again" : ""));
+          },
+          [&](const PruningFailed& failed) {
+            detail("old history stays until the next run: " + failed.cause);
+          },
+          [](const Renewed&) {}, [](const Lost&) {}, [](const StopRequested&) {}},
+      event);
+}
+
+void Narrator::tell_of_wait(const protocol::event::Waiting& waiting) {
+  if (waiting.blocked.quiet) return;
+  const WaitWords words = describe(waiting.blocked, request_);
+  if (std::exchange(waiting_for_, words.state) != words.state)
+    reporter_.say(words.level, words.detail);
+  if (words.level != Level::detail)
+    reporter_.progress(fmt::format("waited {}; {}", format_age(waiting.so_far), words.brief));
+}
+
+}  // namespace pgsolo::wording
