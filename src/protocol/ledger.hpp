@@ -80,8 +80,9 @@ class Ledger {
   // The wait list. It decides who goes first, and has no part in keeping runs apart.
 
   /// Joins the end of the list on each of the waiter's keys, and returns the ticket's time.
-  /// A `latest` waiter replaces the older ones of its task.
-  virtual WallTime take_ticket(const Lease& waiter) = 0;
+  /// Empty if a failover has lost the keys' rows. A `latest` waiter replaces the older ones of its
+  /// task.
+  virtual std::optional<WallTime> take_ticket(const Lease& waiter) = 0;
   virtual void keep_ticket(const Lease& waiter) = 0;
   virtual void drop_ticket(const Lease& waiter) = 0;
   virtual void drop_lapsed_tickets(const std::vector<std::string>& keys) = 0;

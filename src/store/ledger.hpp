@@ -47,7 +47,7 @@ class Ledger : public protocol::Ledger {
   LockKey hashtext_key(const TaskName& name) override;
   bool evaluate(const std::string& query, Duration timeout) override;
 
-  WallTime take_ticket(const Lease& waiter) override;
+  std::optional<WallTime> take_ticket(const Lease& waiter) override;
   void keep_ticket(const Lease& waiter) override;
   void drop_ticket(const Lease& waiter) override;
   void drop_lapsed_tickets(const std::vector<std::string>& keys) override;

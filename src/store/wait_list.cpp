@@ -5,7 +5,7 @@
 
 namespace pgsolo::store {
 
-WallTime Ledger::take_ticket(const Lease& waiter) {
+std::optional<WallTime> Ledger::take_ticket(const Lease& waiter) {
   const pg::Values values = values_of(waiter);
   std::vector<pg::Query> queries{{sql::lock_tasks, values}};
   if (waiter.latest) {
@@ -13,7 +13,8 @@ WallTime Ledger::take_ticket(const Lease& waiter) {
     queries.push_back({sql::wake_ended, values, pg::Use::hint});
   }
   queries.push_back({sql::take_ticket, values});
-  return session_.transact(queries).at(0).time("since");
+  const pg::Rows rows = session_.transact(queries);
+  return rows.empty() ? std::nullopt : rows.front().maybe_time("since");
 }
 
 void Ledger::keep_ticket(const Lease& waiter) {
