@@ -20,6 +20,7 @@ target_link_libraries(pgsolo_tests PRIVATE test_support pgsolo GTest::gtest nloh
 target_precompile_headers(pgsolo_tests PRIVATE <gtest/gtest.h> <filesystem> <list>)
 add_dependencies(pgsolo_tests pgsolo_program pgsolo_manual probe)
 add_subdirectory(faults)
+add_subdirectory(sim)
 add_subdirectory(bench)
 
 # tests/fuzz/run links this with libFuzzer; here it is only kept compiling.

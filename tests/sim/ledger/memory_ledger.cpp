@@ -1,0 +1,207 @@
+#include "sim/ledger/memory_ledger.hpp"
+
+#include <stdexcept>
+
+namespace pgsolo::sim {
+namespace {
+
+using namespace protocol;
+
+constexpr bool reading = false;
+constexpr bool writing = true;
+
+/// What a transaction's body is given.
+struct In {
+  Database& database;
+  Tables& tables;
+  Backend& backend;
+  Moment at;
+};
+
+}  // namespace
+
+std::vector<LockHolder> Database::lock_holders(const Backend& asking, const Tables::Keys& keys,
+                                               Mode mode) const {
+  std::vector<LockHolder> holders;
+  for (const auto& other : backends) {
+    for (const std::string& key : keys) {
+      const auto lock = other->locks.find(key);
+      if (other.get() != &asking && lock != other->locks.end() &&
+          (!lock->second || mode == Mode::exclusive))
+        holders.push_back({.key = key, .granted = true, .foreign = other->foreign});
+    }
+  }
+  return holders;
+}
+
+bool Database::try_lock(Backend& backend, const Tables::Keys& keys, Mode mode) const {
+  if (!lock_holders(backend, keys, mode).empty()) return false;
+  for (const std::string& key : keys) {
+    if (backend.pinned) backend.locks[key] = mode != Mode::exclusive;
+  }
+  return true;
+}
+
+template <typename Body>
+auto MemoryLedger::transact(const char* name, bool writes, Body body) {
+  using Answer = std::invoke_result_t<Body, In>;
+  if constexpr (std::is_void_v<Answer>) {
+    execute(
+        {name, writes, [body = std::move(body)](Database& database, Backend& backend, Moment at) {
+           body(In{database, database.tables, backend, at});
+         }});
+  } else {
+    const auto answer = std::make_shared<Answer>();
+    transact(name, writes, [answer, body = std::move(body)](In in) { *answer = body(in); });
+    return Answer(std::move(*answer));
+  }
+}
+
+bool MemoryLedger::try_lock(const Keys& keys, Mode mode) {
+  return transact("try_lock", reading, [=](In in) {
+    return !in.backend.pinned || in.database.try_lock(in.backend, keys, mode);
+  });
+}
+
+void MemoryLedger::unlock() {
+  transact("unlock", reading, [](In in) { in.backend.locks.clear(); });
+}
+
+std::vector<LockHolder> MemoryLedger::find_lock_holders(const Keys& keys, Mode mode) {
+  return transact("find_lock_holders", reading,
+                  [=](In in) { return in.database.lock_holders(in.backend, keys, mode); });
+}
+
+Snapshot MemoryLedger::read(const Keys& keys, std::optional<WallTime> ticket) {
+  return transact("read", reading, [=](In in) { return in.tables.read(in.at, keys, ticket); });
+}
+
+std::vector<Lease> MemoryLedger::read_runs(const Keys& keys) {
+  return transact("read_runs", reading, [=](In in) { return in.tables.read_runs(keys); });
+}
+
+std::vector<Lease> MemoryLedger::read_own(const RunId& id) {
+  return transact("read_own", reading, [=](In in) { return in.tables.read_own(id); });
+}
+
+std::optional<OnceState> MemoryLedger::read_once(const std::string& task, const std::string& key) {
+  return transact("read_once", reading, [=](In in) {
+    const auto row = in.tables.once.find({task, key});
+    return row == in.tables.once.end() ? std::nullopt : std::optional<OnceState>(row->second);
+  });
+}
+
+Timeline MemoryLedger::read_timeline(ServerId server) {
+  return transact("read_timeline", reading, [=](In in) {
+    if (in.database.standby || server != in.at.server) return Timeline{Timeline::Answer::standby};
+    return Timeline{Timeline::Answer::named,
+                    in.database.timeline == 1 ? "" : std::to_string(in.database.timeline)};
+  });
+}
+
+std::optional<Promotion> MemoryLedger::read_promotion(ServerId server,
+                                                      const std::string& timeline) {
+  return transact("read_promotion", reading, [=](In in) {
+    return server == in.at.server ? std::optional(in.tables.read_promotion(timeline))
+                                  : std::nullopt;
+  });
+}
+
+Backlog MemoryLedger::read_backlog(const std::string& queue, bool draining) {
+  return transact("read_backlog", reading,
+                  [=](In in) { return in.tables.read_backlog(in.at, queue, draining); });
+}
+
+LockKey MemoryLedger::hashtext_key(const TaskName& /*name*/) {
+  throw std::logic_error("there is no hashtext in memory");
+}
+
+bool MemoryLedger::evaluate(const std::string& /*query*/, Duration /*timeout*/) {
+  throw std::logic_error("there is no SQL in memory");
+}
+
+std::optional<WallTime> MemoryLedger::take_ticket(const Lease& waiter) {
+  return transact("take_ticket", writing,
+                  [=](In in) { return in.tables.take_ticket(in.at, waiter); });
+}
+
+void MemoryLedger::keep_ticket(const Lease& waiter) {
+  transact("keep_ticket", writing, [=](In in) { in.tables.keep_ticket(in.at, waiter); });
+}
+
+void MemoryLedger::drop_ticket(const Lease& waiter) {
+  transact("drop_ticket", writing, [=](In in) { in.tables.drop_ticket(waiter); });
+}
+
+void MemoryLedger::drop_lapsed_tickets(const Keys& keys) {
+  transact("drop_lapsed_tickets", writing,
+           [=](In in) { in.tables.drop_lapsed_tickets(in.at, keys); });
+}
+
+void MemoryLedger::create_tasks(const std::vector<TaskKey>& tasks) {
+  transact("create_tasks", writing, [=](In in) {
+    for (const TaskKey& task : tasks) in.tables.create_task(in.at, task);
+  });
+}
+
+void MemoryLedger::record_promotion_age(ServerId server, const std::string& timeline,
+                                        Duration age) {
+  transact("record_promotion_age", writing, [=](In in) {
+    if (in.at.server != server) return;
+    Duration& known = in.tables.promotion_ages[timeline];
+    known = std::max(known, age);
+  });
+}
+
+std::optional<WallTime> MemoryLedger::claim(const Claim& claim) {
+  return transact("claim", writing, [=](In in) {
+    const bool locked = in.database.try_lock(in.backend, claim.run.own_keys(), claim.run.mode);
+    const std::optional<WallTime> since = locked ? in.tables.claim(in.at, claim) : std::nullopt;
+    if (!since) in.backend.locks.clear();
+    return since;
+  });
+}
+
+std::optional<ClaimedItem> MemoryLedger::claim_item(const ItemClaim& claim) {
+  return transact("claim_item", writing, [=](In in) { return in.tables.claim_item(in.at, claim); });
+}
+
+Renewal MemoryLedger::renew(const Lease& run) {
+  return transact("renew", writing, [=](In in) { return in.tables.renew(in.at, run); });
+}
+
+void MemoryLedger::adopt_timeline(const Lease& run, ServerId server, const std::string& timeline) {
+  transact("adopt_timeline", writing, [=](In in) {
+    if (server == in.at.server) in.tables.adopt_timeline(run, timeline);
+  });
+}
+
+std::size_t MemoryLedger::finish(const Finish& finish) {
+  return transact("finish", writing, [=](In in) {
+    if (finish.run.mode != Mode::item) in.backend.locks.clear();
+    return in.tables.finish(in.at, finish);
+  });
+}
+
+std::size_t MemoryLedger::finish_pinned(const Finish& finish) {
+  return transact("finish_pinned", writing,
+                  [=](In in) { return in.tables.finish_pinned(in.at, finish); });
+}
+
+void MemoryLedger::finish_late(const Finish& finish) {
+  transact("finish_late", writing, [=](In in) { in.tables.finish_late(in.at, finish); });
+}
+
+void MemoryLedger::take_over(const Lease& run, ServerId server) {
+  transact("take_over", writing, [=](In in) { in.tables.take_over(in.at, run, server); });
+}
+
+std::size_t MemoryLedger::sweep(const Keys& keys) {
+  return transact("sweep", writing, [=](In in) { return in.tables.sweep(keys); });
+}
+
+Pruned MemoryLedger::prune(const TaskKey& task, WallTime cutoff) {
+  return transact("prune", writing, [=](In in) { return in.tables.prune(in.at, task, cutoff); });
+}
+
+}  // namespace pgsolo::sim

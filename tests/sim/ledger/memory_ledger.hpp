@@ -1,0 +1,98 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "protocol/ledger.hpp"
+#include "sim/ledger/tables.hpp"
+
+namespace pgsolo::sim {
+
+/// A session on a server, as far as advisory locks go.
+struct Backend {
+  /// Whether it keeps locks beyond a transaction.
+  bool pinned = false;
+  bool foreign = false;
+  /// By key: whether the lock is shared.
+  std::map<std::string, bool> locks;
+};
+
+/// What a transaction can reach.
+struct Database {
+  Tables tables;
+  protocol::ServerId id = protocol::ServerId::none;
+  /// 1 until the first promotion.
+  int timeline = 1;
+  bool standby = false;
+  std::vector<std::shared_ptr<Backend>> backends;
+
+  [[nodiscard]] std::vector<protocol::LockHolder> lock_holders(const Backend& asking,
+                                                               const Tables::Keys& keys,
+                                                               Mode mode) const;
+  bool try_lock(Backend& backend, const Tables::Keys& keys, Mode mode) const;
+};
+
+struct Transaction {
+  const char* name = "";
+  bool writes = false;
+  /// It owns its arguments, as it may run after its caller has given up.
+  std::function<void(Database&, Backend&, Moment)> body;
+};
+
+/// The ledger's transactions, on a Database. How they get there is for a subclass to say.
+class MemoryLedger : public protocol::Ledger {
+ public:
+  using Keys = Tables::Keys;
+
+  bool try_lock(const Keys& keys, Mode mode) override;
+  void unlock() override;
+  std::vector<protocol::LockHolder> find_lock_holders(const Keys& keys, Mode mode) override;
+
+  protocol::Snapshot read(const Keys& keys, std::optional<WallTime> ticket) override;
+  std::vector<Lease> read_runs(const Keys& keys) override;
+  std::vector<Lease> read_own(const RunId& id) override;
+  std::optional<protocol::OnceState> read_once(const std::string& task,
+                                               const std::string& key) override;
+  protocol::Timeline read_timeline(protocol::ServerId server) override;
+  std::optional<protocol::Promotion> read_promotion(protocol::ServerId server,
+                                                    const std::string& timeline) override;
+  protocol::Backlog read_backlog(const std::string& queue, bool draining) override;
+
+  /// These two need SQL, and throw a logic_error.
+  LockKey hashtext_key(const TaskName& name) override;
+  bool evaluate(const std::string& query, Duration timeout) override;
+
+  std::optional<WallTime> take_ticket(const Lease& waiter) override;
+  void keep_ticket(const Lease& waiter) override;
+  void drop_ticket(const Lease& waiter) override;
+  void drop_lapsed_tickets(const Keys& keys) override;
+
+  void create_tasks(const std::vector<protocol::TaskKey>& tasks) override;
+  void record_promotion_age(protocol::ServerId server, const std::string& timeline,
+                            Duration age) override;
+  std::optional<WallTime> claim(const protocol::Claim& claim) override;
+  std::optional<protocol::ClaimedItem> claim_item(const protocol::ItemClaim& claim) override;
+  protocol::Renewal renew(const Lease& run) override;
+  void adopt_timeline(const Lease& run, protocol::ServerId server,
+                      const std::string& timeline) override;
+
+  std::size_t finish(const protocol::Finish& finish) override;
+  std::size_t finish_pinned(const protocol::Finish& finish) override;
+  void finish_late(const protocol::Finish& finish) override;
+  void take_over(const Lease& run, protocol::ServerId server) override;
+  std::size_t sweep(const Keys& keys) override;
+  protocol::Pruned prune(const protocol::TaskKey& task, WallTime cutoff) override;
+
+  void prepare_claim(const protocol::Claim& /*claim*/) override {}
+  void prepare_finish(const Lease& /*run*/) override {}
+
+ protected:
+  /// Returns once the transaction has run and been acknowledged, or throws.
+  virtual void execute(Transaction transaction) = 0;
+
+ private:
+  template <typename Body>
+  auto transact(const char* name, bool writes, Body body);
+};
+
+}  // namespace pgsolo::sim

@@ -1,0 +1,371 @@
+#include "sim/ledger/tables.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "core/text.hpp"
+
+namespace pgsolo::sim {
+namespace {
+
+using namespace std::chrono_literals;
+using namespace protocol;
+using State = Tables::Request::State;
+
+bool is_row_of(const Lease& row, const Lease& run) {
+  return row.state == LeaseState::running && row.token == run.token && row.id == run.id &&
+         contains(run.keys, row.key);
+}
+
+bool is_ticket_of(const Lease& row, const Lease& waiter) {
+  return row.state == LeaseState::waiting && row.id == waiter.id && contains(waiter.keys, row.key);
+}
+
+}  // namespace
+
+Snapshot Tables::read(Moment at, const Keys& keys, std::optional<WallTime> ticket) const {
+  Snapshot seen{.server = at.server, .now = at.now};
+  for (const std::string& key : keys) {
+    if (const auto task = tasks.find(key); task != tasks.end()) seen.tasks.push_back(task->second);
+  }
+  for (const Lease& row : leases) {
+    const bool behind = row.state == LeaseState::waiting && ticket && row.since > *ticket;
+    if (!behind && contains(keys, row.key)) seen.leases.push_back(row);
+  }
+  return seen;
+}
+
+std::vector<Lease> Tables::read_runs(const Keys& keys) const {
+  std::vector<Lease> runs;
+  for (const Lease& row : leases) {
+    if (row.state == LeaseState::running && contains(keys, row.key)) runs.push_back(row);
+  }
+  return runs;
+}
+
+std::vector<Lease> Tables::read_own(const RunId& id) const {
+  std::map<Token, Lease> by_token;
+  const auto rank = [](const Lease& row) { return std::pair(row.once.empty(), row.key); };
+  for (const Lease& row : leases) {
+    if (row.id != id || row.state == LeaseState::ended) continue;
+    Lease& best = by_token.try_emplace(row.token, row).first->second;
+    if (rank(row) < rank(best)) best = row;
+  }
+  std::vector<Lease> own;
+  own.reserve(by_token.size());
+  for (const auto& [token, row] : by_token) own.emplace_back(row).task = tasks.at(row.key).name;
+  return own;
+}
+
+Promotion Tables::read_promotion(const std::string& timeline) const {
+  Promotion promotion;
+  if (promotion_ages.contains(timeline)) promotion.age = promotion_ages.at(timeline);
+  for (const auto& [key, task] : tasks)
+    promotion.longest_bound = std::max(promotion.longest_bound, task.longest_bound);
+  return promotion;
+}
+
+Backlog Tables::read_backlog(Moment at, const std::string& queue, bool draining) const {
+  Backlog backlog;
+  for (const auto& [id, request] : requests) {
+    if (request.queue != queue) continue;
+    if (request.state == State::running && draining) backlog.open = true;
+    if (request.state != State::waiting) continue;
+    backlog.open = true;
+    if (request.time <= at.now) {
+      backlog.due = true;
+    } else {
+      backlog.next_due =
+          std::min(backlog.next_due.value_or(Duration::max()), request.time - at.now);
+    }
+  }
+  return backlog;
+}
+
+void Tables::insert_lease(Moment at, Lease row, const std::string& key) {
+  const bool main = key == row.key;
+  row.joined = row.joined && main;
+  row.task = row.joined ? "" : tasks.at(key).name;
+  if (!main) row.once.clear();
+  row.key = key;
+  row.renewals = 0;
+  row.renewed_at = at.now;
+  row.ended_by.clear();
+  leases.push_back(std::move(row));
+}
+
+std::optional<WallTime> Tables::take_ticket(Moment at, const Lease& waiter) {
+  Lease ticket = waiter;
+  ticket.state = LeaseState::waiting;
+  ticket.token = Token::none;
+  ticket.once.clear();
+  ticket.since = at.now;
+  for (Lease& row : leases) {
+    if (row.state != LeaseState::waiting) continue;
+    if (contains(waiter.keys, row.key)) ticket.since = std::max(ticket.since, row.since + 1us);
+    if (waiter.latest && row.latest && row.key == waiter.key && row.id != waiter.id &&
+        row.ended_by.empty())
+      row.ended_by = waiter.owner.host;
+  }
+  keep_ticket(at, waiter);
+  std::optional<WallTime> since;
+  for (const std::string& key : waiter.keys) {
+    if (!tasks.contains(key)) continue;
+    const auto known = std::find_if(leases.begin(), leases.end(), [&](const Lease& row) {
+      return row.key == key && is_ticket_of(row, waiter);
+    });
+    if (!since) since = known == leases.end() ? ticket.since : known->since;
+    if (known == leases.end()) insert_lease(at, ticket, key);
+  }
+  return since;
+}
+
+void Tables::keep_ticket(Moment at, const Lease& waiter) {
+  for (Lease& row : leases) {
+    if (is_ticket_of(row, waiter)) row.renewed_at = at.now;
+  }
+}
+
+void Tables::drop_ticket(const Lease& waiter) {
+  std::erase_if(leases, [&waiter](const Lease& row) { return is_ticket_of(row, waiter); });
+}
+
+void Tables::drop_lapsed_tickets(Moment at, const Keys& keys) {
+  std::erase_if(leases, [&](const Lease& row) {
+    return row.state == LeaseState::waiting && contains(keys, row.key) &&
+           row.renewed_at <= at.now - row.length && (!row.latest || row.renewed_at < at.now - 24h);
+  });
+}
+
+void Tables::create_task(Moment at, const TaskKey& task) {
+  Task& row =
+      tasks.try_emplace(task.key, Task{{.key = task.key, .pruned_at = at.now}}).first->second;
+  if (row.name.empty()) row.name = task.name;
+}
+
+std::optional<WallTime> Tables::claim(Moment at, const Claim& claim) {
+  Lease run = claim.run;
+  if (claim.server != at.server) return std::nullopt;
+  for (std::size_t i = 0; i < run.keys.size(); ++i) {
+    const auto task = tasks.find(run.keys[i]);
+    if (task == tasks.end() || task->second.token != claim.seen_tokens[i]) return std::nullopt;
+    const bool joined = run.joined && task->first == run.key;
+    if (task->second.pause && !claim.forced && !joined) return std::nullopt;
+  }
+  if (!run.once.empty()) {
+    const auto [row, is_new] = once.try_emplace({run.task, run.once});
+    Once& key = row->second;
+    if (key.done && !claim.forced) return std::nullopt;
+    ++key.attempts;
+    key.last_run = run.id;
+    if (is_new || !claim.period_end || (key.period_end && key.period_end < claim.period_end))
+      key.period_end = claim.period_end;
+  }
+  if (claim.has_ticket) drop_ticket(run);
+  run.since = at.now;
+  for (const std::string& key : run.keys) {
+    Task& task = tasks.at(key);
+    task.token = run.token;
+    task.timeline = claim.timeline;
+    task.longest_bound = std::max(task.longest_bound, run.bound);
+    insert_lease(at, run, key);
+  }
+  return at.now;
+}
+
+std::optional<ClaimedItem> Tables::claim_item(Moment at, const ItemClaim& claim) {
+  Lease run = claim.run;
+  const auto task = tasks.find(run.key);
+  if (at.server != claim.server || task == tasks.end() || task->second.pause) return std::nullopt;
+  Keys busy;
+  for (const Lease& row : leases) {
+    if (row.key != run.key || row.state == LeaseState::waiting || row.joined) continue;
+    if (row.mode != Mode::item && row.mode != Mode::shared) return std::nullopt;
+    busy.push_back(row.item);
+  }
+  Request* picked = nullptr;
+  for (auto& [id, request] : requests) {
+    const bool due =
+        request.queue == run.task && request.state == State::waiting && request.time <= at.now;
+    if (!due || contains(busy, request.item) || (picked != nullptr && picked->time <= request.time))
+      continue;
+    picked = &request;
+    run.request = id;
+  }
+  if (picked == nullptr) return std::nullopt;
+  std::erase_if(requests, [&](const auto& other) {
+    const bool merged = other.first != run.request && other.second.queue == run.task &&
+                        other.second.item == picked->item;
+    if (merged) picked->attempts = std::min(picked->attempts, other.second.attempts);
+    return merged;
+  });
+  picked->state = State::running;
+  picked->last_run = run.id;
+  picked->attempts_allowed = claim.attempts_allowed;
+  ++picked->attempts;
+
+  Task& queue = task->second;
+  queue.token = Token{std::max(value_of(queue.token) + 1, at.now.time_since_epoch().count())};
+  queue.timeline = claim.timeline;
+  queue.longest_bound = std::max(queue.longest_bound, run.bound);
+  queue.is_queue = true;
+  run.token = queue.token;
+  run.item = picked->item;
+  run.since = at.now;
+  insert_lease(at, run, run.key);
+  return ClaimedItem{run, picked->attempts};
+}
+
+Renewal Tables::renew(Moment at, const Lease& run) {
+  Renewal renewal;
+  std::size_t rows = 0;
+  for (Lease& row : leases) {
+    if (!is_row_of(row, run)) continue;
+    ++rows;
+    ++row.renewals;
+    row.renewed_at = at.now;
+    renewal.server = at.server;
+    if (!row.ended_by.empty()) renewal.stopped_by = row.ended_by;
+  }
+  renewal.held = rows == run.keys.size();
+  return renewal;
+}
+
+void Tables::adopt_timeline(const Lease& run, const std::string& timeline) {
+  for (const Lease& row : leases) {
+    if (is_row_of(row, run) && !row.joined) tasks.at(row.key).timeline = timeline;
+  }
+}
+
+void Tables::record(Moment at, const Lease& row, const Finish& finish) {
+  if (row.task.empty() || !finish.result.shown()) return;
+  history[{row.task, row.token}] = {finish.result.outcome,
+                                    finish.duration ? finish.run.since + *finish.duration : at.now};
+  ++tasks.at(row.key).counts[finish.result.outcome];
+}
+
+void Tables::settle_item(Moment at, const Lease& run, const Result& result) {
+  const auto found = requests.find(run.request);
+  if (found == requests.end() || found->second.last_run != run.id) return;
+  Request& request = found->second;
+  if (result.outcome == Outcome::succeeded) {
+    requests.erase(found);
+    return;
+  }
+  if (request.state != State::running) return;
+  request.state = State::waiting;
+  request.time = at.now;
+  if (!result.began) {
+    --request.attempts;
+  } else if (request.attempts < request.attempts_allowed) {
+    request.time += 750ms * (1 << std::clamp<std::int64_t>(request.attempts - 1, 0, 12));
+  } else {
+    request.state = State::failed;
+  }
+}
+
+std::size_t Tables::finish(Moment at, const Finish& finish) {
+  const Lease& run = finish.run;
+  const auto key = once.find({run.task, run.once});
+  if (!run.once.empty() && finish.result.outcome == Outcome::succeeded)
+    once.try_emplace({run.task, run.once}, Once{{.attempts = 1}}).first->second.done = true;
+  if (!finish.result.began && key != once.end() && key->second.last_run == run.id) {
+    --key->second.attempts;
+    key->second.last_run = {};
+  }
+  if (run.mode == Mode::item) settle_item(at, run, finish.result);
+  return std::erase_if(leases, [&](const Lease& row) {
+    const bool ends = is_row_of(row, run) && !pinned.contains({row.key, row.token});
+    if (ends) record(at, row, finish);
+    return ends;
+  });
+}
+
+std::size_t Tables::finish_pinned(Moment at, const Finish& finish) {
+  std::size_t rows = 0;
+  for (Lease& row : leases) {
+    if (!is_row_of(row, finish.run)) continue;
+    row.state = LeaseState::ended;
+    record(at, row, finish);
+    ++rows;
+  }
+  return rows;
+}
+
+void Tables::finish_late(Moment at, const Finish& finish) {
+  for (const std::string& key : finish.run.own_keys()) {
+    if (!tasks.contains(key)) continue;
+    const Lease row{.key = key, .task = tasks.at(key).name, .token = finish.run.token};
+    const auto known = history.find({row.task, row.token});
+    if (known == history.end() ||
+        (known->second.outcome == Outcome::lost && finish.result.outcome != Outcome::lost))
+      record(at, row, finish);
+  }
+}
+
+bool Tables::take_over(Moment at, const Lease& run, ServerId server) {
+  const auto row = std::find_if(leases.begin(), leases.end(),
+                                [&run](const Lease& each) { return is_row_of(each, run); });
+  if (row != leases.end() && (row->renewals != run.renewals || server != at.server)) return false;
+  if (run.mode == Mode::item) settle_item(at, run, {});
+  return finish_pinned(at, {run}) > 0;
+}
+
+std::size_t Tables::sweep(const Keys& keys) {
+  return std::erase_if(leases, [&](const Lease& row) {
+    return row.state == LeaseState::ended && contains(keys, row.key) &&
+           !pinned.contains({row.key, row.token});
+  });
+}
+
+Pruned Tables::prune(Moment at, const TaskKey& task, WallTime cutoff) {
+  if (!tasks.contains(task.key)) return {};
+  Task& row = tasks.at(task.key);
+  const std::size_t runs = std::erase_if(history, [&](const auto& run) {
+    return run.first.first == task.name && run.second.ended_at < cutoff &&
+           value_of(run.first.second) < cutoff.time_since_epoch().count();
+  });
+  const std::size_t periods = std::erase_if(once, [&](const auto& key) {
+    const auto runs_it = [&](const Lease& lease) {
+      return lease.key == task.key && lease.once == key.first.second;
+    };
+    const bool over = key.first.first == task.name && key.second.period_end &&
+                      key.second.period_end < cutoff &&
+                      std::none_of(leases.begin(), leases.end(), runs_it);
+    if (over) row.period_mark = std::max(row.period_mark, key.second.period_end);
+    return over;
+  });
+  const std::size_t items = std::erase_if(requests, [&](const auto& each) {
+    return row.is_queue && each.second.queue == task.name && each.second.state == State::failed &&
+           each.second.time < cutoff;
+  });
+  if (periods > 0) row.token = Token{value_of(row.token) + 1};
+  row.pruned_at = at.now;
+  return {static_cast<std::int64_t>(runs), static_cast<std::int64_t>(periods),
+          static_cast<std::int64_t>(items)};
+}
+
+void Tables::enqueue(Moment at, const std::string& queue, const std::string& item) {
+  const auto waits = [&](const auto& each) {
+    return std::tie(each.second.queue, each.second.item) == std::tie(queue, item) &&
+           each.second.state == State::waiting && each.second.attempts == 0;
+  };
+  if (std::count_if(requests.begin(), requests.end(), waits) < 2)
+    requests[++last_request] = {.queue = queue, .item = item, .time = at.now};
+}
+
+bool Tables::fence(const std::string& key, Token token) {
+  const bool live = std::any_of(leases.begin(), leases.end(), [&](const Lease& row) {
+    return row.key == key && row.token == token && row.state == LeaseState::running;
+  });
+  if (live) pinned.emplace(key, token);
+  return live;
+}
+
+void Tables::request_stop(const std::string& key) {
+  for (Lease& row : leases) {
+    if (row.key == key && row.state == LeaseState::running) row.ended_by = "operator";
+  }
+}
+
+}  // namespace pgsolo::sim

@@ -1,0 +1,93 @@
+// pgsolo's tables in memory. Each method is a transaction of src/store, and differential_test.cpp
+// compares the two. A copy is a standby.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "protocol/records.hpp"
+
+namespace pgsolo::sim {
+
+/// Where and when a transaction runs.
+struct Moment {
+  protocol::ServerId server = protocol::ServerId::none;
+  WallTime now;
+};
+
+struct Tables {
+  struct Task : protocol::TaskState {
+    bool is_queue = false;
+    std::map<Outcome, std::int64_t> counts;
+  };
+  struct Once : protocol::OnceState {
+    RunId last_run;
+    std::optional<WallTime> period_end;
+  };
+  struct Request {
+    enum class State { waiting, running, failed };
+    std::string queue;
+    std::string item;
+    State state = State::waiting;
+    /// When it is due, or when it failed.
+    WallTime time;
+    std::int64_t attempts = 0;
+    std::int64_t attempts_allowed = 0;
+    RunId last_run;
+  };
+  struct Run {
+    Outcome outcome = Outcome::lost;
+    WallTime ended_at;
+  };
+  using Keys = std::vector<std::string>;
+
+  std::map<std::string, Task> tasks;
+  std::vector<Lease> leases;
+  /// By task and key.
+  std::map<std::pair<std::string, std::string>, Once> once;
+  std::map<std::pair<std::string, Token>, Run> history;
+  std::map<std::string, Duration> promotion_ages;
+  std::map<std::int64_t, Request> requests;
+  std::int64_t last_request = 0;
+  /// The leases that a fenced transaction pins, by key.
+  std::set<std::pair<std::string, Token>> pinned;
+
+  [[nodiscard]] protocol::Snapshot read(Moment at, const Keys& keys,
+                                        std::optional<WallTime> ticket) const;
+  [[nodiscard]] std::vector<Lease> read_runs(const Keys& keys) const;
+  [[nodiscard]] std::vector<Lease> read_own(const RunId& id) const;
+  [[nodiscard]] protocol::Promotion read_promotion(const std::string& timeline) const;
+  [[nodiscard]] protocol::Backlog read_backlog(Moment at, const std::string& queue,
+                                               bool draining) const;
+
+  std::optional<WallTime> take_ticket(Moment at, const Lease& waiter);
+  void keep_ticket(Moment at, const Lease& waiter);
+  void drop_ticket(const Lease& waiter);
+  void drop_lapsed_tickets(Moment at, const Keys& keys);
+
+  void create_task(Moment at, const protocol::TaskKey& task);
+  std::optional<WallTime> claim(Moment at, const protocol::Claim& claim);
+  std::optional<protocol::ClaimedItem> claim_item(Moment at, const protocol::ItemClaim& claim);
+  protocol::Renewal renew(Moment at, const Lease& run);
+  void adopt_timeline(const Lease& run, const std::string& timeline);
+
+  std::size_t finish(Moment at, const protocol::Finish& finish);
+  std::size_t finish_pinned(Moment at, const protocol::Finish& finish);
+  void finish_late(Moment at, const protocol::Finish& finish);
+  /// Returns whether it ended the run.
+  bool take_over(Moment at, const Lease& run, protocol::ServerId server);
+  std::size_t sweep(const Keys& keys);
+  protocol::Pruned prune(Moment at, const protocol::TaskKey& task, WallTime cutoff);
+
+  // What applications and operators do.
+  void enqueue(Moment at, const std::string& queue, const std::string& item);
+  bool fence(const std::string& key, Token token);
+  void request_stop(const std::string& key);
+
+ private:
+  void insert_lease(Moment at, Lease row, const std::string& key);
+  void record(Moment at, const Lease& row, const protocol::Finish& finish);
+  void settle_item(Moment at, const Lease& run, const Result& result);
+};
+
+}  // namespace pgsolo::sim
