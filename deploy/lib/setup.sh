@@ -62,10 +62,15 @@ newest_postgres() {
   { compgen -G '/usr/lib/postgresql/*/bin/initdb' || true; } | sort -V | tail -n 1 | xargs -r dirname
 }
 
+# boost_package [-PART]: Debian 12's default Boost is too old.
+boost_package() {
+  local version=
+  if grep -qs '^VERSION_CODENAME=bookworm' /etc/os-release; then version=1.81; fi
+  echo "libboost${1:-}$version-dev"
+}
+
 build_packages() {
-  local boost=libboost-dev
-  if grep -qs '^VERSION_CODENAME=bookworm' /etc/os-release; then boost=libboost1.81-dev; fi
-  printf '%s\n' g++ cmake ninja-build pkgconf libpq-dev libpqxx-dev libssl-dev "$boost" \
+  printf '%s\n' g++ cmake ninja-build pkgconf libpq-dev libpqxx-dev libssl-dev "$(boost_package '')" \
     libspdlog-dev libfmt-dev libcli11-dev nlohmann-json3-dev libabsl-dev tzdata
 }
 

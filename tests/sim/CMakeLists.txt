@@ -3,3 +3,29 @@ target_include_directories(sim_ledger PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(sim_ledger PUBLIC pgsolo_internal)
 target_sources(pgsolo_tests PRIVATE differential_test.cpp)
 target_link_libraries(pgsolo_tests PRIVATE sim_ledger)
+
+# ASan doesn't follow Boost's fibers from stack to stack.
+if(PGSOLO_SANITIZE)
+  return()
+endif()
+
+find_library(PGSOLO_BOOST_CONTEXT boost_context REQUIRED)
+add_library(sim_world OBJECT
+  checker.cpp cluster.cpp command.cpp launcher.cpp link.cpp loop.cpp main.cpp play.cpp random_script.cpp script.cpp)
+target_link_libraries(sim_world PUBLIC sim_ledger ${PGSOLO_BOOST_CONTEXT})
+add_executable(sim)
+target_link_libraries(sim PRIVATE sim_world)
+# Unoptimised, it is several times slower.
+foreach(target sim_world sim_ledger pgsolo_protocol pgsolo_core)
+  target_compile_options(${target} PRIVATE -O2)
+endforeach()
+
+add_test(NAME Simulator.FindsNoViolationIn10000Schedules COMMAND sim --schedules 10000)
+set_tests_properties(Simulator.FindsNoViolationIn10000Schedules PROPERTIES TIMEOUT 300 PROCESSORS 3)
+
+file(GLOB scenarios CONFIGURE_DEPENDS scenarios/*.txt)
+foreach(scenario IN LISTS scenarios)
+  get_filename_component(name ${scenario} NAME_WE)
+  add_test(NAME Scenario.${name} COMMAND sim ${scenario})
+  set_tests_properties(Scenario.${name} PROPERTIES TIMEOUT 60)
+endforeach()

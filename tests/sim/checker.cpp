@@ -1,0 +1,85 @@
+#include "sim/checker.hpp"
+
+#include <algorithm>
+
+namespace pgsolo::sim {
+namespace {
+
+bool share_a_task(const Lease& one, const Lease& other) {
+  const auto holds = [](const Lease& run, const std::string& key) {
+    return contains(run.keys, key) && !(run.joined && key == run.key);
+  };
+  return std::any_of(one.keys.begin(), one.keys.end(),
+                     [&](const std::string& key) { return holds(one, key) && holds(other, key); });
+}
+
+/// As the manual has it, but for the number of slots.
+bool exclude_each_other(const Lease& one, const Lease& other) {
+  if (one.key == other.key && !one.once.empty() && one.once == other.once) return true;
+  if (!share_a_task(one, other)) return false;
+  if (one.mode == Mode::exclusive || other.mode == Mode::exclusive) return true;
+  return one.slots != other.slots || (!one.item.empty() && one.item == other.item);
+}
+
+}  // namespace
+
+Checker::Handle Checker::on_start(Command command) {
+  command.started_at = loop_.now();
+  check_overlap(command);
+  check_token(command);
+  started_.push_back(command);
+  return alive_.insert(alive_.end(), std::move(command));
+}
+
+void Checker::check_overlap(const Command& command) {
+  std::map<std::string, std::int64_t> slots_taken;
+  for (const Command& other : alive_) {
+    if (contains(command.enclosing, other.run.id.text)) continue;
+    bool full = false;
+    for (const std::string& key : other.run.own_keys())
+      full = full ||
+             (contains(command.run.own_keys(), key) && ++slots_taken[key] == command.run.slots);
+    if (full || exclude_each_other(command.run, other.run))
+      loop_.fail(fmt::format("overlap: {} has started beside {}", command.who, other.who));
+  }
+}
+
+/// Runs that go side by side may start in either order.
+void Checker::check_token(const Command& command) {
+  for (const Command& earlier : started_) {
+    if (earlier.run.token >= command.run.token && exclude_each_other(command.run, earlier.run))
+      loop_.fail(
+          fmt::format("the token of {} is no higher than that of {}", command.who, earlier.who));
+  }
+}
+
+void Checker::on_end(Handle command, bool succeeded) {
+  if (succeeded && !command->run.item.empty()) succeeded_[command->run.item] = command->started_at;
+  alive_.erase(command);
+}
+
+void Checker::on_commit(const Tables& tables, Promises& promises) {
+  for (const Lease& row : tables.leases) {
+    if (row.once.empty() || !promises.claims.emplace(row.key, row.token).second) continue;
+    if (promises.finished_keys.contains({tables.tasks.at(row.key).name, row.once}))
+      loop_.fail(fmt::format("a finished key runs again: {}", row.once));
+  }
+  for (const auto& [key, state] : tables.once) {
+    if (state.done) promises.finished_keys.insert(key);
+  }
+
+  std::erase_if(promises.asked, [&](const auto& asked) {
+    const auto success = succeeded_.find(asked.first);
+    if (success != succeeded_.end() && success->second >= asked.second) return true;
+    bool open = false;
+    bool failed = false;
+    for (const auto& [id, request] : tables.requests) {
+      if (request.item == asked.first)
+        (request.state == Tables::Request::State::failed ? failed : open) = true;
+    }
+    if (!open && !failed) loop_.fail("an item is lost: " + asked.first);
+    return !open;
+  });
+}
+
+}  // namespace pgsolo::sim

@@ -1,0 +1,87 @@
+// The deterministic simulator. docs/simulator.md says what it plays and checks.
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <fstream>
+#include <iostream>
+#include <sstream>
+
+#include "sim/play.hpp"
+#include "sim/script.hpp"
+
+namespace pgsolo::sim {
+namespace {
+
+/// In a scenario's file, the expected trace follows this line.
+constexpr std::string_view divider = "----\n";
+
+int replay(std::uint64_t seed, Tracing tracing) {
+  const std::string script = random_script(seed);
+  const Played played = play(script, seed, tracing);
+  std::cout << script << divider << played.trace;
+  return played.violation.empty() ? 0 : 1;
+}
+
+int search(std::uint64_t first, std::uint64_t count) {
+  Counts total;
+  for (std::uint64_t seed = first; seed < first + count; ++seed) {
+    const Played played = play(random_script(seed), seed, Tracing::off);
+    if (!played.violation.empty()) {
+      replay(seed, Tracing::story);
+      std::cout << fmt::format("seed {0}: {1}\nTo see it again: sim --replay {0} [--verbose]\n",
+                               seed, played.violation);
+      return 1;
+    }
+    for (const auto& [name, times] : played.counts) total[name] += times;
+  }
+  for (const auto& [name, times] : total) std::cout << fmt::format("{:>10}  {}\n", times, name);
+  std::cout << count << " schedules, with no violation\n";
+  return 0;
+}
+
+int check_scenario(const std::string& path, bool rewrite) {
+  std::ostringstream file;
+  file << std::ifstream(path).rdbuf();
+  const std::string script = file.str().substr(0, file.str().find(divider));
+  const Played played = play(script, 0, Tracing::story);
+  const std::string text = fmt::format("{}{}{}", script, divider, played.trace);
+  if (rewrite) std::ofstream(path) << text;
+  if (played.violation.empty() && (rewrite || text == file.str())) return 0;
+  std::cout << played.trace << path << ": "
+            << (played.violation.empty() ? "the trace differs; --rewrite accepts this one"
+                                         : played.violation)
+            << '\n';
+  return 1;
+}
+
+}  // namespace
+}  // namespace pgsolo::sim
+
+int main(int argc, char** argv) {
+  using namespace pgsolo::sim;
+  CLI::App app("Runs pgsolo's protocol under simulated faults.");
+  std::uint64_t count = 10'000;
+  std::uint64_t first = 1;
+  std::uint64_t seed = 0;
+  std::vector<std::string> scenarios;
+  app.add_option("--schedules", count, "How many random schedules to play")->capture_default_str();
+  app.add_option("--from", first, "The first seed")->capture_default_str();
+  const auto* replaying = app.add_option("--replay", seed, "Print this seed's script and trace");
+  bool verbose = false;
+  app.add_flag("--verbose", verbose, "With --replay: trace every transaction");
+  app.add_option("scenario", scenarios, "Play these files, and compare their traces")
+      ->check(CLI::ExistingFile);
+  bool rewrite = false;
+  app.add_flag("--rewrite", rewrite, "Write each scenario's trace into its file");
+  CLI11_PARSE(app, argc, argv);
+  try {
+    if (*replaying) return replay(seed, verbose ? Tracing::transactions : Tracing::story);
+    if (scenarios.empty()) return search(first, count);
+    int code = 0;
+    for (const std::string& path : scenarios) code |= check_scenario(path, rewrite);
+    return code;
+  } catch (const std::exception& error) {
+    std::cerr << "sim: " << error.what() << '\n';
+    return 64;
+  }
+}
