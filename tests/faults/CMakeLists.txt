@@ -23,5 +23,3 @@ target_link_libraries(chaos PRIVATE test_support)
 add_dependencies(chaos pgsolo_program probe)
 add_test(NAME Chaos.ShortRun COMMAND chaos 40)
 set_tests_properties(Chaos.ShortRun PROPERTIES TIMEOUT 600 PROCESSORS 4)
-
-add_test(NAME Model.HoldsAndFailsWithoutEachSafeguard COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/model/check)

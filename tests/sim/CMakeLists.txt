@@ -20,6 +20,8 @@ foreach(target sim_world sim_ledger pgsolo_protocol pgsolo_core)
   target_compile_options(${target} PRIVATE -O2)
 endforeach()
 
+include(sabotage.cmake)
+
 add_test(NAME Simulator.FindsNoViolationIn10000Schedules COMMAND sim --schedules 10000)
 set_tests_properties(Simulator.FindsNoViolationIn10000Schedules PROPERTIES TIMEOUT 300 PROCESSORS 3)
 
