@@ -86,14 +86,14 @@ endif()
 # What only the program needs: processes, calendars and the command line.
 pgsolo_layer(guard ABOVE os protocol SOURCES guard.cpp messages.cpp serve.cpp tree.cpp tripwire.cpp)
 pgsolo_layer(calendar ABOVE core SOURCES crontab.cpp expression.cpp period.cpp zone.cpp)
-pgsolo_layer(report ABOVE store wording calendar SOURCES doctor.cpp)
-pgsolo_layer(cli ABOVE run report SOURCES
-  arguments.cpp catalog.cpp config.cpp context.cpp crew.cpp help.cpp json.cpp launch.cpp log.cpp options.cpp
-  orphan.cpp table.cpp
+pgsolo_layer(report ABOVE store wording calendar SOURCES
+  doctor.cpp findings.cpp history.cpp json.cpp log.cpp metrics.cpp status.cpp table.cpp)
+pgsolo_layer(service ABOVE run report SOURCES firing.cpp lead.cpp output.cpp scheduler.cpp work.cpp worker_pool.cpp)
+pgsolo_layer(cli ABOVE service SOURCES
+  arguments.cpp catalog.cpp config.cpp context.cpp help.cpp launch.cpp options.cpp orphan.cpp schedule.cpp
   commands/control.cpp commands/cron.cpp commands/doctor.cpp commands/enqueue.cpp commands/history.cpp
   commands/init.cpp commands/key.cpp commands/lead.cpp commands/metrics.cpp commands/next.cpp
-  commands/prune.cpp commands/run.cpp commands/status.cpp commands/work.cpp
-  cron/firing.cpp cron/output.cpp cron/schedule.cpp cron/scheduler.cpp)
+  commands/prune.cpp commands/run.cpp commands/status.cpp commands/work.cpp)
 target_sources(pgsolo_os PRIVATE os/spawn.cpp os/terminal.cpp)
 target_sources(pgsolo_store PRIVATE store/checkup.cpp store/control.cpp store/queue.cpp store/reports.cpp)
 target_sources(pgsolo_run PRIVATE run/launcher.cpp run/supervise.cpp)
@@ -102,14 +102,15 @@ target_link_libraries(pgsolo_run PUBLIC pgsolo_guard)
 target_include_directories(pgsolo_os SYSTEM PRIVATE ${PGSOLO_BOOST_INCLUDE_DIR})
 target_compile_definitions(pgsolo_os PRIVATE BOOST_PROCESS_USE_STD_FS)
 target_include_directories(pgsolo_calendar SYSTEM PRIVATE $<TARGET_PROPERTY:absl::time,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(pgsolo_cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(pgsolo_cli PRIVATE CLI11::CLI11)
+target_link_libraries(pgsolo_report PRIVATE nlohmann_json::nlohmann_json)
 # Only this file compiles spdlog, and fmt with it.
-set_source_files_properties(cli/log.cpp PROPERTIES COMPILE_DEFINITIONS "SPDLOG_FMT_EXTERNAL;FMT_HEADER_ONLY")
-target_include_directories(pgsolo_cli SYSTEM PRIVATE ${PGSOLO_SPDLOG_INCLUDE_DIR})
+set_source_files_properties(report/log.cpp PROPERTIES COMPILE_DEFINITIONS "SPDLOG_FMT_EXTERNAL;FMT_HEADER_ONLY")
+target_include_directories(pgsolo_report SYSTEM PRIVATE ${PGSOLO_SPDLOG_INCLUDE_DIR})
 
 # All the layers in one archive, for the program and its tests.
 add_library(pgsolo_internal STATIC)
-target_link_libraries(pgsolo_internal PUBLIC pgsolo_cli pgsolo_report pgsolo_calendar pgsolo_run pgsolo_guard
+target_link_libraries(pgsolo_internal PUBLIC pgsolo_cli pgsolo_service pgsolo_report pgsolo_calendar pgsolo_run pgsolo_guard
                       pgsolo_store pgsolo_pg pgsolo_wording pgsolo_protocol pgsolo_os pgsolo_core
                       ${PGSOLO_PQXX} ${PGSOLO_TIME_ZONES} PkgConfig::pgsolo_system Threads::Threads)
 

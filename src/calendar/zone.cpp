@@ -11,8 +11,6 @@
 namespace pgsolo::calendar {
 namespace {
 
-constexpr const char* utc_format = "%Y-%m-%dT%H:%M:%SZ";
-
 absl::Time to_absl(Seconds time) { return absl::FromUnixSeconds(time.time_since_epoch().count()); }
 Seconds from_absl(absl::Time time) {
   return Seconds{std::chrono::seconds{absl::ToUnixSeconds(time)}};
@@ -102,10 +100,6 @@ Seconds Zone::parse(std::string_view text) const {
   throw BadInput(
       fmt::format("{} is not a time; write one like 2026-03-01T09:30:00Z or 2026-03-01 09:30",
                   in_quotes(text)));
-}
-
-std::string format_utc(Seconds time) {
-  return absl::FormatTime(utc_format, to_absl(time), absl::UTCTimeZone());
 }
 
 std::string format_utc_precisely(WallTime time) {

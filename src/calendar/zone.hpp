@@ -45,9 +45,6 @@ class Zone {
   std::shared_ptr<const Rules> rules_;
 };
 
-/// `2026-03-01T09:30:00Z`, the form of a period's key.
-std::string format_utc(Seconds time);
-
 /// The same with microseconds.
 std::string format_utc_precisely(WallTime time);
 

@@ -1,7 +1,5 @@
 #include "cli/context.hpp"
 
-#include "pg/errors.hpp"
-
 namespace pgsolo::cli {
 
 TaskName Context::task() const {
@@ -60,20 +58,23 @@ std::string no_such_task(const TaskName& task, const std::vector<std::string>& k
                      hint.empty() ? "; pgsolo status lists them" : hint);
 }
 
-int reporting_failure(Log& log, const std::function<int()>& body) {
-  try {
-    return body();
-  } catch (const Failure& failure) {
-    log.say(Level::error, failure.what());
-    return failure.code();
-  } catch (const pg::SqlError& error) {
-    const Failure failure = pg::explain(error);
-    log.say(Level::error, failure.what());
-    return failure.code();
-  } catch (const std::exception& error) {
-    log.say(Level::error, error.what());
-    return exit_code::internal;
-  }
+void configure_log(const Options& options, report::Log& log) {
+  report::LogSettings settings{.json = options.choice("log-format") == "json",
+                               .verbose = options.flag("verbose"),
+                               .quiet = options.flag("quiet")};
+  log.configure({.json = settings.json});
+  if (settings.verbose && settings.quiet)
+    throw BadInput("-v and -q contradict each other; keep one");
+  const std::vector<std::string> known(warning_ids.begin(), warning_ids.end());
+  options.read_all("mute", [&](const std::string& ids) {
+    for (const std::string& id : split(replace_all(ids, ",", " "), ' ')) {
+      if (!id.empty() && !contains(known, id))
+        throw BadInput(fmt::format("{} is not one of {}", in_quotes(id), join(known, ", ")));
+      settings.muted.push_back(id);
+    }
+    return ids;
+  });
+  log.configure(std::move(settings));
 }
 
 }  // namespace pgsolo::cli

@@ -6,9 +6,10 @@
 
 #include "calendar/zone.hpp"
 #include "cli/arguments.hpp"
-#include "cli/log.hpp"
 #include "os/signals.hpp"
 #include "pg/session.hpp"
+#include "report/log.hpp"
+#include "service/setting.hpp"
 
 namespace pgsolo::cli {
 
@@ -17,7 +18,7 @@ struct Context {
   const Invocation& invocation;
   /// From the command line, the environment and the config file.
   const Options& options;
-  Log& log;
+  report::Log& log;
   const os::InheritedSignals& inherited;
 
   /// The first operand.
@@ -26,6 +27,7 @@ struct Context {
 
   [[nodiscard]] pg::Target target() const;
   [[nodiscard]] calendar::Zone zone() const;
+  [[nodiscard]] service::Setting setting() const { return {target(), log, inherited}; }
 
   /// A connected session for a command that runs nothing. It works through any pooler.
   [[nodiscard]] pg::Session connect(pg::Access access) const;
@@ -37,7 +39,7 @@ std::string note_from(const Options& options);
 /// "there is no task 'bakup'; did you mean backup?"
 std::string no_such_task(const TaskName& task, const std::vector<std::string>& known);
 
-/// Returns what `body` does, or logs what it throws and returns the exit code for that.
-int reporting_failure(Log& log, const std::function<int()>& body);
+/// Applies `-v`, `-q`, `--mute` and `--log-format`. Throws BadInput.
+void configure_log(const Options& options, report::Log& log);
 
 }  // namespace pgsolo::cli

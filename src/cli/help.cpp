@@ -1,7 +1,7 @@
 #include "cli/help.hpp"
 
-#include "cli/table.hpp"
 #include "core/text.hpp"
+#include "report/table.hpp"
 
 namespace pgsolo::cli {
 namespace {
@@ -12,7 +12,7 @@ std::string entry(std::string_view term, std::string_view meaning, std::size_t c
   std::string lead = fmt::format("  {}", term);
   const std::string above = lead.size() + 2 > column ? std::exchange(lead, "") + '\n' : "";
   lead.resize(column, ' ');
-  return above + wrap(lead, meaning, width);
+  return above + report::wrap(lead, meaning, width);
 }
 
 std::string examples(std::string_view lines) {
@@ -42,7 +42,7 @@ std::string command_help(const CommandSpec& command) {
     text +=
         "\nA comment such as '# pgsolo: name=backup timeout=1h' above a job names it, and\nsets "
         "any of:\n";
-    text += wrap("  ", join(option_names("job"), ", "), 80);
+    text += report::wrap("  ", join(option_names("job"), ", "), 80);
   }
   if (command.takes_command)
     text += "\nA duration is like 500ms, 1.5s, 5m, 1h30m or 2d; a bare number is seconds.\n";

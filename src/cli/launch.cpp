@@ -72,20 +72,6 @@ run::Job job_from(const Options& options, os::Command command) {
   return {.plan = std::move(plan)};
 }
 
-protocol::OnceKey key_of(const calendar::Span& period) {
-  return {calendar::format_utc(period.start), period.end, period.end};
-}
-
-std::string describe(const run::Finished& finished) {
-  if (!finished.trouble.empty()) return finished.trouble;
-  const std::string after = fmt::format(" after {}", format_age(finished.duration));
-  if (finished.result.signal)
-    return fmt::format("was ended by signal {}{}", os::signal_name(*finished.result.signal), after);
-  return finished.result.outcome == Outcome::succeeded
-             ? "succeeded" + after
-             : fmt::format("failed with exit {}{}", finished.exit_code(), after);
-}
-
 int interrupted_code(const run::Launcher& launcher) {
   return exit_code::signal_base + launcher.quit_signal().value_or(os::Signal{SIGTERM}).number;
 }

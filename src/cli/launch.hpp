@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "calendar/period.hpp"
 #include "cli/context.hpp"
 #include "run/launcher.hpp"
 
@@ -16,11 +15,6 @@ protocol::Request request_from(const Options& options, const TaskName& task,
 
 /// Throws BadInput.
 run::Job job_from(const Options& options, os::Command command);
-
-protocol::OnceKey key_of(const calendar::Span& period);
-
-/// "failed with exit 3 after 2.1s".
-std::string describe(const run::Finished& finished);
 
 /// The exit code for a launcher that a signal ended before it ran anything.
 int interrupted_code(const run::Launcher& launcher);

@@ -7,8 +7,8 @@
 #include "cli/config.hpp"
 #include "cli/help.hpp"
 #include "cli/orphan.hpp"
-#include "cli/table.hpp"
 #include "os/process.hpp"
+#include "report/table.hpp"
 
 namespace pgsolo::cli {
 namespace {
@@ -35,7 +35,7 @@ constexpr auto handlers = std::to_array<Handler>({
     {"key", key_command},
 });
 
-int dispatch(const std::vector<std::string>& arguments, Log& log) {
+int dispatch(const std::vector<std::string>& arguments, report::Log& log) {
   os::reserve_standard_fds();
   const auto inherited = os::InheritedSignals::capture();
   if (!arguments.empty() && arguments.front() == orphan_step) return run_orphan_step(arguments);
@@ -44,15 +44,15 @@ int dispatch(const std::vector<std::string>& arguments, Log& log) {
   const CommandSpec* spec = invocation.spec;
   if (spec == nullptr || invocation.help) {
     const std::string help = spec == nullptr ? general_help() : command_help(*spec);
-    print(invocation.help ? help : "pgsolo " PGSOLO_VERSION "\n");
+    report::print(invocation.help ? help : "pgsolo " PGSOLO_VERSION "\n");
     return exit_code::ok;
   }
   Options options = invocation.options;
   // Once before the config file is read, so that its errors come in the format asked for.
-  log.configure(options);
+  configure_log(options, log);
   const std::string warning =
       find_option("config")->applies_to(spec->name) ? add_host_options(options) : "";
-  log.configure(options);
+  configure_log(options, log);
   if (!warning.empty()) log.warn("config-permissions", warning);
 
   const auto* handler = std::find_if(handlers.begin(), handlers.end(), [spec](const Handler& each) {
@@ -70,8 +70,8 @@ int main(int argc, char** argv) {
   // The threads hardly allocate, and an arena for each would cost memory and time.
   ::mallopt(M_ARENA_MAX, 1);
 #endif
-  cli::Log log;
-  os::exit_now(cli::reporting_failure(log, [&] {
+  report::Log log;
+  os::exit_now(report::reporting_failure(log, [&] {
     return cli::dispatch({argv + std::min(argc, 1), argv + argc}, log);
   }));
 }

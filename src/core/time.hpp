@@ -18,7 +18,10 @@ inline constexpr Instant never = Instant::max();
 /// Calendar time. It names periods and dates history; no deadline rests on it.
 using WallTime = std::chrono::time_point<std::chrono::system_clock, Duration>;
 
-/// Reads exactly the form `2026-03-01T00:00:00Z`, which names a period.
+/// To the second, as `2026-03-01T00:00:00Z`. This is how a period is named.
+std::string format_utc(WallTime time);
+
+/// Reads exactly that form.
 std::optional<WallTime> parse_utc(const std::string& text);
 
 }  // namespace pgsolo

@@ -20,6 +20,7 @@ struct OnceKey {
 
   /// The key that a user has given. Throws BadInput.
   static OnceKey named(const std::string& text);
+  static OnceKey period(WallTime start, WallTime end) { return {format_utc(start), end, end}; }
 };
 
 /// How a launcher uses its connection.

@@ -65,6 +65,16 @@ int Finished::exit_code() const {
   return result.exit_code.value_or(exit_code::internal);
 }
 
+std::string describe(const Finished& finished) {
+  if (!finished.trouble.empty()) return finished.trouble;
+  const std::string after = fmt::format(" after {}", format_age(finished.duration));
+  if (finished.result.signal)
+    return fmt::format("was ended by signal {}{}", os::signal_name(*finished.result.signal), after);
+  return finished.result.outcome == Outcome::succeeded
+             ? "succeeded" + after
+             : fmt::format("failed with exit {}{}", finished.exit_code(), after);
+}
+
 Launcher::Launcher(pg::Target target, const protocol::Request& request, Job job,
                    const os::InheritedSignals& inherited, Reporter& reporter)
     : request_(request),

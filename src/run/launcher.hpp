@@ -32,6 +32,9 @@ struct Finished {
   [[nodiscard]] int exit_code() const;
 };
 
+/// "failed with exit 3 after 2.1s".
+std::string describe(const Finished& finished);
+
 using Launched = std::variant<Finished, protocol::Refusal>;
 
 /// The one path that run, lead, cron and work all take: acquire, start, renew, supervise,

@@ -1,7 +1,7 @@
 // status, history, metrics and doctor.
 #include "calendar/zone.hpp"
-#include "cli/table.hpp"
 #include "os/host.hpp"
+#include "report/table.hpp"
 #include "support/fixture.hpp"
 
 namespace pgsolo::test {
@@ -114,7 +114,7 @@ TEST_F(Reports, FitEightyColumnsAndPassNoEscapeToTheScreen) {
     const Exit exit = pgsolo({command});
     EXPECT_TRUE(exits(exit, 0));
     for (const std::string& line : lines_of(exit.out))
-      EXPECT_TRUE(cli::display_width(line) <= 80 && printable(line) == line) << line;
+      EXPECT_TRUE(report::display_width(line) <= 80 && printable(line) == line) << line;
   }
   EXPECT_EQ(json_at(pgsolo({"status", "--json"}).out, "/0/task"), name);
   EXPECT_TRUE(has(pgsolo({"status", "--json"}).out, "\\u001b]0;title\\u0007\\u009b\\n"));

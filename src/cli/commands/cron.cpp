@@ -1,18 +1,20 @@
 #include "cli/commands.hpp"
-#include "cli/cron/scheduler.hpp"
-#include "cli/table.hpp"
+#include "cli/schedule.hpp"
 #include "os/clock.hpp"
+#include "report/table.hpp"
+#include "service/scheduler.hpp"
 
 namespace pgsolo::cli {
 namespace {
 
-std::string listing(const cron::Entry& entry) {
+std::string listing(const service::Entry& entry) {
   const calendar::CronJob& job = entry.job;
-  std::string text = fmt::format("{}  (line {})\n", paint(job.name, Colour::bold), job.line);
-  text += fmt::format("  {}\n",
-                      shorten(printable(fmt::format("{}  {}{}{}", job.schedule, job.user,
-                                                    job.user.empty() ? "" : "  ", job.command)),
-                              screen_width() - 2));
+  std::string text =
+      fmt::format("{}  (line {})\n", report::paint(job.name, report::Colour::bold), job.line);
+  text += fmt::format(
+      "  {}\n", report::shorten(printable(fmt::format("{}  {}{}{}", job.schedule, job.user,
+                                                      job.user.empty() ? "" : "  ", job.command)),
+                                report::screen_width() - 2));
   calendar::Seconds time = std::chrono::floor<std::chrono::seconds>(os::wall_now());
   for (const char* label : {"  next  ", "  then  ", "        "}) {
     time = job.expression.next(time, job.zone);
@@ -25,13 +27,15 @@ std::string listing(const cron::Entry& entry) {
 
 int cron_command(const Context& context) {
   const bool check = context.options.flag("check");
-  const cron::Schedule schedule = cron::load_schedule(context);
+  const service::Schedule schedule = load_schedule(context);
   if (check) {
-    for (const auto& entry : schedule.entries) print(listing(*entry));
-    if (schedule.entries.empty() && schedule.valid) print("The file has no jobs.\n");
+    for (const auto& entry : schedule.entries) report::print(listing(*entry));
+    if (schedule.entries.empty() && schedule.valid) report::print("The file has no jobs.\n");
   }
   if (!schedule.valid) return exit_code::usage;
-  if (!check) cron::run_scheduler(context, schedule);
+  if (!check)
+    service::run_scheduler(context.setting(), schedule,
+                           [&context] { return load_schedule(context); });
   return exit_code::ok;
 }
 

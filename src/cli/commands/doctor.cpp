@@ -1,29 +1,11 @@
 #include <algorithm>
 
 #include "cli/commands.hpp"
-#include "cli/json.hpp"
-#include "cli/table.hpp"
+#include "report/json.hpp"
+#include "report/table.hpp"
+#include "report/text.hpp"
 
 namespace pgsolo::cli {
-namespace {
-
-std::string finding_text(const report::Finding& finding) {
-  constexpr std::size_t level_width = 9;
-  constexpr std::size_t lead_width = 25;
-  Colour colour = finding.severity == report::Severity::ok ? Colour::green : Colour::yellow;
-  if (finding.severity == report::Severity::error) colour = Colour::red;
-  std::string lead(name_of(finding.severity));
-  lead.resize(level_width, ' ');
-  lead += finding.id;
-  lead.resize(lead_width, ' ');
-  const std::string lines = wrap(lead, printable(finding.message), screen_width());
-  std::string text = paint(lines.substr(0, level_width), colour) + lines.substr(level_width);
-  // A fix breaks only at blanks, so SQL can still be pasted.
-  if (!finding.fix.empty()) text += wrap("    fix: ", printable(finding.fix), screen_width());
-  return text;
-}
-
-}  // namespace
 
 int doctor_command(const Context& context) {
   const bool json = context.options.flag("json");
@@ -31,9 +13,7 @@ int doctor_command(const Context& context) {
   pg::Session session = context.connect(pg::Access::read);
   const std::vector<report::Finding> findings =
       report::diagnose(store::read_checkup(session), pooled);
-  std::string text;
-  for (const report::Finding& finding : findings) text += finding_text(finding);
-  print(json ? findings_json(findings) : text);
+  report::print(json ? report::findings_json(findings) : report::findings_text(findings));
   const auto is_error = [](const report::Finding& finding) {
     return finding.severity == report::Severity::error;
   };

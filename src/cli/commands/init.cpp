@@ -1,5 +1,5 @@
 #include "cli/commands.hpp"
-#include "cli/table.hpp"
+#include "report/table.hpp"
 #include "store/schema.hpp"
 
 namespace pgsolo::cli {
@@ -14,7 +14,7 @@ int init_command(const Context& context) {
     std::string script =
         fmt::format("BEGIN ISOLATION LEVEL READ COMMITTED;\n{};\n", store::schema_sql());
     for (const std::string& role : roles) script += store::grant_sql(role) + ";\n";
-    print(script + "COMMIT;\n");
+    report::print(script + "COMMIT;\n");
     return exit_code::ok;
   }
 

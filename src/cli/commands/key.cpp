@@ -1,10 +1,10 @@
 #include "cli/commands.hpp"
-#include "cli/table.hpp"
+#include "report/table.hpp"
 
 namespace pgsolo::cli {
 
 int key_command(const Context& context) {
-  print(LockKey::of(context.task()).str() + '\n');
+  report::print(LockKey::of(context.task()).str() + '\n');
   return exit_code::ok;
 }
 

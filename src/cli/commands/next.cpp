@@ -1,7 +1,7 @@
 #include "calendar/expression.hpp"
 #include "cli/commands.hpp"
-#include "cli/table.hpp"
 #include "os/clock.hpp"
+#include "report/table.hpp"
 
 namespace pgsolo::cli {
 
@@ -20,7 +20,7 @@ int next_command(const Context& context) {
     if (time >= last_writable) throw BadInput("the firings run past the year 9999; lower --count");
     lines += zone.format(time) + '\n';
   }
-  print(lines);
+  report::print(lines);
   return exit_code::ok;
 }
 

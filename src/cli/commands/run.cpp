@@ -1,5 +1,6 @@
 #include <csignal>
 
+#include "calendar/period.hpp"
 #include "cli/commands.hpp"
 #include "cli/launch.hpp"
 #include "protocol/task_claimant.hpp"
@@ -12,7 +13,8 @@ void add_once_key(const Context& context, protocol::Request& request) {
   const Options& options = context.options;
   if (const std::optional<calendar::Period> period = options.read("per", calendar::Period::parse)) {
     request.once = [period = *period, zone = context.zone()](WallTime now) {
-      return key_of(period.meant_at(now, zone));
+      const calendar::Span span = period.meant_at(now, zone);
+      return protocol::OnceKey::period(span.start, span.end);
     };
     request.attempts = request.attempts.value_or(1);
     return;
@@ -26,7 +28,7 @@ void add_once_key(const Context& context, protocol::Request& request) {
 }
 
 int refused(const protocol::Refusal& refusal, const protocol::Request& request,
-            std::optional<std::int64_t> skip_code, Log& log) {
+            std::optional<std::int64_t> skip_code, report::Log& log) {
   const std::string message = wording::describe(refusal, request);
   if (protocol::is_done(refusal)) {
     log.say(Level::state, message);

@@ -8,13 +8,13 @@
 #include "report/doctor.hpp"
 #include "store/reports.hpp"
 
-namespace pgsolo::cli {
+namespace pgsolo::report {
 
 /// In quotes and in ASCII. Bytes that aren't UTF-8 become U+FFFD.
 std::string json_string(std::string_view text);
 
 std::string status_json(const store::Status& status);
 std::string history_json(const std::vector<store::HistoryEntry>& entries);
-std::string findings_json(const std::vector<report::Finding>& findings);
+std::string findings_json(const std::vector<Finding>& findings);
 
-}  // namespace pgsolo::cli
+}  // namespace pgsolo::report

@@ -1,15 +1,16 @@
-#include "cli/cron/firing.hpp"
+#include "service/firing.hpp"
 
 #include <unistd.h>
 
-#include "cli/cron/output.hpp"
-#include "cli/launch.hpp"
+#include "calendar/period.hpp"
+#include "core/text.hpp"
 #include "os/clock.hpp"
 #include "protocol/task_claimant.hpp"
+#include "service/output.hpp"
 #include "store/reports.hpp"
 #include "wording/wording.hpp"
 
-namespace pgsolo::cli::cron {
+namespace pgsolo::service {
 namespace {
 
 using namespace std::chrono_literals;
@@ -19,7 +20,9 @@ protocol::Request request_for(const Firing& firing, bool brief) {
   const calendar::Span period{firing.time, entry.job.expression.next(firing.time, entry.job.zone)};
   protocol::Request request = entry.request;
   request.owner.pid = ::getpid();
-  request.once = [period](WallTime /*now*/) { return key_of(period); };
+  request.once = [period](WallTime /*now*/) {
+    return protocol::OnceKey::period(period.start, period.end);
+  };
   if (entry.catch_up) {
     // Only the latest firing is caught up, so the wait ends when the next one is due.
     const Duration left =
@@ -32,23 +35,23 @@ protocol::Request request_for(const Firing& firing, bool brief) {
   return request;
 }
 
-void log_refusal(Log& log, const Firing& firing, const protocol::Refusal& refusal,
+void log_refusal(report::Log& log, const Firing& firing, const protocol::Refusal& refusal,
                  const protocol::Request& request) {
   const std::string message = wording::describe(refusal, request);
   const auto* busy = std::get_if<protocol::refusal::Busy>(&refusal);
   if (busy != nullptr && !busy->blocked.duplicate) return log_skipped(log, firing, message);
   if (std::holds_alternative<protocol::refusal::Interrupted>(refusal))
     return log_skipped(log, firing, "the scheduler is stopping");
-  log.say(Level::detail, fmt::format("the firing of {} needs no run here: {}",
-                                     calendar::format_utc(firing.time), message));
+  log.say(Level::detail,
+          fmt::format("the firing of {} needs no run here: {}", format_utc(firing.time), message));
 }
 
 }  // namespace
 
-int fire(const Context& context, const Firing& firing, bool brief,
+int fire(const Setting& setting, const Firing& firing, bool brief,
          const std::function<void(Phase)>& on_phase) {
   const Entry& entry = *firing.entry;
-  Log& log = context.log;
+  report::Log& log = setting.log;
   log.set_task(entry.job.name);
   JobStreams streams(entry.job.name, entry.job.input, log.json());
   const protocol::Request request = request_for(firing, brief);
@@ -63,7 +66,7 @@ int fire(const Context& context, const Firing& firing, bool brief,
     streams.start();
   };
   try {
-    run::Launcher launcher(context.target(), request, std::move(job), context.inherited, log);
+    run::Launcher launcher(setting.target, request, std::move(job), setting.inherited, log);
     protocol::TaskClaimant claimant;
     const run::Launched launched = launcher.launch(claimant);
     streams.finish();
@@ -79,15 +82,14 @@ int fire(const Context& context, const Firing& firing, bool brief,
   return exit_code::ok;
 }
 
-int report_missed_firings(const Context& context, const Schedule& schedule) {
+int report_missed_firings(const Setting& setting, const Schedule& schedule) {
   std::vector<std::string> names;
   for (const auto& entry : schedule.entries) names.push_back(entry->job.name);
   // Connecting as a run would gives the warnings about the set-up, once for all firings.
-  const bool pooled = context.options.flag("pooled");
   store::Ledger ledger(
-      {context.target(),
-       {.access = pooled ? pg::Access::write : pg::Access::pinned, .label = "(cron)"},
-       context.log});
+      {setting.target,
+       {.access = schedule.pooled ? pg::Access::write : pg::Access::pinned, .label = "(cron)"},
+       setting.log});
   ledger.connect();
   const std::map<std::string, WallTime> ends = store::last_period_ends(ledger.session(), names);
   // A firing of the last seconds may be starting on another host.
@@ -100,19 +102,18 @@ int report_missed_firings(const Context& context, const Schedule& schedule) {
         job.expression.next(std::chrono::floor<std::chrono::seconds>(end->second) - 1s, job.zone);
     if (first > settled) continue;
     const calendar::Seconds last = job.expression.latest(settled, job.zone);
-    context.log.warn(
-        "missed-firing",
-        fmt::format("{}: no host ran the firing of {}{}", job.name, calendar::format_utc(first),
-                    first == last ? "" : ", or any since, up to " + calendar::format_utc(last)));
+    setting.log.warn("missed-firing",
+                     fmt::format("{}: no host ran the firing of {}{}", job.name, format_utc(first),
+                                 first == last ? "" : ", or any since, up to " + format_utc(last)));
   }
   return exit_code::ok;
 }
 
-void log_skipped(Log& log, const Firing& firing, const std::string& reason) {
+void log_skipped(report::Log& log, const Firing& firing, const std::string& reason) {
   log.set_task(firing.entry->job.name);
   log.warn("missed-firing",
-           fmt::format("skipped the firing of {}: {}", calendar::format_utc(firing.time), reason));
+           fmt::format("skipped the firing of {}: {}", format_utc(firing.time), reason));
   log.set_task("");
 }
 
-}  // namespace pgsolo::cli::cron
+}  // namespace pgsolo::service

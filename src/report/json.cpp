@@ -1,10 +1,10 @@
-#include "cli/json.hpp"
+#include "report/json.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include "calendar/zone.hpp"
 
-namespace pgsolo::cli {
+namespace pgsolo::report {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -118,8 +118,8 @@ std::string history_json(const std::vector<store::HistoryEntry>& entries) {
   return dump(array_of(entries, entry_json), 2) + '\n';
 }
 
-std::string findings_json(const std::vector<report::Finding>& findings) {
-  const auto convert = [](const report::Finding& each) {
+std::string findings_json(const std::vector<Finding>& findings) {
+  const auto convert = [](const Finding& each) {
     return Json{{"id", each.id},
                 {"level", name_of(each.severity)},
                 {"message", each.message},
@@ -128,4 +128,4 @@ std::string findings_json(const std::vector<report::Finding>& findings) {
   return dump(array_of(findings, convert), 2) + '\n';
 }
 
-}  // namespace pgsolo::cli
+}  // namespace pgsolo::report

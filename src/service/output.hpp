@@ -6,7 +6,7 @@
 
 #include "os/fd.hpp"
 
-namespace pgsolo::cli::cron {
+namespace pgsolo::service {
 
 /// A job's standard streams. Each line that it writes is passed on with the job's name, in one
 /// write, so that lines of jobs which run side by side don't mix.
@@ -44,4 +44,4 @@ class JobStreams {
   std::thread thread_;
 };
 
-}  // namespace pgsolo::cli::cron
+}  // namespace pgsolo::service

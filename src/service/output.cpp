@@ -1,15 +1,15 @@
-#include "cli/cron/output.hpp"
+#include "service/output.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "calendar/zone.hpp"
-#include "cli/json.hpp"
 #include "core/text.hpp"
 #include "os/clock.hpp"
 #include "os/signals.hpp"
+#include "report/json.hpp"
 
-namespace pgsolo::cli::cron {
+namespace pgsolo::service {
 namespace {
 
 /// With the name in front, this still fits the 4096 bytes that a pipe takes in one piece.
@@ -78,7 +78,7 @@ void JobStreams::emit(const Stream& stream, std::string_view line) const {
       fmt::format("{}{}{}{}{}{}{}{}}}\n", R"({"time":")",
                   calendar::format_utc_precisely(os::wall_now()), R"(","level":"info","stream":")",
                   stream.destination == STDOUT_FILENO ? "stdout" : "stderr", R"(","task":)",
-                  json_string(name_), R"(,"message":)", json_string(line)));
+                  report::json_string(name_), R"(,"message":)", report::json_string(line)));
 }
 
-}  // namespace pgsolo::cli::cron
+}  // namespace pgsolo::service

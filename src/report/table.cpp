@@ -1,4 +1,4 @@
-#include "cli/table.hpp"
+#include "report/table.hpp"
 
 #include <unistd.h>
 
@@ -14,7 +14,7 @@
 #include "os/host.hpp"
 #include "os/terminal.hpp"
 
-namespace pgsolo::cli {
+namespace pgsolo::report {
 namespace {
 
 constexpr std::size_t gap = 2;
@@ -152,4 +152,4 @@ std::string Table::render() const {
   return text;
 }
 
-}  // namespace pgsolo::cli
+}  // namespace pgsolo::report

@@ -1,4 +1,4 @@
-#include "cli/cron/scheduler.hpp"
+#include "service/scheduler.hpp"
 
 #include <unistd.h>
 
@@ -6,11 +6,12 @@
 #include <deque>
 #include <map>
 
-#include "cli/crew.hpp"
-#include "cli/cron/firing.hpp"
+#include "core/text.hpp"
 #include "os/clock.hpp"
+#include "service/firing.hpp"
+#include "service/worker_pool.hpp"
 
-namespace pgsolo::cli::cron {
+namespace pgsolo::service {
 namespace {
 
 using namespace std::chrono_literals;
@@ -27,13 +28,17 @@ calendar::Seconds this_second() { return std::chrono::floor<std::chrono::seconds
 
 class Scheduler {
  public:
-  Scheduler(const Context& context, const Schedule& schedule)
-      : context_(context), log_(context.log), crew_(log_) {
+  Scheduler(const Setting& setting, const Schedule& schedule, std::function<Schedule()> load)
+      : setting_(setting),
+        source_(schedule.source),
+        load_(std::move(load)),
+        log_(setting.log),
+        pool_(log_) {
     adopt(schedule);
   }
 
   void run() {
-    while (!stopping_ || !crew_.empty() || !due_.empty()) {
+    while (!stopping_ || !pool_.empty() || !due_.empty()) {
       os::wait_readable({signals_.fd(), news_.first.get()}, next_wake_up());
       take_news();
       if (!stopping_) collect_due();
@@ -41,7 +46,7 @@ class Scheduler {
       start_due();
       // Other hosts have taken a firing that is being claimed here for run, so it must not be cut
       // short.
-      if (stopping_ && !crew_.dismissed() && due_.empty() && starting() == 0) crew_.dismiss();
+      if (stopping_ && !pool_.dismissed() && due_.empty() && starting() == 0) pool_.dismiss();
     }
   }
 
@@ -70,17 +75,15 @@ class Scheduler {
     }
     checked_ = from;
     const std::string state =
-        fmt::format("scheduling {} from {}", counted(std::ssize(upcoming_), "job"),
-                    context_.invocation.operands.at(0));
+        fmt::format("scheduling {} from {}", counted(std::ssize(upcoming_), "job"), source_);
     log_.say(Level::state, state);
     os::notify_service_manager(fmt::format("READY=1\nSTATUS={}", printable(state)));
   }
 
   void reload() {
     try {
-      if (context_.invocation.operands.at(0) == "-")
-        throw BadInput("standard input can't be read again");
-      const Schedule schedule = load_schedule(context_);
+      if (source_ == "-") throw BadInput("standard input can't be read again");
+      const Schedule schedule = load_();
       if (schedule.valid) return adopt(schedule);
     } catch (const BadInput& error) {
       log_.say(Level::error, error.what());
@@ -117,8 +120,7 @@ class Scheduler {
     const bool too_late = now - latest.time > std::max(tolerance, entry.catch_up.value_or(0s));
     if (latest.time != first.time || too_late)
       log_skipped(log_, first,
-                  "this host was asleep or frozen, or its clock jumped, until " +
-                      calendar::format_utc(now));
+                  "this host was asleep or frozen, or its clock jumped, until " + format_utc(now));
     if (too_late) return;
     const auto older = std::find_if(due_.begin(), due_.end(), [&entry](const Firing& each) {
       return each.entry->job.name == entry.job.name;
@@ -145,7 +147,7 @@ class Scheduler {
         std::ignore = ::write(news_.second.get(), &news, sizeof news);
       };
       try {
-        children_[crew_.start([&] { return fire(context_, firing, brief, tell); })] = {
+        children_[pool_.start([&] { return fire(setting_, firing, brief, tell); })] = {
             name, brief, std::nullopt};
       } catch (const std::system_error& error) {
         log_skipped(log_, firing, error.what());
@@ -159,7 +161,8 @@ class Scheduler {
       if (const auto child = children_.find(news.pid); child != children_.end())
         child->second.phase = news.phase;
     }
-    while (const std::optional<Crew::Departure> left = crew_.reap()) children_.erase(left->pid);
+    while (const std::optional<WorkerPool::Departure> left = pool_.reap())
+      children_.erase(left->pid);
   }
 
   void take_signals() {
@@ -175,8 +178,8 @@ class Scheduler {
       } else {
         for (const Firing& firing : std::exchange(due_, {}))
           log_skipped(log_, firing, "the scheduler is stopping");
-        if (!crew_.dismissed()) crew_.dismiss();
-        crew_.dismiss();
+        if (!pool_.dismissed()) pool_.dismiss();
+        pool_.dismiss();
       }
     }
   }
@@ -190,11 +193,13 @@ class Scheduler {
     return count([](const Child& child) { return !child.phase; });
   }
 
-  const Context& context_;
-  Log& log_;
+  const Setting& setting_;
+  std::string source_;
+  std::function<Schedule()> load_;
+  report::Log& log_;
   os::SignalQueue signals_{{SIGTERM, SIGINT, SIGQUIT, SIGHUP, SIGCHLD}};
   std::pair<os::Fd, os::Fd> news_ = os::make_pipe();
-  Crew crew_;
+  WorkerPool pool_;
   std::vector<Firing> upcoming_;
   std::deque<Firing> due_;
   std::map<pid_t, Child> children_;
@@ -204,15 +209,15 @@ class Scheduler {
 
 }  // namespace
 
-void run_scheduler(const Context& context, const Schedule& schedule) {
-  std::ignore = context.target();
-  context.log.show_states();
+void run_scheduler(const Setting& setting, const Schedule& schedule,
+                   const std::function<Schedule()>& load) {
+  setting.log.show_states();
   os::block_signals(os::signal_set({SIGPIPE}));
-  Scheduler scheduler(context, schedule);
+  Scheduler scheduler(setting, schedule, load);
   // Nothing waits for this: the database may be down.
-  Crew(context.log).start([&] { return report_missed_firings(context, schedule); });
-  context.log.mute_setup_warnings();
+  WorkerPool(setting.log).start([&] { return report_missed_firings(setting, schedule); });
+  setting.log.mute_setup_warnings();
   scheduler.run();
 }
 
-}  // namespace pgsolo::cli::cron
+}  // namespace pgsolo::service

@@ -6,16 +6,16 @@
 #include <optional>
 #include <vector>
 
-#include "cli/log.hpp"
 #include "os/signals.hpp"
+#include "report/log.hpp"
 
-namespace pgsolo::cli {
+namespace pgsolo::service {
 
 /// Launchers in processes of their own, for `cron` and `work --jobs`. They die with this process,
 /// and their guards then end their commands. This process must have no thread and no connection.
-class Crew {
+class WorkerPool {
  public:
-  explicit Crew(Log& log) : log_(log) {}
+  explicit WorkerPool(report::Log& log) : log_(log) {}
 
   /// `body` returns the child's exit code. Its launcher should drain at a signal.
   pid_t start(const std::function<int()>& body);
@@ -25,19 +25,19 @@ class Crew {
     int code = 0;
   };
 
-  /// A member that has ended, if any has. Orphans that fall to PID 1 are reaped on the way.
+  /// A worker that has ended, if any has. Orphans that fall to PID 1 are reaped on the way.
   std::optional<Departure> reap();
 
   /// The first call lets running commands finish, and any later one stops them.
   void dismiss();
 
-  [[nodiscard]] bool empty() const { return members_.empty(); }
+  [[nodiscard]] bool empty() const { return workers_.empty(); }
   [[nodiscard]] bool dismissed() const { return dismissed_; }
 
  private:
-  Log& log_;
-  std::vector<pid_t> members_;
+  report::Log& log_;
+  std::vector<pid_t> workers_;
   bool dismissed_ = false;
 };
 
-}  // namespace pgsolo::cli
+}  // namespace pgsolo::service

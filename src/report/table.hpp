@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace pgsolo::cli {
+namespace pgsolo::report {
 
 /// Writes to stdout. Throws if it can't, so that a full disk isn't taken for success.
 void print(std::string_view text);
@@ -61,4 +61,4 @@ class Table {
   std::vector<std::size_t> elastic_;
 };
 
-}  // namespace pgsolo::cli
+}  // namespace pgsolo::report

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "calendar/crontab.hpp"
-#include "cli/context.hpp"
 #include "run/launcher.hpp"
+#include "service/setting.hpp"
 
-namespace pgsolo::cli::cron {
+namespace pgsolo::service {
 
 /// A crontab's job, ready to launch.
 struct Entry {
@@ -19,13 +19,13 @@ struct Entry {
 };
 
 struct Schedule {
+  /// Where it was read from.
+  std::string source;
+  /// Whether its jobs go through a pooler.
+  bool pooled = false;
   /// Those of the good lines.
   std::vector<std::shared_ptr<const Entry>> entries;
   bool valid = true;
 };
 
-/// Reads the file that the command names, and logs each bad line and each warning.
-/// Throws BadInput if the file can't be read, or the command's own options are bad.
-Schedule load_schedule(const Context& context);
-
-}  // namespace pgsolo::cli::cron
+}  // namespace pgsolo::service

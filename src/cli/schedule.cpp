@@ -1,4 +1,4 @@
-#include "cli/cron/schedule.hpp"
+#include "cli/schedule.hpp"
 
 #include <unistd.h>
 
@@ -6,7 +6,7 @@
 
 #include "cli/launch.hpp"
 
-namespace pgsolo::cli::cron {
+namespace pgsolo::cli {
 namespace {
 
 Options options_of(const calendar::CronJob& job, const Options& inherited) {
@@ -55,7 +55,7 @@ os::Command command_of(const calendar::CronJob& job, bool only_checking) {
 
 }  // namespace
 
-Schedule load_schedule(const Context& context) {
+service::Schedule load_schedule(const Context& context) {
   const Options& given = context.options;
   // A bad flag is reported once, and not against each job.
   request_from(given, TaskName("cron"), "");
@@ -64,7 +64,7 @@ Schedule load_schedule(const Context& context) {
   calendar::Crontab crontab =
       calendar::parse_crontab(os::read_file(path, calendar::largest_crontab),
                               {given.flag("system"), given.flag("seconds")}, context.zone());
-  Schedule schedule;
+  service::Schedule schedule{.source = path, .pooled = given.flag("pooled")};
   for (calendar::CronJob& job : crontab.jobs) {
     std::size_t line = job.line;
     try {
@@ -78,8 +78,8 @@ Schedule load_schedule(const Context& context) {
       launch.on_signal = run::OnSignal::drain;
       const std::optional<Duration> catch_up =
           options.duration("catch-up", std::chrono::seconds{1});
-      schedule.entries.push_back(std::make_shared<const Entry>(
-          Entry{std::move(job), std::move(request), std::move(launch), catch_up}));
+      schedule.entries.push_back(std::make_shared<const service::Entry>(
+          service::Entry{std::move(job), std::move(request), std::move(launch), catch_up}));
     } catch (const BadInput& error) {
       crontab.errors.push_back({line, error.what()});
     }
@@ -94,4 +94,4 @@ Schedule load_schedule(const Context& context) {
   return schedule;
 }
 
-}  // namespace pgsolo::cli::cron
+}  // namespace pgsolo::cli

@@ -1,41 +1,46 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
 
-#include "cli/options.hpp"
 #include "core/reporter.hpp"
 
 namespace spdlog {
 class logger;
 }
 
-namespace pgsolo::cli {
+namespace pgsolo::report {
+
+struct LogSettings {
+  bool json = false;
+  bool verbose = false;
+  bool quiet = false;
+  /// The ids of warnings.
+  std::vector<std::string> muted;
+};
 
 /// Writes messages to stderr, one a line, with no password and nothing that steers a terminal.
 class Log : public Reporter {
  public:
-  /// Applies `-v`, `-q`, `--mute` and `--log-format`. Throws BadInput.
-  void configure(const Options& options);
+  void configure(LogSettings settings);
 
   /// For a command that runs for ever: changes of state are logged off a terminal too.
-  void show_states() { states_ = true; }
+  void show_states();
 
   /// Says what each message is about, where several tasks share a log.
   void set_task(const std::string& task) { task_ = task; }
 
   /// For a process that has left it to another to warn about the database's set-up.
-  void mute_setup_warnings() {
-    muted_.insert(muted_.end(), {"pooler", "async-failover", "timeline"});
-  }
+  void mute_setup_warnings();
 
-  void say(Level level, const std::string& message) override;
+  void say(Level level, const std::string& message) override { write(level, "", message); }
   void warn(std::string_view id, const std::string& message) override;
   void progress(const std::string& line) override;
 
-  [[nodiscard]] bool json() const { return json_; }
+  [[nodiscard]] bool json() const { return settings_.json; }
   [[nodiscard]] bool shows_progress() const;
 
  private:
@@ -44,16 +49,16 @@ class Log : public Reporter {
 
   std::mutex mutex_;
   std::shared_ptr<spdlog::logger> logger_;
-  std::vector<std::string> muted_;
+  LogSettings settings_;
   std::string task_;
-  bool verbose_ = false;
-  bool quiet_ = false;
   bool states_ = false;
-  bool json_ = false;
   bool progress_shown_ = false;
 };
 
 /// Hides the password of any URL or connection string in the text.
 std::string redact(std::string text);
 
-}  // namespace pgsolo::cli
+/// Returns what `body` does, or logs what it throws and returns the exit code for that.
+int reporting_failure(Log& log, const std::function<int()>& body);
+
+}  // namespace pgsolo::report

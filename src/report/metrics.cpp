@@ -1,0 +1,78 @@
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "report/text.hpp"
+
+namespace pgsolo::report {
+namespace {
+
+std::string label(std::string_view name, std::string_view value) {
+  return fmt::format("{}=\"{}\"", name,
+                     replace_all(replace_all(printable(value), "\\", "\\\\"), "\"", "\\\""));
+}
+
+std::string seconds(Duration duration) {
+  return std::to_string(std::chrono::duration<double>(duration).count());
+}
+
+/// The samples of one metric.
+class Family {
+ public:
+  Family(std::string_view name, std::string_view help)
+      : name_(fmt::format("pgsolo_{}", name)), help_(help) {}
+
+  void add(const store::TaskStatus& task, const std::string& value,
+           const std::string& further_label = "") {
+    samples_ += fmt::format("{}{{{}{}{}}} {}\n", name_, label("task", task.name),
+                            further_label.empty() ? "" : ",", further_label, value);
+  }
+  [[nodiscard]] std::string text() const {
+    return fmt::format("# HELP {} {}\n# TYPE {}{}{}", name_, help_, name_,
+                       name_.ends_with("_total") ? " counter\n" : " gauge\n", samples_);
+  }
+
+ private:
+  std::string name_;
+  std::string_view help_;
+  std::string samples_;
+};
+
+}  // namespace
+
+std::string metrics_text(const store::Status& status) {
+  Family running("running", "Runs that hold the task.");
+  Family silent("silent_runs", "Runs that hold the task, but have stopped renewing.");
+  Family waiters("waiters", "Launchers that wait for the task.");
+  Family paused("paused", "Whether the task is paused.");
+  Family held("held_seconds", "How long the oldest run has held the task, or 0.");
+  Family success("last_success_timestamp_seconds",
+                 "When the task last succeeded, or 0 if it never has.");
+  Family duration("last_duration_seconds", "How long the last run took.");
+  Family runs("runs_total", "Runs that have ended, by outcome.");
+  Family items("queue_items", "Items of a queue, by state.");
+  for (const store::TaskStatus& task : status.tasks) {
+    running.add(task, std::to_string(task.holders.size()));
+    silent.add(task, std::to_string(
+                         std::count_if(task.holders.begin(), task.holders.end(),
+                                       [&](const Lease& run) { return run.silent(status.now); })));
+    waiters.add(task, std::to_string(task.waiters.size()));
+    paused.add(task, task.pause ? "1" : "0");
+    held.add(task, task.holders.empty() ? "0" : seconds(status.now - task.holders.front().since));
+    success.add(task,
+                task.last_success_at ? seconds(task.last_success_at->time_since_epoch()) : "0");
+    if (task.last_duration) duration.add(task, seconds(*task.last_duration));
+    for (std::size_t i = 0; i < outcome_names.size(); ++i)
+      runs.add(task, std::to_string(task.counts.at(i)), label("outcome", outcome_names.at(i)));
+    if (!task.queue) continue;
+    items.add(task, std::to_string(task.queue->waiting), label("state", "waiting"));
+    items.add(task, std::to_string(task.queue->running), label("state", "running"));
+    items.add(task, std::to_string(task.queue->failed), label("state", "failed"));
+  }
+  std::string text;
+  for (const Family* family :
+       {&running, &silent, &waiters, &paused, &held, &success, &duration, &runs, &items})
+    text += family->text();
+  return text;
+}
+
+}  // namespace pgsolo::report
