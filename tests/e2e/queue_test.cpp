@@ -78,13 +78,20 @@ TEST_F(Queue, ARequestFollowsItsTransactionAndStallsNobody) {
 }
 
 TEST_F(Queue, AnIdleWorkerListensForWhatEnqueueNotifies) {
-  start({"work", "q", "-v", "--", "true"}).await_output("waiting for items");
-  pg::Link listener(db.url());
-  listener.execute(
-      fmt::format("LISTEN \"pgsolo_queue_{}\"", application("SELECT pgsolo.lock_key('q')")));
-  application("SELECT pgsolo.enqueue('q', 'a')");
-  await("a notification", [&] { return listener.take_notifications(); });
-  db.await_sql("SELECT outcome FROM pgsolo.run", "succeeded");
+  pgsolo({"pause", "q", "--new"});
+  start({"work", "q", "--", "true"}).await_output("is paused");
+  const auto last_look = [this] {
+    return application(
+        "SELECT query_start FROM pg_stat_activity WHERE application_name LIKE 'pgsolo%] q'");
+  };
+  // By itself, it looks at most twice a second, and would need minutes for this.
+  const Instant until = os::now() + forever;
+  for (int looks = 0; looks < 400; ++looks) {
+    const std::string before = last_look();
+    application("SELECT pgsolo.enqueue('q', 'a')");
+    await("the worker to look", [&] { return last_look() != before; });
+    ASSERT_LT(os::now(), until) << "only " << looks << " looks";
+  }
 }
 
 TEST_F(Queue, AFailureIsRetriedWithBackoffThenKeptUntilAskedForAgain) {

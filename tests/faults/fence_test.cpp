@@ -8,6 +8,17 @@ class Fence : public Scene {
   [[nodiscard]] std::string fence() const {
     return fmt::format("SELECT pgsolo.fence('t', {})", stage.await_start("holder").token);
   }
+
+  /// The SQLSTATE that a statement raises, or nothing.
+  static std::string raised(Client& client, const std::string& sql) {
+    try {
+      client(sql);
+      return "";
+    } catch (const pg::SqlError& error) {
+      return error.state();
+    }
+  }
+
   Client application{db.url()};
 };
 
@@ -18,12 +29,12 @@ TEST_F(Fence, PassesOnlyTheLiveRunsToken) {
   for (const std::string& arguments :
        {fmt::format("'t', {}", token + 1), fmt::format("'u', {}", token), std::string("'t', NULL"),
         fmt::format("NULL, {}", token)}) {
-    EXPECT_THROW(application(fmt::format("SELECT pgsolo.fence({})", arguments)), pg::SqlError)
+    EXPECT_EQ(raised(application, fmt::format("SELECT pgsolo.fence({})", arguments)), "55000")
         << arguments;
   }
   stage.release_all();
   holder.wait();
-  EXPECT_THROW(application(fence()), pg::SqlError);
+  EXPECT_EQ(raised(application, fence()), "55000");
 }
 
 TEST_F(Fence, StallsNoRenewalButHoldsBackTheSuccessorOfAFinishedRun) {
@@ -46,7 +57,8 @@ TEST_F(Fence, HoldsBackATakeoverWhichSaysSo) {
   application("BEGIN; " + fence());
   network.cut();
   waiter.await_output("waiting for a transaction that called pgsolo.fence");
-  EXPECT_THROW(Client(db.url())(fence()), pg::SqlError);
+  Client later(db.url());
+  EXPECT_EQ(raised(later, fence()), "55000");
   EXPECT_TRUE(exits(pgsolo({"run", "t", "--", "true"}), 75, "pgsolo.fence"));
   EXPECT_FALSE(stage.saw("start", "waiter"));
   application("ROLLBACK");
@@ -63,7 +75,7 @@ TEST_F(Fence, IsNotFooledByAnOldSnapshot) {
   EXPECT_NO_THROW(early(fence() + "; COMMIT"));
   stage.release("holder");
   stage.await_start("waiter");
-  EXPECT_THROW(application(fence()), pg::SqlError);
+  EXPECT_EQ(raised(application, fence()), "40001");
 }
 
 TEST_F(Fence, OfOneSlotDoesNotHoldUpAnother) {
