@@ -11,10 +11,12 @@
 #include <boost/process/v1/child.hpp>
 #include <boost/process/v1/error.hpp>
 #include <boost/process/v1/extend.hpp>
+#include <boost/process/v1/posix.hpp>
 #else
 #include <boost/process/child.hpp>
 #include <boost/process/error.hpp>
 #include <boost/process/extend.hpp>
+#include <boost/process/posix.hpp>
 #endif
 
 #include "core/failure.hpp"
@@ -67,19 +69,19 @@ int become(const Command& command, const InheritedSignals& signals, int gate) {
 }  // namespace
 
 HeldChild::HeldChild(const Command& command, const InheritedSignals& signals,
-                     const std::vector<int>& private_fds) {
+                     std::vector<int> private_fds) {
   Fd far_end;
   std::tie(gate_, far_end) = socket_pair();
   // The handler execs by itself, since execvp searches PATH, runs scripts that have no #! line,
   // and leaves an errno. With ignore_error, Boost doesn't wait for that exec.
   const auto hold = [&](auto& /*executor*/) {
-    gate_.close();
-    for (const int fd : private_fds) ::close(fd);
     const int error = become(command, signals, far_end.get());
     ::send(far_end.get(), &error, sizeof error, MSG_NOSIGNAL);
     ::_exit(error == ENOENT || error == ENOTDIR ? exit_code::not_found : exit_code::not_executable);
   };
-  process::child child(process::extend::on_exec_setup = hold, process::ignore_error);
+  private_fds.push_back(gate_.get());
+  process::child child(process::posix::fd.close(private_fds), process::extend::on_exec_setup = hold,
+                       process::ignore_error);
   // Boost's own wait can't tell a signal from an exit code.
   child.detach();
   pid_ = check(child.id(), "fork");

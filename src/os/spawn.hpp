@@ -30,8 +30,7 @@ struct Command {
 class HeldChild {
  public:
   /// The child closes `private_fds` at once.
-  HeldChild(const Command& command, const InheritedSignals& signals,
-            const std::vector<int>& private_fds);
+  HeldChild(const Command& command, const InheritedSignals& signals, std::vector<int> private_fds);
 
   [[nodiscard]] pid_t pid() const { return pid_; }
 
