@@ -127,5 +127,26 @@ TEST_F(Manual, TheGrantsAreEnoughAndNoMore) {
   EXPECT_TRUE(exits(pgsolo({"run", "t", "-d", db.url("grafana"), "--", "true"}), 78));
 }
 
+TEST(Guarantees, NameFunctionsAndTestsThatExist) {
+  const auto all_in = [](const std::string& folder) {
+    std::string text;
+    for (const auto& file : std::filesystem::recursive_directory_iterator(folder))
+      text += file.path().filename().string() + (file.is_regular_file() ? read_text(file) : "");
+    return text;
+  };
+  const std::string protocol = all_in(SOURCE_DIR "/src/protocol");
+  const std::string tests = all_in(SOURCE_DIR "/tests");
+  int rules = 0;
+  for (const std::string& line : lines_of(read_text(SOURCE_DIR "/docs/guarantees.md"))) {
+    const Words parts = split(line, '`');
+    if (parts.size() != 5 || parts[2] != " | ") continue;
+    ++rules;
+    EXPECT_TRUE(contains(protocol, split(parts[1], ':').back() + '(')) << parts[1];
+    const std::string test = replace_all(split(parts[3], '.').back(), "FindsAnOverlapWithout", "");
+    EXPECT_TRUE(contains(tests, test)) << parts[3];
+  }
+  EXPECT_GE(rules, 10);
+}
+
 }  // namespace
 }  // namespace pgsolo::test
