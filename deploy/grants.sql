@@ -10,6 +10,7 @@ GRANT SELECT ON pgsolo.schema_version TO :"launcher";
 GRANT SELECT, INSERT, UPDATE, DELETE
   ON pgsolo.task, pgsolo.lease, pgsolo.run, pgsolo.once, pgsolo.timeline, pgsolo.request
   TO :"launcher";
+GRANT SELECT ON ALL SEQUENCES IN SCHEMA pgsolo TO :"launcher";
 GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA pgsolo TO :"launcher";
 
 -- Calls pgsolo.fence and pgsolo.enqueue, and sees no table.

@@ -208,14 +208,14 @@ void Session::prepare(const std::vector<Query>& queries) {
   if (!sql.empty()) send_preparations(sql);
 }
 
-Rows Session::transact(const std::vector<Query>& queries) {
+Rows Session::transact(const std::vector<Query>& queries, OnConflict on_conflict) {
   try {
-    return commit(queries);
+    return commit(queries, on_conflict);
   } catch (const SqlError& error) {
     // A full NOTIFY queue fails the commit, so nothing tells which statement was at fault.
     std::vector<Query> needed = queries;
     const auto is_hint = [](const Query& query) { return query.use == Use::hint; };
-    if (std::erase_if(needed, is_hint) > 0 && connected()) return transact(needed);
+    if (std::erase_if(needed, is_hint) > 0 && connected()) return transact(needed, on_conflict);
     if (error.state() != state::insufficient_privilege) throw;
     throw MissingPrivilege(
         fmt::format("role {} lacks a privilege ({}); as the database's owner, run: {}",
@@ -223,7 +223,7 @@ Rows Session::transact(const std::vector<Query>& queries) {
   }
 }
 
-Rows Session::commit(const std::vector<Query>& queries) {
+Rows Session::commit(const std::vector<Query>& queries, OnConflict on_conflict) {
   if (!connected()) throw Unavailable("the connection to the database was lost");
   std::string sql = settings();
   for (const Query& query : queries) {
@@ -244,7 +244,7 @@ Rows Session::commit(const std::vector<Query>& queries) {
         disconnect();
         throw Unavailable(standby_message(), exit_code::unsafe);
       }
-      if (!is_conflict(error)) throw;
+      if (!is_conflict(error) || on_conflict == OnConflict::fail) throw;
       if (tries == tries_per_transaction) {
         disconnect();
         throw_outage(error);

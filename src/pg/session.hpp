@@ -22,6 +22,9 @@ enum class Access {
   read,    ///< the same, and a standby or a read-only role will do
 };
 
+/// What to do about a deadlock, a serialization failure, or a lock that isn't had in time.
+enum class OnConflict { retry, fail };
+
 struct SessionOptions {
   Access access = Access::write;
   /// What `application_name` shows after "pgsolo".
@@ -66,11 +69,10 @@ class Session {
 
   /// Runs the statements as one read-committed transaction and returns the last one's rows.
   /// They travel as one message, so no transaction stays open if this process freezes.
-  /// A deadlock or a serialization failure is retried whole.
   ///
   /// Throws Unavailable, having dropped the connection, if the commit wasn't acknowledged;
   /// MissingPrivilege; and SqlError for the rest.
-  Rows transact(const std::vector<Query>& queries);
+  Rows transact(const std::vector<Query>& queries, OnConflict on_conflict = OnConflict::retry);
 
   /// Has the server plan the frequent statements ahead, for when they will be in a hurry.
   /// It runs none of them, and does nothing behind a pooler.
@@ -113,7 +115,7 @@ class Session {
   void send_preparations(const std::string& sql);
   Table call(Duration timeout, const std::function<Table(Link&)>& body);
   Table execute(const std::string& sql);
-  Rows commit(const std::vector<Query>& queries);
+  Rows commit(const std::vector<Query>& queries, OnConflict on_conflict);
 
   Target target_;
   SessionOptions options_;

@@ -32,6 +32,7 @@ std::optional<Snapshot> Claimant::survey(const Context& context, const std::vect
       context.ledger.disconnect();
       return std::nullopt;
     }
+    if (seen.schema_outdated) context.ledger.upgrade_schema();
     expiry.observe(seen, context.host.now());
     if (!remove_the_dead(context, seen, own)) return seen;
   }

@@ -91,6 +91,10 @@ class Ledger {
 
   /// Gives each key a row, and the database a schema if it has none.
   virtual void create_tasks(const std::vector<TaskKey>& tasks) = 0;
+
+  /// Brings the schema up to date if that is allowed, and holds nobody up. Otherwise it does
+  /// nothing.
+  virtual void upgrade_schema() = 0;
   virtual void record_promotion_age(ServerId server, const std::string& timeline, Duration age) = 0;
 
   /// Succeeds only if it reaches that server, gets the advisory locks, finds the tokens unchanged,

@@ -39,6 +39,8 @@ struct Snapshot {
   WallTime now;
   std::vector<TaskState> tasks;
   std::vector<Lease> leases;
+  /// Whether the schema lacks additions. The protocol works without them.
+  bool schema_outdated = false;
 
   /// Null if the key has no row.
   [[nodiscard]] const TaskState* task(const std::string& key) const {

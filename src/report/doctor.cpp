@@ -16,7 +16,6 @@ using namespace std::chrono_literals;
 using pg::Pooling;
 using pg::Server;
 using store::Checkup;
-using store::migrations;
 
 Finding check_pooler(Pooling mode, bool pooled) {
   if (mode == Pooling::none) return {"pooler", Severity::ok, "the connection is direct", ""};
@@ -60,7 +59,8 @@ Finding check_privileges(const Server& server, const store::Rights& rights) {
   if (rights.schema_exists ? rights.may_read && rights.may_write : rights.may_create) {
     return {"privileges", Severity::ok, role + " has all that runs need", ""};
   }
-  std::string problem = " may not create the schema pgsolo";
+  std::string problem = fmt::format(" may not create the schema pgsolo (in SQL, {} allows that)",
+                                    store::create_schema_sql(server.role));
   if (rights.schema_exists)
     problem = rights.may_read ? " may read the schema pgsolo, but not run tasks"
                               : " may not use the schema pgsolo";
@@ -73,16 +73,22 @@ Finding check_schema(const Checkup& checkup) {
   if (!checkup.rights.schema_exists)
     return {"schema", Severity::ok,
             "there is no schema yet; the first run or pgsolo init creates it", ""};
-  if (!checkup.schema_version)
+  if (!checkup.schema)
     return {"schema", Severity::warning, "this role can't read the schema's version",
             grant_command(checkup.server)};
-  const std::int64_t version = *checkup.schema_version;
-  const std::string message = fmt::format("the schema is at version {}", version);
-  if (version == std::ssize(migrations())) return {"schema", Severity::ok, message, ""};
-  const std::string ours =
-      fmt::format("{}, and this pgsolo uses version {}", message, migrations().size());
-  if (version < std::ssize(migrations())) return {"schema", Severity::warning, ours, "pgsolo init"};
-  return {"schema", Severity::error, ours, "upgrade pgsolo on this host"};
+  const store::SchemaState& schema = *checkup.schema;
+  const std::string message = fmt::format("the schema is at version {}", schema.version);
+  if (schema.too_new()) {
+    return {"schema", Severity::error,
+            fmt::format("{}, and this pgsolo uses version {}", message, store::known_version),
+            "upgrade pgsolo on this host"};
+  }
+  if (!schema.outdated()) return {"schema", Severity::ok, message + ", and up to date", ""};
+  return {"schema", Severity::warning,
+          message +
+              ", and lacks additions of this pgsolo; runs work without them, and the fix is for "
+              "the schema's owner to run",
+          "pgsolo init"};
 }
 
 Finding check_clock(Duration ahead) {

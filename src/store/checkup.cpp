@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "os/clock.hpp"
-#include "store/schema.hpp"
 #include "store/sql.hpp"
 
 namespace pgsolo::store {
@@ -16,7 +15,7 @@ Checkup read_checkup(pg::Session& session) {
   checkup.rights = {rights.flag("present"), rights.flag("creates"), rights.flag("reads"),
                     rights.flag("writes")};
   if (checkup.rights.schema_exists && checkup.rights.may_read)
-    checkup.schema_version = schema_version(session);
+    checkup.schema = read_schema(session);
 
   const WallTime before = os::wall_now();
   const WallTime theirs = session.transact({{sql::now}}).at(0).time("now");
@@ -28,7 +27,7 @@ Checkup read_checkup(pg::Session& session) {
   checkup.free_connections = std::max<std::int64_t>(
       0, checkup.most_connections - connections.integer("reserved") - connections.integer("used"));
 
-  if (checkup.schema_version == std::ssize(migrations())) {
+  if (checkup.schema && checkup.schema->version == known_version) {
     for (const pg::Row& row : session.transact({{sql::idle_tasks}}))
       checkup.idle_tasks[row.text("key")] = row.text("name");
   }

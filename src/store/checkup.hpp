@@ -8,6 +8,7 @@
 
 #include "store/locks.hpp"
 #include "store/replication.hpp"
+#include "store/schema.hpp"
 
 namespace pgsolo::store {
 
@@ -24,7 +25,7 @@ struct Checkup {
   Standbys standbys;
   Rights rights;
   /// Empty unless the schema exists, and may be read.
-  std::optional<std::int64_t> schema_version;
+  std::optional<SchemaState> schema;
   /// How far this host's clock is certainly ahead of the database's. Negative if it is behind.
   Duration clock_skew{0};
   std::int64_t most_connections = 0;

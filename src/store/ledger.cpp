@@ -1,9 +1,13 @@
-// The ledger's connection.
+// The ledger's connection, and its schema.
 #include "store/ledger.hpp"
 
+#include <array>
+
 #include "core/text.hpp"
+#include "os/clock.hpp"
 #include "os/fd.hpp"
 #include "store/replication.hpp"
+#include "store/schema.hpp"
 #include "store/sql.hpp"
 
 namespace pgsolo::store {
@@ -29,6 +33,21 @@ bool Ledger::connect() {
     throw;
   }
   return true;
+}
+
+void Ledger::upgrade_schema() {
+  if (os::now() < next_upgrade_at_) return;
+  next_upgrade_at_ = os::now() + std::chrono::minutes{1};
+  std::string outcome;
+  try {
+    constexpr std::array outcomes{"is now up to date", "is left for its owner to upgrade",
+                                  "is in use, and will be upgraded later"};
+    outcome = outcomes.at(static_cast<std::size_t>(try_upgrade(session_)));
+  } catch (const pg::SqlError& error) {
+    // No run needs the additions. `init` reports this as an error, and `doctor` points there.
+    outcome = fmt::format("couldn't be upgraded: {}", error.what());
+  }
+  session_.reporter().say(Level::detail, "the schema pgsolo " + outcome);
 }
 
 bool Ledger::interrupted() const { return os::readable(interrupt_); }

@@ -33,7 +33,7 @@ class Ledger : public protocol::Ledger {
   std::vector<protocol::LockHolder> find_lock_holders(const std::vector<std::string>& keys,
                                                       Mode mode) override;
 
-  /// Throws UnsafeSetup if the schema is too new. Without a schema, no key has a row.
+  /// Throws SchemaTooNew. Without a schema, no key has a row.
   protocol::Snapshot read(const std::vector<std::string>& keys,
                           std::optional<WallTime> ticket) override;
   std::vector<Lease> read_runs(const std::vector<std::string>& keys) override;
@@ -53,6 +53,7 @@ class Ledger : public protocol::Ledger {
   void drop_lapsed_tickets(const std::vector<std::string>& keys) override;
 
   void create_tasks(const std::vector<protocol::TaskKey>& tasks) override;
+  void upgrade_schema() override;
   void record_promotion_age(protocol::ServerId server, const std::string& timeline,
                             Duration age) override;
   std::optional<WallTime> claim(const protocol::Claim& claim) override;
@@ -74,6 +75,7 @@ class Ledger : public protocol::Ledger {
   pg::Session session_;
   int interrupt_ = -1;
   std::optional<WallTime> first_contact_;
+  Instant next_upgrade_at_;
 };
 
 }  // namespace pgsolo::store

@@ -15,7 +15,11 @@ namespace {
 using protocol::Timeline;
 
 protocol::Snapshot to_snapshot(const pg::Rows& rows) {
-  protocol::Snapshot snapshot;
+  if (rows.empty()) return {};
+  // Only here, so that a run which holds its lease never meets the check.
+  const SchemaState schema = to_schema_state(rows.front());
+  if (schema.too_new()) throw SchemaTooNew(schema.version);
+  protocol::Snapshot snapshot{.schema_outdated = schema.outdated()};
   for (const pg::Row& row : rows) {
     snapshot.now = std::max(snapshot.now, row.time("now"));
     snapshot.server = to_server(row);
@@ -55,7 +59,6 @@ protocol::Snapshot Ledger::read(const std::vector<std::string>& keys,
     // Another launcher has just created it, or else it is damaged and this fails again.
     rows = session_.transact({query});
   }
-  if (!rows.empty()) refuse_newer(rows.front().integer("version"));
   return to_snapshot(rows);
 }
 

@@ -6,79 +6,92 @@
 
 namespace pgsolo::store {
 
-void refuse_newer(std::int64_t version, const Migrations& steps) {
-  if (version > std::ssize(steps)) {
-    throw UnsafeSetup(
-        fmt::format("the schema pgsolo is at version {}, newer than the version {} that this "
-                    "pgsolo knows; upgrade pgsolo on this host",
-                    version, steps.size()));
-  }
-}
-
-const Migrations& migrations() {
-  static const Migrations all{
-#include "migrations.inc"
+const Additions& all_additions() {
+  static const Additions all{
+#include "additions.inc"
   };
   return all;
 }
 
-std::int64_t schema_version(pg::Session& session) {
+SchemaState to_schema_state(const pg::Row& row) {
+  return {row.integer("version"), row.integer("additions")};
+}
+
+SchemaState read_schema(pg::Session& session) {
   try {
-    const pg::Rows rows = session.transact({{sql::schema_version}});
-    return rows.empty() ? 0 : rows.front().integer("version");
+    return to_schema_state(session.transact({{sql::schema_version}}).at(0));
   } catch (const pg::SqlError& error) {
     if (error.state() != pg::state::undefined_table) throw;
-    return 0;
+    return {};
   }
 }
+
+SchemaTooNew::SchemaTooNew(std::int64_t version)
+    : UnsafeSetup(fmt::format("the schema pgsolo is at version {}, newer than the version {} that "
+                              "this pgsolo knows; upgrade pgsolo on this host",
+                              version, known_version)) {}
 
 bool has_schema(pg::Session& session) {
-  const std::int64_t version = schema_version(session);
-  refuse_newer(version, migrations());
-  if (version != 0 && version < std::ssize(migrations())) {
-    throw UnsafeSetup(
-        fmt::format("the schema pgsolo is at the older version {}; run: pgsolo init", version));
-  }
-  return version != 0;
+  const SchemaState schema = read_schema(session);
+  if (schema.too_new()) throw SchemaTooNew(schema.version);
+  return schema.version != 0;
 }
 
-void ensure_schema(pg::Session& session, const Migrations& steps) {
-  const std::int64_t version = schema_version(session);
-  refuse_newer(version, steps);
-  if (version < std::ssize(steps)) session.transact({pg::utility(schema_sql(steps))});
+void ensure_schema(pg::Session& session) {
+  if (has_schema(session)) return;
+  try {
+    session.transact({pg::utility(schema_sql())});
+  } catch (const pg::MissingPrivilege& error) {
+    throw UnsafeSetup(fmt::format("{}; or give the role a schema of its own, in SQL: {}",
+                                  error.what(), create_schema_sql(session.server().role)));
+  }
 }
 
-std::string schema_sql(const Migrations& steps) {
-  // IF NOT EXISTS would race with other first runs, and asks for the privilege even when the
-  // schema is there. The lock's key spells "pgsolo".
-  std::string sql = R"(DO $pgsolo$
-BEGIN
-PERFORM pg_advisory_xact_lock(1885827951, 27759);
-IF NOT EXISTS (SELECT FROM pg_catalog.pg_namespace WHERE nspname = 'pgsolo') THEN
-  CREATE SCHEMA pgsolo;
-END IF;
-IF NOT EXISTS (SELECT FROM pg_catalog.pg_tables
-               WHERE schemaname = 'pgsolo' AND tablename = 'schema_version') THEN
-  CREATE TABLE pgsolo.schema_version (version integer NOT NULL);
-  INSERT INTO pgsolo.schema_version VALUES (0);
-END IF;
-)";
-  for (std::size_t version = 1; version <= steps.size(); ++version) {
-    sql += fmt::format(
-        "\nIF (SELECT version FROM pgsolo.schema_version) < {} THEN\n{}\nUPDATE "
-        "pgsolo.schema_version SET version = {};\nEND IF;\n",
-        version, steps[version - 1], version);
+Upgrade try_upgrade(pg::Session& session, const Additions& additions) {
+  if (!session.transact({{sql::may_upgrade}}).at(0).flag("allowed")) return Upgrade::not_allowed;
+  try {
+    // The script's own limit doesn't cover the wait for another host that is upgrading.
+    session.transact(
+        {pg::utility("SET LOCAL lock_timeout = '1s'"), pg::utility(schema_sql(additions))},
+        pg::OnConflict::fail);
+    return Upgrade::done;
+  } catch (const pg::SqlError& error) {
+    if (!pg::is_conflict(error)) throw;
+    return Upgrade::gave_way;
+  } catch (const pg::MissingPrivilege&) {
+    return Upgrade::not_allowed;
   }
-  return sql + "END\n$pgsolo$";
+}
+
+std::string schema_sql(const Additions& additions) {
+  constexpr std::string_view install{
+#include "install.inc"
+  };
+  constexpr std::string_view version_1{
+#include "version_1.inc"
+  };
+  std::string steps;
+  for (std::size_t made = 0; made < additions.size(); ++made)
+    steps +=
+        fmt::format("\nIF additions_made <= {} THEN\n{}\nEND IF;\n", made, trim(additions[made]));
+  const std::string counted =
+      replace_all(trim(install), "@COUNT@", std::to_string(additions.size()));
+  return replace_all(replace_all(counted, "@VERSION_1@", version_1), "@ADDITIONS@", steps);
+}
+
+std::string create_schema_sql(const std::string& role) {
+  const bool plain = role.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string::npos;
+  return "CREATE SCHEMA pgsolo AUTHORIZATION " + (plain ? role : pg::quote_identifier(role));
 }
 
 std::string grant_sql(const std::string& role) {
-  const std::string to = fmt::format(" TO {}", pg::quote_identifier(role));
-  return fmt::format(
-      "GRANT USAGE ON SCHEMA pgsolo{};\nGRANT SELECT ON pgsolo.schema_version{};\nGRANT SELECT, "
-      "INSERT, UPDATE, DELETE ON pgsolo.task, pgsolo.lease, pgsolo.run, pgsolo.once,\n  "
-      "pgsolo.timeline, pgsolo.request{};\nGRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA pgsolo{}",
-      to, to, to, to);
+  return fmt::format(R"(GRANT USAGE ON SCHEMA pgsolo TO {0};
+GRANT SELECT ON pgsolo.schema_version TO {0};
+GRANT SELECT, INSERT, UPDATE, DELETE
+  ON pgsolo.task, pgsolo.lease, pgsolo.run, pgsolo.once, pgsolo.timeline, pgsolo.request TO {0};
+GRANT SELECT ON ALL SEQUENCES IN SCHEMA pgsolo TO {0};
+GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA pgsolo TO {0})",
+                     pg::quote_identifier(role));
 }
 
 void grant(pg::Session& session, const std::string& role) {

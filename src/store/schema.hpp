@@ -1,3 +1,4 @@
+// The schema grows by additions that older programs don't notice, so that all can share it.
 #pragma once
 
 #include <string>
@@ -8,29 +9,59 @@
 
 namespace pgsolo::store {
 
-/// Entry N takes the schema from version N to version N + 1.
-using Migrations = std::vector<std::string_view>;
+/// The newest `version` that this program may use. It would rise only for a change that older
+/// programs must not work beside.
+inline constexpr std::int64_t known_version = 1;
 
-/// The files of src/pg/schema, built in.
-const Migrations& migrations();
+/// Each is some statements of PL/pgSQL.
+using Additions = std::vector<std::string_view>;
 
-/// 0 if there is no schema.
-std::int64_t schema_version(pg::Session& session);
+/// The files of src/store/schema/additions, in order.
+const Additions& all_additions();
 
-/// Throws UnsafeSetup if this program may not use a schema of that version.
-void refuse_newer(std::int64_t version, const Migrations& steps = migrations());
+struct SchemaState {
+  /// 0 if there is no schema.
+  std::int64_t version = 0;
+  /// How many it has had. There may be more than this program knows.
+  std::int64_t additions = 0;
 
-/// Whether the schema is there. Throws UnsafeSetup if it is of another version.
+  [[nodiscard]] bool too_new() const { return version > known_version; }
+  [[nodiscard]] bool outdated() const { return additions < std::ssize(all_additions()); }
+};
+
+/// Reads the columns `version` and `additions`.
+SchemaState to_schema_state(const pg::Row& row);
+SchemaState read_schema(pg::Session& session);
+
+class SchemaTooNew : public UnsafeSetup {
+ public:
+  explicit SchemaTooNew(std::int64_t version);
+};
+
+/// Throws SchemaTooNew.
 bool has_schema(pg::Session& session);
 
-/// Creates or upgrades the schema if need be. Safe from any number of hosts at once.
-/// Throws UnsafeSetup if it is newer than `steps`, or if the role may not change it.
-void ensure_schema(pg::Session& session, const Migrations& steps = migrations());
+/// Creates the schema if there is none. Safe from any number of hosts at once.
+/// Throws SchemaTooNew, or UnsafeSetup if the role may not create it.
+void ensure_schema(pg::Session& session);
 
-/// Statements that bring any older version up to date. They must run in one transaction.
-std::string schema_sql(const Migrations& steps = migrations());
+enum class Upgrade {
+  done,
+  not_allowed,
+  /// A lock wasn't to be had at once, and nothing has changed.
+  gave_way,
+};
 
-/// Statements that let a role run tasks, and call the functions for applications.
+/// Makes the additions that the schema lacks, all or none.
+Upgrade try_upgrade(pg::Session& session, const Additions& additions = all_additions());
+
+/// One statement that creates the schema, or upgrades it.
+std::string schema_sql(const Additions& additions = all_additions());
+
+/// For a superuser or the database's owner: gives the role an empty schema to fill.
+std::string create_schema_sql(const std::string& role);
+
+/// Statements that let a role run tasks, call the functions for applications, and dump the schema.
 std::string grant_sql(const std::string& role);
 
 /// Runs them. Throws BadInput if there is no such role, and UnsafeSetup if they had no effect.

@@ -1,5 +1,7 @@
 #include "store/schema.hpp"
 
+#include <regex>
+
 #include "pg/sql.hpp"
 #include "store/sql.hpp"
 #include "support/fixture.hpp"
@@ -7,7 +9,19 @@
 namespace pgsolo::test {
 namespace {
 
-using Schema = EndToEnd;
+class Schema : public EndToEnd {
+ protected:
+  store::Upgrade upgrade(const std::string& role, const store::Additions& additions) {
+    Reporter quiet;
+    pg::Session session(pg::Target(db.url(role)), {}, quiet);
+    session.connect();
+    return store::try_upgrade(session, additions);
+  }
+
+  [[nodiscard]] std::size_t additions_made() const {
+    return std::stoul(db.sql("SELECT additions FROM pgsolo.schema_version"));
+  }
+};
 
 TEST_F(Schema, TwentyFirstRunsAtOnceAllSucceed) {
   // They all find no schema, and then meet at the lock that guards its creation.
@@ -27,6 +41,7 @@ TEST_F(Schema, AMissingPrivilegeNamesTheCommandThatFixesIt) {
   db.sql("CREATE ROLE \"Odd role\" LOGIN");
   const Words run{"run", "t", "--once", "k", "--wait", "-d", db.url("Odd%20role"), "--", "true"};
   EXPECT_TRUE(exits(pgsolo(run), 78, "pgsolo init --grant 'Odd role'"));
+  EXPECT_TRUE(exits(pgsolo(run), 78, "CREATE SCHEMA pgsolo AUTHORIZATION \"Odd role\""));
   EXPECT_TRUE(silent(pgsolo({"init"})));
   EXPECT_TRUE(exits(pgsolo(run), 78, "pgsolo init --grant 'Odd role'"));
   EXPECT_TRUE(silent(pgsolo({"init", "--grant", "Odd role"})));
@@ -59,34 +74,93 @@ TEST_F(Schema, ANewerOneIsRefused) {
   }
 }
 
-TEST_F(Schema, AMigrationKeepsTheDataAndIsAllOrNothing) {
+TEST_F(Schema, AnAdditionKeepsTheDataAndIsAllOrNothing) {
   pgsolo({"run", "t", "--once", "k", "--", "true"});
-  Reporter quiet;
-  pg::Session session(pg::Target(db.url()), {}, quiet);
-  session.connect();
-  store::Migrations steps = store::migrations();
-  steps.emplace_back("ALTER TABLE pgsolo.once ADD COLUMN later integer DEFAULT 7;");
-  steps.emplace_back("PERFORM 1 / 0;");
-  EXPECT_THROW(store::ensure_schema(session, steps), pg::SqlError);
-  EXPECT_EQ(store::schema_version(session), std::ssize(store::migrations()));
+  store::Additions additions = store::all_additions();
+  additions.emplace_back("ALTER TABLE pgsolo.once ADD COLUMN later integer DEFAULT 7;");
+  additions.emplace_back("PERFORM 1 / 0;");
+  EXPECT_THROW(upgrade("app", additions), pg::SqlError);
+  EXPECT_EQ(additions_made(), store::all_additions().size());
 
-  steps.back() = "UPDATE pgsolo.once SET later = later + 1;";
-  store::ensure_schema(session, steps);
-  session.transact({pg::utility(store::schema_sql(steps))});
-  EXPECT_EQ(store::schema_version(session), std::ssize(steps));
+  additions.back() = "UPDATE pgsolo.once SET later = later + 1;";
+  for (int i = 0; i < 2; ++i) EXPECT_EQ(upgrade("app", additions), store::Upgrade::done);
+  EXPECT_EQ(additions_made(), additions.size());
   EXPECT_EQ(db.sql("SELECT key, done, later FROM pgsolo.once"), "k|t|8");
+  // To this program, those are the additions of a later one.
+  for (const Words& command : {Words{"run", "t", "--once", "k", "--", "false"}, Words{"init"}})
+    EXPECT_TRUE(silent(pgsolo(command)));
+  EXPECT_EQ(additions_made(), additions.size());
 }
 
-TEST_F(Schema, ADumpRestoresWithItsKeysAndItems) {
-  pgsolo({"run", "t", "--once", "k", "--", "true"});
-  pgsolo({"enqueue", "q", "item"});
-  const Postgres other;
-  EXPECT_TRUE(exits(shell(fmt::format("set -o pipefail; pg_dump {} | psql -v ON_ERROR_STOP=1 {}",
-                                      db.url(), other.url())),
+TEST_F(Schema, ANewTableNeedsNoNewGrantWhoeverAddsIt) {
+  db.sql("CREATE ROLE \"Odd role\" LOGIN; CREATE ROLE monitor LOGIN; CREATE ROLE nobody LOGIN");
+  pgsolo({"init", "--grant", "Odd role"});
+  db.sql("GRANT USAGE ON SCHEMA pgsolo TO monitor, nobody; GRANT SELECT ON pgsolo.run TO monitor");
+  store::Additions additions = store::all_additions();
+  additions.emplace_back(
+      "CREATE TABLE pgsolo.later (id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY);");
+  EXPECT_EQ(upgrade("Odd%20role", additions), store::Upgrade::not_allowed);
+  EXPECT_EQ(upgrade("admin", additions), store::Upgrade::done);
+
+  const std::string write = "INSERT INTO pgsolo.later DEFAULT VALUES; DELETE FROM pgsolo.later";
+  for (const char* role : {"app", "Odd%20role"}) {
+    EXPECT_NO_THROW(Client(db.url(role))(write)) << role;
+    EXPECT_TRUE(exits(shell("pg_dump " + db.url(role)), 0));
+  }
+  EXPECT_NO_THROW(Client(db.url("monitor"))("TABLE pgsolo.later"));
+  EXPECT_THROW(Client(db.url("monitor"))(write), pg::SqlError);
+  EXPECT_THROW(Client(db.url("nobody"))("TABLE pgsolo.later"), pg::SqlError);
+}
+
+TEST_F(Schema, NoStatementDependsOnTheColumnsThatATableHas) {
+  const std::regex loose(
+      R"((SELECT|RETURNING|[.,])\s*\*|INSERT INTO pgsolo\.\w+( AS \w+)?\s+(SELECT|VALUES))");
+  for (const pg::Statement& statement : store::sql::all) {
+    EXPECT_FALSE(std::regex_search(std::string(statement.text), loose)) << statement.text;
+  }
+
+  // These two have prepared their statements by the time that the columns come.
+  Process& holder = hold("a", {"run", "t", "--once", "k"});
+  Process& waiter = line_up("b", {"run", "t", "--wait"});
+  let_pass(300ms);
+  for (const std::string& table :
+       split(db.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'pgsolo'"), '\n'))
+    db.sql(fmt::format("ALTER TABLE pgsolo.{} ADD COLUMN later text", table));
+  stage.release_all();
+  for (Process* run : {&holder, &waiter}) EXPECT_TRUE(silent(run->wait()));
+  EXPECT_TRUE(exits(shell("pgsolo enqueue q a && pgsolo work q --drain -- true && pgsolo status && "
+                          "pgsolo history && pgsolo prune --older-than 0"),
                     0));
+}
+
+TEST_F(Schema, InstallsAndWorksBesideAPublicationOfAllTables) {
+  db.sql("CREATE PUBLICATION everything FOR ALL TABLES");
+  EXPECT_TRUE(
+      silent(shell("pgsolo run t --per 1s -- true && pgsolo enqueue q a && pgsolo work q --drain "
+                   "-- true && pgsolo pause t && pgsolo prune --older-than 0")));
+  EXPECT_EQ(db.sql("SELECT relname FROM pg_class AS c WHERE relnamespace = 'pgsolo'::regnamespace "
+                   "AND relkind = 'r' AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid "
+                   "AND indisprimary)"),
+            "");
+}
+
+TEST_F(Schema, ADumpByAGrantedRoleRestoresWithItsKeysItemsAndLeases) {
+  db.sql("CREATE ROLE jobs LOGIN");
+  pgsolo({"init", "--grant", "jobs"});
+  pgsolo({"run", "t", "--once", "k", "--", "true"});
+  pgsolo({"enqueue", "q", "running", "waiting"});
+  hold("worker", {"work", "q", "--lease", "2", "--grace", "0"});
+  const Postgres other;
+  EXPECT_TRUE(
+      exits(shell(fmt::format("set -o pipefail; pg_dump --no-acl {} | psql -v ON_ERROR_STOP=1 {}",
+                              db.url("jobs"), other.url())),
+            0));
   EXPECT_TRUE(silent(pgsolo({"run", "t", "--once", "k", "-d", other.url(), "--", "false"})));
-  EXPECT_EQ(pgsolo({"work", "q", "--drain", "-d", other.url(), "-c", "echo $PGSOLO_ITEM"}).out,
-            "item\n");
+  // The copy of the lease runs out, and its item is tried again.
+  EXPECT_EQ(
+      pgsolo({"work", "q", "--drain", "-d", other.url(), "-c", "echo $PGSOLO_ITEM $PGSOLO_ATTEMPT"})
+          .out,
+      "waiting 1\nrunning 2\n");
 }
 
 TEST_F(Schema, FitsEveryStatement) {

@@ -1,8 +1,23 @@
 #include "cli/commands.hpp"
+#include "os/clock.hpp"
 #include "report/table.hpp"
 #include "store/schema.hpp"
 
 namespace pgsolo::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Tries for a while, with pauses in which others get their locks.
+store::Upgrade upgrade(pg::Session& session) {
+  if (!store::read_schema(session).outdated()) return store::Upgrade::done;
+  for (const Instant until = os::now() + 10s;; session.wait(os::now() + 400ms)) {
+    const store::Upgrade outcome = store::try_upgrade(session);
+    if (outcome != store::Upgrade::gave_way || os::now() >= until) return outcome;
+  }
+}
+
+}  // namespace
 
 int init_command(const Context& context) {
   const std::vector<std::string> roles =
@@ -20,11 +35,25 @@ int init_command(const Context& context) {
 
   pg::Session session = context.connect(pg::Access::write);
   store::ensure_schema(session);
-  context.log.say(Level::state, fmt::format("the schema pgsolo in database {} is at version {}",
-                                            session.server().database, store::migrations().size()));
+  const store::Upgrade outcome = upgrade(session);
   for (const std::string& role : roles) {
     store::grant(session, role);
     context.log.say(Level::state, fmt::format("role {} may run tasks", role));
+  }
+  const std::string schema = "the schema pgsolo in database " + session.server().database;
+  if (outcome == store::Upgrade::gave_way) {
+    throw Failure(exit_code::busy,
+                  schema +
+                      " was not upgraded: another session, such as pg_dump, has its tables locked; "
+                      "runs work meanwhile, so try again later");
+  }
+  if (outcome == store::Upgrade::done) {
+    context.log.say(Level::state, schema + " is up to date");
+  } else {
+    context.log.warn("schema",
+                     fmt::format("{} works for runs, but role {} may not upgrade it; as its owner, "
+                                 "run pgsolo init, or the SQL from pgsolo init --print-sql",
+                                 schema, session.server().role));
   }
   return exit_code::ok;
 }
