@@ -37,7 +37,16 @@ TEST_F(FullNotifyQueue, LosesNoItem) {
   Process& worker = start({"work", "q", "-v", "--", "printenv", "PGSOLO_ITEM"});
   worker.await_output("waiting for items");
   EXPECT_TRUE(silent(pgsolo({"enqueue", "q", "first", "second"})));
-  worker.await_output("first\nsecond\n");
+  db.sql("SELECT pgsolo.enqueue('q', 'third')");
+  worker.await_output("first\nsecond\nthird\n");
+}
+
+using RevokedNotify = EndToEnd;
+
+TEST_F(RevokedNotify, CostsOnlyTime) {
+  db.sql("REVOKE EXECUTE ON FUNCTION pg_notify FROM PUBLIC");
+  EXPECT_TRUE(silent(shell("pgsolo enqueue q a && pgsolo work q --drain -- true")));
+  EXPECT_EQ(outcomes(), "succeeded");
 }
 
 }  // namespace
