@@ -8,6 +8,7 @@
 #include "protocol/task_claimant.hpp"
 #include "service/output.hpp"
 #include "store/reports.hpp"
+#include "store/schema.hpp"
 #include "wording/wording.hpp"
 
 namespace pgsolo::service {
@@ -76,13 +77,17 @@ int fire(const Setting& setting, const Firing& firing, bool brief,
     } else {
       log_refusal(log, firing, std::get<protocol::Refusal>(launched), request);
     }
+  } catch (const store::SchemaTooNew& failure) {
+    log_skipped(log, firing, failure.what());
+    on_phase(Phase::shut_out);
   } catch (const Failure& failure) {
     log_skipped(log, firing, failure.what());
   }
   return exit_code::ok;
 }
 
-int report_missed_firings(const Setting& setting, const Schedule& schedule) {
+int report_missed_firings(const Setting& setting, const Schedule& schedule,
+                          const std::function<void(Phase)>& on_phase) {
   std::vector<std::string> names;
   for (const auto& entry : schedule.entries) names.push_back(entry->job.name);
   // Connecting as a run would gives the warnings about the set-up, once for all firings.
@@ -91,6 +96,12 @@ int report_missed_firings(const Setting& setting, const Schedule& schedule) {
        {.access = schedule.pooled ? pg::Access::write : pg::Access::pinned, .label = "(cron)"},
        setting.log});
   ledger.connect();
+  try {
+    store::ensure_schema(ledger.session());
+  } catch (const store::SchemaTooNew&) {
+    on_phase(Phase::shut_out);
+    throw;
+  }
   const std::map<std::string, WallTime> ends = store::last_period_ends(ledger.session(), names);
   // A firing of the last seconds may be starting on another host.
   const calendar::Seconds settled = std::chrono::floor<std::chrono::seconds>(os::wall_now() - 2s);

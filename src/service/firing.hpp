@@ -12,15 +12,21 @@ struct Firing {
   calendar::Seconds time;
 };
 
-enum class Phase { waiting, running };
+enum class Phase {
+  waiting,
+  running,
+  /// The schema is too new, so no later firing would run either.
+  shut_out,
+};
 
 /// Runs one firing, unless another host does, and logs how that went. A `brief` one holds no
-/// connection. `on_phase` is called when it first waits, and when its command starts.
+/// connection. `on_phase` is called as each phase begins.
 int fire(const Setting& setting, const Firing& firing, bool brief,
          const std::function<void(Phase)>& on_phase);
 
 /// Logs the firings that no host has run since each job's last one.
-int report_missed_firings(const Setting& setting, const Schedule& schedule);
+int report_missed_firings(const Setting& setting, const Schedule& schedule,
+                          const std::function<void(Phase)>& on_phase);
 
 void log_skipped(report::Log& log, const Firing& firing, const std::string& reason);
 

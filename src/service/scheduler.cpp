@@ -37,7 +37,7 @@ class Scheduler {
     adopt(schedule);
   }
 
-  void run() {
+  int run() {
     while (!stopping_ || !pool_.empty() || !due_.empty()) {
       os::wait_readable({signals_.fd(), news_.first.get()}, next_wake_up());
       take_news();
@@ -48,6 +48,15 @@ class Scheduler {
       // short.
       if (stopping_ && !pool_.dismissed() && due_.empty() && starting() == 0) pool_.dismiss();
     }
+    return shut_out_ ? exit_code::unsafe : exit_code::ok;
+  }
+
+  /// For a child to call.
+  [[nodiscard]] std::function<void(Phase)> phase_reporter() const {
+    return [this](Phase phase) {
+      const News news{::getpid(), phase};
+      std::ignore = ::write(news_.second.get(), &news, sizeof news);
+    };
   }
 
  private:
@@ -142,12 +151,8 @@ class Scheduler {
         continue;
       }
       const bool brief = count([](const Child& child) { return !child.brief; }) >= most_attached;
-      const auto tell = [this](Phase phase) {
-        const News news{::getpid(), phase};
-        std::ignore = ::write(news_.second.get(), &news, sizeof news);
-      };
       try {
-        children_[pool_.start([&] { return fire(setting_, firing, brief, tell); })] = {
+        children_[pool_.start([&] { return fire(setting_, firing, brief, phase_reporter()); })] = {
             name, brief, std::nullopt};
       } catch (const std::system_error& error) {
         log_skipped(log_, firing, error.what());
@@ -158,6 +163,13 @@ class Scheduler {
   void take_news() {
     for (News news;
          os::readable(news_.first.get()) && ::read(news_.first.get(), &news, sizeof news) > 0;) {
+      if (news.phase == Phase::shut_out && !std::exchange(shut_out_, true)) {
+        log_.say(
+            Level::error,
+            "the schema is too new for this pgsolo; stopping once the running jobs have ended");
+        stopping_ = true;
+        os::notify_service_manager("STOPPING=1");
+      }
       if (const auto child = children_.find(news.pid); child != children_.end())
         child->second.phase = news.phase;
     }
@@ -205,19 +217,22 @@ class Scheduler {
   std::map<pid_t, Child> children_;
   std::optional<calendar::Seconds> checked_;
   bool stopping_ = false;
+  bool shut_out_ = false;
 };
 
 }  // namespace
 
-void run_scheduler(const Setting& setting, const Schedule& schedule,
-                   const std::function<Schedule()>& load) {
+int run_scheduler(const Setting& setting, const Schedule& schedule,
+                  const std::function<Schedule()>& load) {
   setting.log.show_states();
   os::block_signals(os::signal_set({SIGPIPE}));
   Scheduler scheduler(setting, schedule, load);
   // Nothing waits for this: the database may be down.
-  WorkerPool(setting.log).start([&] { return report_missed_firings(setting, schedule); });
+  WorkerPool(setting.log).start([&] {
+    return report_missed_firings(setting, schedule, scheduler.phase_reporter());
+  });
   setting.log.mute_setup_warnings();
-  scheduler.run();
+  return scheduler.run();
 }
 
 }  // namespace pgsolo::service

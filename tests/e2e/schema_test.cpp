@@ -74,6 +74,35 @@ TEST_F(Schema, ANewerOneIsRefused) {
   }
 }
 
+TEST_F(Schema, ANewerOneEndsNoRunThatHoldsItsLeaseButAllThatAreIdle) {
+  const Words lease{"--lease", "5"};
+  const std::string job = join(stage.probe("job"), " ").substr(3);
+  write_text(stage / "crontab", fmt::format("* * * * * * {}\n", job));
+  write_text(stage / "rarely", "@yearly true\n");
+  pgsolo({"enqueue", "q", "a"});
+  Process& run = hold("run", Words{"run", "t"} + lease);
+  const std::vector busy{&hold("leader", Words{"lead", "l", "--restart"} + lease),
+                         &hold("worker", Words{"work", "q", "--jobs", "2"} + lease),
+                         &start(Words{"cron", "--seconds", stage / "crontab"} + lease)};
+  stage.await_start("job");
+  std::vector idle{&line_up("waiter", {"run", "t", "--wait"}), &line_up("standby", {"lead", "l"}),
+                   &start({"work", "empty", "--", "true"})};
+
+  db.sql("UPDATE pgsolo.schema_version SET version = 2");
+  idle.push_back(&start({"cron", stage / "rarely"}));
+  for (Process* process : idle) EXPECT_TRUE(exits(process->wait(), 78, "upgrade pgsolo"));
+  const std::string since = db.sql("SELECT now()");
+  terminate_backends();
+  db.await_sql(fmt::format("SELECT count(*) FROM pgsolo.lease WHERE state = 'running' AND "
+                           "renewed_at > '{}'::timestamptz + '1s'",
+                           since),
+               "4");
+  stage.release_all();
+  EXPECT_TRUE(silent(run.wait()));
+  for (Process* process : busy) EXPECT_TRUE(exits(process->wait(), 78, "upgrade pgsolo"));
+  EXPECT_EQ(outcomes(), "succeeded succeeded succeeded succeeded");
+}
+
 TEST_F(Schema, AnAdditionKeepsTheDataAndIsAllOrNothing) {
   pgsolo({"run", "t", "--once", "k", "--", "true"});
   store::Additions additions = store::all_additions();

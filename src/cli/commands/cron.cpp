@@ -33,10 +33,9 @@ int cron_command(const Context& context) {
     if (schedule.entries.empty() && schedule.valid) report::print("The file has no jobs.\n");
   }
   if (!schedule.valid) return exit_code::usage;
-  if (!check)
-    service::run_scheduler(context.setting(), schedule,
-                           [&context] { return load_schedule(context); });
-  return exit_code::ok;
+  if (check) return exit_code::ok;
+  return service::run_scheduler(context.setting(), schedule,
+                                [&context] { return load_schedule(context); });
 }
 
 }  // namespace pgsolo::cli
