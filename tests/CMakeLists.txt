@@ -14,7 +14,7 @@ target_compile_definitions(test_support PUBLIC
   PGSOLO_VERSION="${PROJECT_VERSION}" FAKETIME_LIBRARY="${FAKETIME_LIBRARY}"
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
 
-file(GLOB sources CONFIGURE_DEPENDS unit/*_test.cpp e2e/*_test.cpp faults/*_test.cpp packaging/*_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS unit/*_test.cpp e2e/*_test.cpp faults/*_test.cpp packaging/*_test.cpp released/*_test.cpp)
 add_executable(pgsolo_tests support/fixture.cpp faults/scene.cpp ${sources})
 target_link_libraries(pgsolo_tests PRIVATE test_support pgsolo GTest::gtest nlohmann_json::nlohmann_json)
 target_precompile_headers(pgsolo_tests PRIVATE <gtest/gtest.h> <filesystem> <list>)
@@ -27,4 +27,5 @@ add_subdirectory(bench)
 add_library(fuzz_target OBJECT fuzz/crontab_fuzzer.cpp)
 target_link_libraries(fuzz_target PRIVATE pgsolo_calendar)
 
-gtest_discover_tests(pgsolo_tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+gtest_discover_tests(pgsolo_tests TEST_FILTER -Released.* DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+gtest_discover_tests(pgsolo_tests TEST_FILTER Released.* DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300 LABELS released)

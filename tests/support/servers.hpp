@@ -77,6 +77,7 @@ class Postgres {
   /// As the superuser, on a new connection.
   std::string sql(const std::string& statement) const;  // NOLINT(modernize-use-nodiscard)
   void await_sql(const std::string& query, const std::string& expected) const;
+  [[nodiscard]] std::string log() const { return server_ ? server_->err() : ""; }
   void await_log(const std::string& text) const;
 
  private:

@@ -1,0 +1,268 @@
+// This program and the released one, on one database. tests/released/run builds the latter.
+#include "os/host.hpp"
+#include "store/schema.hpp"
+#include "support/fixture.hpp"
+
+namespace pgsolo::test {
+namespace {
+
+class Released : public EndToEnd {
+ protected:
+  /// Makes the fixture's helpers start this program, or the released one.
+  void use_new() { program = PGSOLO_PROGRAM; }
+  void use_old() { program = source + "/build/pgsolo"; }
+
+  Exit old(const Words& arguments) {
+    Launch run = launch(arguments);
+    run.arguments.front() = source + "/build/pgsolo";
+    return execute(run);
+  }
+
+  [[nodiscard]] bool upgraded() const {
+    return db.sql("SELECT to_jsonb(v) ->> 'additions' FROM pgsolo.schema_version AS v") ==
+           std::to_string(store::all_additions().size());
+  }
+
+  /// A job's line for a crontab.
+  [[nodiscard]] std::string probe_line(const std::string& name, const Words& words) const {
+    return join(stage.probe(name, words), " ").substr(3) + '\n';
+  }
+
+  void await_renewals_by(std::size_t runs) const {
+    db.await_sql(fmt::format("SELECT count(DISTINCT id) >= {} FROM pgsolo.lease WHERE state = "
+                             "'running' AND renewed_at > '{}' AND renewals > 0",
+                             runs, db.sql("SELECT now()")),
+                 "t");
+  }
+
+  const std::string source =
+      os::environment("PGSOLO_RELEASED").value_or("PGSOLO_RELEASED is unset");
+};
+
+TEST_F(Released, SchemaFileKeysAndJobNamesAreUnchanged) {
+  EXPECT_EQ(old({"--version"}).out, "pgsolo 0.1.0\n");
+  EXPECT_EQ(read_text(SOURCE_DIR "/src/store/schema/001.sql"),
+            read_text(source + "/src/pg/schema/001.sql"));
+  EXPECT_EQ(pgsolo({"key", "été"}).out, old({"key", "été"}).out);
+  write_text(stage / "crontab",
+             "A='b c'\nMAILTO=x\n0 0 29 2 * /opt/backup.sh --all%input\n0 0 29 FEB * X=1 date\n");
+  const Words check{"cron", "--check", stage / "crontab"};
+  EXPECT_TRUE(has(old(check).out, "cron:backup.sh-"));
+  EXPECT_EQ(pgsolo(check).out, old(check).out);
+}
+
+TEST_F(Released, EachReadsWhatTheOtherWroteBeforeAndAfterTheUpgrade) {
+  const auto write = [this](const std::string& prefix) {
+    pgsolo({"run", prefix + "once", "--once", "k", "--note", "it's é", "--also", prefix + "also",
+            "--", "true"});
+    pgsolo({"run", prefix + "yearly", "--per", "0 0 29 2 *", "--", "false"});
+    pgsolo({"run", prefix + "slow", "--timeout", "50ms", "--", "sleep", "9"});
+    pgsolo({"pause", prefix + "slow", "--note", "why"});
+    pgsolo({"enqueue", prefix + "q", "bad"});
+    pgsolo({"work", prefix + "q", "--drain", "--attempts", "1", "--", "false"});
+    pgsolo({"enqueue", prefix + "q", "later"});
+  };
+  const auto reports = [this] {
+    return pgsolo({"status", "--json"}).out + pgsolo({"history", "--json"}).out +
+           pgsolo({"metrics"}).out;
+  };
+  const auto expect_honoured = [this](const std::string& prefix) {
+    EXPECT_TRUE(silent(pgsolo({"run", prefix + "once", "--once", "k", "--", "false"})));
+    EXPECT_TRUE(exits(pgsolo({"run", prefix + "yearly", "--per", "0 0 29 2 *", "--", "true"}), 73));
+    EXPECT_TRUE(exits(pgsolo({"run", prefix + "slow", "--", "true"}), 75, "why"));
+    EXPECT_EQ(pgsolo({"work", prefix + "q", "--drain", "--", "printenv", "PGSOLO_ITEM"}).out,
+              "later\n");
+  };
+  use_old();
+  write("old-");
+  const std::string as_written = reports();
+  EXPECT_TRUE(has(as_written, "timed_out"));
+
+  use_new();
+  EXPECT_EQ(reports(), as_written);
+  EXPECT_FALSE(upgraded());
+  EXPECT_TRUE(silent(pgsolo({"init"})));
+  EXPECT_TRUE(upgraded());
+  EXPECT_EQ(reports(), as_written);
+  expect_honoured("old-");
+  write("new-");
+  const std::string all = reports();
+
+  use_old();
+  EXPECT_EQ(reports(), all);
+  expect_honoured("new-");
+  EXPECT_TRUE(silent(pgsolo({"init"})));
+  EXPECT_TRUE(exits(pgsolo({"doctor"}), 0));
+}
+
+TEST_F(Released, TheTwoExcludeEachOtherInEveryMode) {
+  pgsolo({"init"});
+  int round = 0;
+  for (const bool old_holds : {true, false}) {
+    for (const Words& mode : {Words{}, Words{"--pooled"}, Words{"--slots", "1"},
+                              Words{"--shared", "--once", "k"}, Words{"--also", "extra"}}) {
+      const std::string task = fmt::format("t{}", ++round);
+      const Words run = Words{"run", task} + mode;
+      old_holds ? use_old() : use_new();
+      Process& holder = hold(task, run);
+      old_holds ? use_new() : use_old();
+      EXPECT_TRUE(exits(pgsolo(run + Words{"--", "true"}), 75)) << task;
+      Process& waiter = line_up("waiter", run + Words{"--wait"}, {"for=0"});
+      EXPECT_TRUE(silent(pgsolo({"stop", task})));
+      EXPECT_TRUE(exits(holder.wait(), 76));
+      EXPECT_TRUE(silent(waiter.wait()));
+    }
+  }
+  EXPECT_EQ(occurrences(join(stage.names("start"), " "), "waiter"), round);
+}
+
+TEST_F(Released, EachTakesOverFromTheOther) {
+  const Words run{"run", "t", "--wait", "--lease", "2", "--grace", "500ms"};
+  use_old();
+  Process& first = hold("first", run, {"stubborn"});
+  use_new();
+  Process& second = line_up("second", run, {"stubborn"});
+  first.signal(SIGSTOP);
+  stage.await_start("second");
+  use_old();
+  line_up("third", run);
+  second.signal(SIGSTOP);
+  stage.await_start("third");
+  EXPECT_EQ(outcomes(), "lost lost");
+}
+
+TEST_F(Released, TheOldOneWaitsForTheKeyOfAJoinedRun) {
+  const Words run{"run", "t", "--shared"};
+  hold("inner", run + Words{"--", program} + run + Words{"--once", "k"});
+  EXPECT_TRUE(exits(old(run + Words{"--once", "k", "--", "true"}), 75));
+  EXPECT_TRUE(silent(old(run + Words{"--once", "other", "--", "true"})));
+  EXPECT_EQ(json_size(old({"status", "--json"}).out, "/0/holders"), 1);
+}
+
+TEST_F(Released, AMixedFleetGoesThroughAnUpgradeAndAReconnect) {
+  const Words lease{"--lease", "10"};
+  write_text(stage / "crontab",
+             "# pgsolo: name=tick wait=30\n* * * * * * " + probe_line("tick", {"for=20"}));
+  std::vector<Process*> runs;
+  std::vector<Process*> services;
+  const auto start_host = [&](const std::string& name) {
+    runs.push_back(&line_up(name + "-waiter", Words{"run", "t", "--wait"} + lease, {"for=50"}));
+    services.push_back(&line_up(name + "-standby", Words{"lead", "l"} + lease));
+    services.push_back(
+        &start(Words{"work", "q"} + lease + stage.probe(name + "-worker", {"for=100"})));
+    services.push_back(&start(Words{"cron", "--seconds", stage / "crontab"} + lease));
+    services.back()->await_output("scheduling");
+  };
+  Client application(db.url());
+  int items = 0;
+  const auto enqueue = [&] {
+    for (int i = 0; i < 10; ++i)
+      db.sql(fmt::format("SELECT pgsolo.enqueue('q', 'item{}')", ++items));
+  };
+  use_old();
+  runs.push_back(&hold("holder", Words{"run", "t"} + lease));
+  services.push_back(&hold("leader", Words{"lead", "l"} + lease));
+  start_host("old");
+  stage.await_start("tick");
+  application(fmt::format("BEGIN; SELECT pgsolo.fence('t', {}), pgsolo.enqueue('q', 'item0')",
+                          stage.await_start("holder").token));
+  enqueue();
+
+  use_new();
+  std::vector<Process*> upgraders;
+  upgraders.reserve(20);
+  for (int i = 0; i < 20; ++i)
+    upgraders.push_back(&start({"run", fmt::format("new{}", i), "--", "true"}));
+  for (Process* run : upgraders) EXPECT_TRUE(silent(run->wait()));
+  EXPECT_TRUE(upgraded());
+  start_host("new");
+  enqueue();
+  terminate_backends();
+  await_renewals_by(2);
+  enqueue();
+  application("COMMIT");
+
+  stage.release("holder");
+  for (Process* run : runs) EXPECT_TRUE(exits(run->wait(), 0));
+  db.await_sql("SELECT count(*) FROM pgsolo.request", "0");
+  EXPECT_EQ(stage.names("term"), Words{});
+  for (Process* service : services) EXPECT_TRUE(service->running()) << service->err();
+  EXPECT_EQ(db.sql("SELECT count(*) FROM pgsolo.run WHERE outcome <> 'succeeded'"), "0");
+  EXPECT_EQ(db.sql("SELECT count(*), count(DISTINCT item) FROM pgsolo.run WHERE task = 'q'"),
+            fmt::format("{0}|{0}", items + 1));
+  // No second is missing, or there twice. A firing that waits may still be behind a later one.
+  db.await_sql(
+      "SELECT count(*) = count(DISTINCT once) AND count(*) = 1 + extract(epoch FROM "
+      "max(once::timestamptz) - min(once::timestamptz)) FROM pgsolo.run WHERE task = 'tick'",
+      "t");
+}
+
+TEST_F(Released, AnUpgradeGivesWayToADumpAndStallsNoRenewal) {
+  use_old();
+  Process& holder = hold("holder", {"run", "t", "--lease", "3"});
+  use_new();
+  Client dump(db.url());
+  dump(
+      "BEGIN; LOCK pgsolo.schema_version, pgsolo.task, pgsolo.lease, pgsolo.run, pgsolo.request IN "
+      "ACCESS SHARE MODE");
+  EXPECT_TRUE(silent(pgsolo({"run", "u", "--", "true"})));
+  Process& init = start({"init"});
+  // The old program reads the version at each reconnect.
+  for (int i = 0; i < 5; ++i) {
+    terminate_backends("application_name LIKE 'pgsolo%] t'");
+    await_renewals_by(1);
+  }
+  EXPECT_TRUE(exits(init.wait(), 75, "try again later"));
+  EXPECT_FALSE(upgraded());
+  dump("COMMIT");
+  EXPECT_TRUE(silent(pgsolo({"run", "u", "--", "true"})));
+  EXPECT_TRUE(upgraded());
+  stage.release_all();
+  EXPECT_TRUE(silent(holder.wait()));
+}
+
+TEST_F(Released, ARoleThatMayNotUpgradeWorksQuietlyUntilADbaDoes) {
+  db.sql("CREATE ROLE jobs LOGIN");
+  old({"init", "--grant", "jobs"});
+  const std::size_t errors = occurrences(db.log(), "ERROR");
+  write_text(stage / "crontab", "# pgsolo: catch-up=3000d\n0 0 29 2 * echo fired\n");
+  const std::string script = fmt::format(R"(set -e; export PGSOLO_DATABASE_URL={}
+      pgsolo run t --wait --once k --also u -- pgsolo run t --once step -- true
+      pgsolo run t --pooled -- true
+      pgsolo lead l -q -- true
+      pgsolo enqueue q a
+      pgsolo work q --drain -- true
+      pgsolo pause t; pgsolo resume t; pgsolo stop t -q; pgsolo forget t k; pgsolo prune --older-than 1d
+      for report in status history metrics doctor; do pgsolo $report >/dev/null; done)",
+                                         db.url("jobs"));
+  EXPECT_TRUE(silent(shell(script)));
+  start({"cron", stage / "crontab", "-d", db.url("jobs")}).await_output("fired");
+  EXPECT_EQ(occurrences(db.log(), "ERROR"), errors) << db.log();
+  EXPECT_TRUE(exits(pgsolo({"init", "-d", db.url("jobs")}), 0, "pgsolo init --print-sql"));
+  EXPECT_TRUE(has(pgsolo({"doctor", "--json", "-d", db.url("jobs")}).out, "lacks additions"));
+  EXPECT_FALSE(upgraded());
+
+  db.sql(offline({"init", "--print-sql"}).out);
+  EXPECT_TRUE(upgraded());
+  EXPECT_TRUE(silent(shell(script + "; pgsolo init; pg_dump $PGSOLO_DATABASE_URL >/dev/null")));
+  EXPECT_TRUE(silent(old({"run", "t", "-d", db.url("jobs"), "--", "true"})));
+}
+
+TEST_F(Released, TheOldSchemaIsUpgradedBesideAPublicationThatCameLater) {
+  old({"run", "t", "--", "true"});
+  db.sql("CREATE PUBLICATION everything FOR ALL TABLES");
+  EXPECT_TRUE(silent(pgsolo({"run", "t", "--", "true"})));
+  EXPECT_TRUE(upgraded());
+  EXPECT_TRUE(silent(old({"run", "t", "--", "true"})));
+}
+
+TEST_F(Released, EnqueueOutlastsAFullNotifyQueueOnTheOldSchema) {
+  old({"enqueue", "q", "a"});
+  const Client stuck_listener = db.fill_notify_queue();
+  EXPECT_TRUE(silent(pgsolo({"enqueue", "q", "c", "a", "b"})));
+  EXPECT_FALSE(upgraded());
+  EXPECT_EQ(pgsolo({"work", "q", "--drain", "--", "printenv", "PGSOLO_ITEM"}).out, "a\nc\nb\n");
+}
+
+}  // namespace
+}  // namespace pgsolo::test
