@@ -96,7 +96,7 @@ void Session::look() {
              .version = connection_->link().server_version(),
              .proxied = row.integer("pid") != connection_->link().announced_pid(),
              .standby = row.flag("standby"),
-             .read_only = row.flag("read_only"),
+             .read_only = row.text("read_only") == "on",
              .has_wal_senders = row.flag("senders"),
              .remote_apply = row.text("commit") == "remote_apply",
              .read_committed = row.text("isolation") == "read committed",
@@ -225,6 +225,7 @@ Rows Session::transact(const std::vector<Query>& queries, OnConflict on_conflict
 
 Rows Session::commit(const std::vector<Query>& queries, OnConflict on_conflict) {
   if (!connected()) throw Unavailable("the connection to the database was lost");
+  if (queries.empty()) return {};
   std::string sql = settings();
   for (const Query& query : queries) {
     if (direct() && statements_.recurs(query))

@@ -10,10 +10,10 @@ namespace {
 
 using pg::Use;
 
-/// Whether one of the two short statements will do. They take the session's lock themselves, which
-/// is safe only on a backend that is certainly ours.
+/// Whether one of the two short statements will do. They take the lock themselves, which for a
+/// session's lock is safe only on a backend that is certainly ours.
 bool is_simple(const pg::Session& session, const Lease& run) {
-  return session.direct() && run.keys.size() == 1 && !run.joined;
+  return (session.direct() || !session.pinned()) && run.keys.size() == 1 && !run.joined;
 }
 
 std::vector<pg::Query> claim_queries(const pg::Session& session, const protocol::Claim& claim) {
@@ -29,6 +29,7 @@ std::vector<pg::Query> claim_queries(const pg::Session& session, const protocol:
                  {"period_end", claim.period_end},
                  {"forced", claim.forced},
                  {"has_ticket", claim.has_ticket},
+                 {"session_lock", session.pinned()},
                  {"exclusive", run.mode == Mode::exclusive},
                  {"joined_key", pg::null_if_empty(run.joined ? run.key : "")},
                  {"lock_keys", session.pinned() ? std::vector<std::string>{} : run.own_keys()}});
@@ -97,6 +98,7 @@ std::optional<protocol::ClaimedItem> Ledger::claim_item(const protocol::ItemClai
 }
 
 protocol::Renewal Ledger::renew(const Lease& run) {
+  expects_waiters_ = true;
   const pg::Rows rows = session_.transact({{sql::renew, values_of(run), Use::often}});
   protocol::Renewal renewal{.held = rows.size() == run.keys.size()};
   for (const pg::Row& row : rows) {

@@ -1,5 +1,6 @@
 // Ending a lease, by its holder or for it, and dropping what is too old to matter.
 #include <algorithm>
+#include <utility>
 
 #include "store/columns.hpp"
 #include "store/ledger.hpp"
@@ -25,7 +26,7 @@ pg::Values finish_values(const pg::Session& session, const Finish& finish) {
   return values;
 }
 
-std::vector<pg::Query> finish_queries(const pg::Session& session, const Finish& finish) {
+std::vector<pg::Query> finish_queries(const pg::Session& session, const Finish& finish, bool wake) {
   const pg::Values values = finish_values(session, finish);
   const Lease& run = finish.run;
   const bool succeeded = finish.result.outcome == Outcome::succeeded;
@@ -45,7 +46,7 @@ std::vector<pg::Query> finish_queries(const pg::Session& session, const Finish& 
     // Before the commit, so that the waiter whom the commit wakes finds the lock free.
     queries.push_back({sql::unlock});
   }
-  queries.push_back(wake_next(run));
+  if (wake) queries.push_back(wake_next(run));
   add(sql::finish);
   return queries;
 }
@@ -53,11 +54,23 @@ std::vector<pg::Query> finish_queries(const pg::Session& session, const Finish& 
 }  // namespace
 
 std::size_t Ledger::finish(const Finish& finish) {
-  return session_.transact(finish_queries(session_, finish)).size();
+  // Planning the notification takes a cold backend a millisecond. So a short run that didn't have
+  // to wait first finds out whether anyone is there to be woken.
+  const bool wake = std::exchange(expects_waiters_, false);
+  const pg::Rows rows = session_.transact(finish_queries(session_, finish, wake));
+  if (!wake && !rows.empty() && rows.front().flag("awaited")) {
+    try {
+      session_.transact({wake_next(finish.run)});
+    } catch (const Unavailable&) {
+      // The result is on record, and the waiter polls.
+    }
+  }
+  return rows.size();
 }
 
 void Ledger::prepare_finish(const Lease& run) {
-  session_.prepare(finish_queries(session_, {run, {.outcome = Outcome::succeeded}, Duration{0}}));
+  session_.prepare(finish_queries(session_, {run, {.outcome = Outcome::succeeded}, Duration{0}},
+                                  expects_waiters_));
 }
 
 std::size_t Ledger::finish_pinned(const Finish& finish) {

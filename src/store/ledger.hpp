@@ -76,6 +76,8 @@ class Ledger : public protocol::Ledger {
   int interrupt_ = -1;
   std::optional<WallTime> first_contact_;
   Instant next_upgrade_at_;
+  /// Whether the current run has waited, or lasted long enough to renew.
+  bool expects_waiters_ = false;
 };
 
 }  // namespace pgsolo::store

@@ -37,6 +37,13 @@ protocol::Snapshot to_snapshot(const pg::Rows& rows) {
   return snapshot;
 }
 
+/// Tasks store it, so all releases must spell it alike.
+std::string timeline_name(const pg::Row& row) {
+  if (row.text("number") == "00000001") return "";
+  return row.maybe_text("cluster") ? row.text("number") + '/' + row.text("cluster")
+                                   : row.text("number");
+}
+
 /// Any other error may pass, and must not switch the wait after a promotion off.
 bool refuses_function(const pg::SqlError& error) {
   // No such function, not supported, and what Aurora is reported to say.
@@ -89,7 +96,7 @@ Timeline Ledger::read_timeline(protocol::ServerId server) {
     try {
       const pg::Rows rows = session_.transact({{statement, {{"server", value_of(server)}}}});
       if (rows.empty()) return {Timeline::Answer::standby};
-      return {Timeline::Answer::named, rows.front().text("timeline")};
+      return {Timeline::Answer::named, timeline_name(rows.front())};
     } catch (const pg::SqlError& error) {
       if (!refuses_function(error)) throw;
     } catch (const pg::MissingPrivilege&) {

@@ -6,6 +6,7 @@
 namespace pgsolo::store {
 
 std::optional<WallTime> Ledger::take_ticket(const Lease& waiter) {
+  expects_waiters_ = true;
   const pg::Values values = values_of(waiter);
   std::vector<pg::Query> queries{{sql::lock_tasks, values}};
   if (waiter.latest) {

@@ -80,6 +80,18 @@ TEST_F(Line, AReleaseNotifiesOnlyTheNextWaiter) {
   EXPECT_EQ(notified, (std::vector{true, false, false}));
 }
 
+TEST_F(Line, ARunThatHasNeitherWaitedNorRenewedNotifiesTheNextWaiterToo) {
+  Process& holder = hold("a", {"run", "t", "--pooled", "--lease", "1h"});
+  line_up("b", wait);
+  pg::Link listener(db.url());
+  listener.execute(
+      "LISTEN " +
+      db.sql("SELECT 'pgsolo_' || left(id, 16) FROM pgsolo.lease WHERE state = 'waiting'"));
+  stage.release("a");
+  holder.wait();
+  await("a notification", [&] { return listener.take_notifications(); });
+}
+
 TEST_F(Line, OnlyTheLatestOfTheLatestWaitersStays) {
   Process& holder = hold("v1", wait + Words{"--latest"});
   line_up("plain", wait);

@@ -264,5 +264,18 @@ TEST_F(Released, EnqueueOutlastsAFullNotifyQueueOnTheOldSchema) {
   EXPECT_EQ(pgsolo({"work", "q", "--drain", "--", "printenv", "PGSOLO_ITEM"}).out, "a\nc\nb\n");
 }
 
+TEST_F(Released, BothNameAPromotionAlikeAndShareTheWaitForIt) {
+  const Postgres standby(db, db.port());
+  standby.promote();
+  const Words run{"run", "t",  "-v",          "--lease", "1",   "--grace",
+                  "0",   "-d", standby.url(), "--",      "true"};
+  EXPECT_TRUE(exits(old(run), 0, "was promoted"));
+  const Exit next = pgsolo(run);
+  EXPECT_TRUE(exits(next, 0));
+  EXPECT_FALSE(has(next.err, "was promoted"));
+  EXPECT_EQ(standby.sql("SELECT count(*) FROM pgsolo.timeline JOIN pgsolo.task USING (timeline)"),
+            "1");
+}
+
 }  // namespace
 }  // namespace pgsolo::test

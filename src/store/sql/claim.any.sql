@@ -1,4 +1,4 @@
--- The claim in full: several keys, a joined run, or a connection through a pooler. It follows
+-- The claim in full: several keys, a joined run, or a session behind a proxy. It follows
 -- lock_tasks.sql, and takes all keys or none.
 --
 -- lock_keys are locked for this transaction only, which shows that no application has them. A

@@ -7,8 +7,11 @@ WITH won AS (
     AND (:'forced' OR paused_at IS NULL)
     AND (:'forced' OR NOT EXISTS (SELECT FROM pgsolo.once AS o
                                   WHERE o.task = :'task' AND o.key = :'once' AND o.done))
-    AND (SELECT CASE WHEN :'exclusive' THEN pg_try_advisory_lock(:'key'::int8)
-                     ELSE pg_try_advisory_lock_shared(:'key'::int8) END)
+    AND (SELECT CASE WHEN :'session_lock' THEN
+                  CASE WHEN :'exclusive' THEN pg_try_advisory_lock(:'key'::int8)
+                       ELSE pg_try_advisory_lock_shared(:'key'::int8) END
+                WHEN :'exclusive' THEN pg_try_advisory_xact_lock(:'key'::int8)
+                ELSE pg_try_advisory_xact_lock_shared(:'key'::int8) END)
   RETURNING key, name, token),
 ticket AS (
   DELETE FROM pgsolo.lease

@@ -1,14 +1,18 @@
--- The claim of one task, with no once-key, on a backend of our own. Most runs take this one, and
--- on a cold backend each further table or function costs time.
+-- The claim of one task, with no once-key. Most runs take this one, and on a cold backend each
+-- further table or function costs time.
 --
--- It is a compare-and-set on the token. The advisory lock outlasts a claim that fails.
+-- It is a compare-and-set on the token. A session's lock outlasts a claim that fails. A pooled
+-- launcher locks for this transaction only, which shows that no application has the key.
 WITH won AS (
   UPDATE pgsolo.task
   SET token = :'token', timeline = :'timeline', longest_bound_us = greatest(longest_bound_us, :'bound')
   WHERE key = :'key' AND token = :'seen_token' AND pg_postmaster_start_time() = :'server'
     AND (:'forced' OR paused_at IS NULL)
-    AND (SELECT CASE WHEN :'exclusive' THEN pg_try_advisory_lock(:'key'::int8)
-                     ELSE pg_try_advisory_lock_shared(:'key'::int8) END)
+    AND (SELECT CASE WHEN :'session_lock' THEN
+                  CASE WHEN :'exclusive' THEN pg_try_advisory_lock(:'key'::int8)
+                       ELSE pg_try_advisory_lock_shared(:'key'::int8) END
+                WHEN :'exclusive' THEN pg_try_advisory_xact_lock(:'key'::int8)
+                ELSE pg_try_advisory_xact_lock_shared(:'key'::int8) END)
   RETURNING key, name, token),
 ticket AS (
   DELETE FROM pgsolo.lease

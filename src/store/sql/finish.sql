@@ -20,4 +20,5 @@ counted AS (
       last_success_at = greatest(last_success_at,
                                  CASE WHEN :'succeeded' THEN coalesce(:'ended_at', now()) END)
   WHERE :'shown' AND key = ANY (ARRAY(SELECT key FROM ended WHERE task IS NOT NULL)))
-SELECT key FROM ended;
+SELECT EXISTS (SELECT FROM pgsolo.lease WHERE key = ANY (:'keys') AND state = 'waiting') AS awaited
+FROM ended;
