@@ -159,7 +159,7 @@ std::string OptionSpec::flag() const {
 }
 
 std::string OptionSpec::synopsis() const {
-  const std::string flags =
+  std::string flags =
       letter != 0 && name.size() > 1 ? fmt::format("-{}, {}", letter, flag()) : flag();
   if (takes == Takes::nothing) return flags;
   return takes == Takes::optional_value ? fmt::format("{}[={}]", flags, value)

@@ -34,7 +34,7 @@ std::string from_utf16(std::string_view bytes, bool big_endian) {
   const auto load = big_endian ? boost::endian::load_big_u16 : boost::endian::load_little_u16;
   std::u16string units;
   for (std::size_t at = 0; at + 1 < bytes.size(); at += 2)
-    units += load(reinterpret_cast<const unsigned char*>(&bytes[at]));
+    units += static_cast<char16_t>(load(reinterpret_cast<const unsigned char*>(&bytes[at])));
   try {
     return boost::locale::conv::utf_to_utf<char>(units, boost::locale::conv::stop);
   } catch (const boost::locale::conv::conversion_error&) {

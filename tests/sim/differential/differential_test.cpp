@@ -88,11 +88,11 @@ constexpr const char* other_tables = R"(
     UNION ALL SELECT concat_ws(' ', 'timeline', timeline, age_us) FROM pgsolo.timeline
     UNION ALL SELECT concat_ws(' ', 'request', id, queue, item, state, attempts, coalesce(last_run, '')) FROM pgsolo.request)";
 
-std::string other_tables_of(Tables tables) {
+std::string other_tables_of(const Tables& tables) {
   using enum Outcome;
   Words lines;
-  for (auto& [key, task] : tables.tasks) {
-    auto& counts = task.counts;
+  for (const auto& [key, task] : tables.tasks) {
+    auto counts = task.counts;
     lines.push_back(fmt::format("task {} {} {} {} {} {} {}", key, task.is_queue, counts[succeeded],
                                 counts[failed], counts[timed_out], counts[stopped], counts[lost]));
   }
