@@ -13,7 +13,7 @@ Guard::Guard(const Plan& plan, const os::InheritedSignals& inherited) {
   // If the guard dies, the command's daemons fall to this process.
   os::become_subreaper();
   if (os::has_children()) {
-    for (const os::Process& process : os::descendants()) strangers_.push_back(process.pid);
+    for (const os::Process& process : os::descendants()) earlier_children_.push_back(process.pid);
   }
   os::Fd far_end;
   std::tie(socket_, far_end) = os::socket_pair();
@@ -95,7 +95,7 @@ void Guard::kill_orphans() {
   if (os::is_child(pid_)) os::reap(pid_);
   // A scan misses the child of a process that forks and exits under it, so look twice.
   for (int empty_scans = 0; empty_scans < 2;) {
-    const std::vector<os::Process> orphans = os::descendants(strangers_);
+    const std::vector<os::Process> orphans = os::descendants(earlier_children_);
     for (const os::Process& orphan : orphans) ::kill(orphan.pid, SIGKILL);
     empty_scans = orphans.empty() ? empty_scans + 1 : 0;
     os::wait_readable({}, os::now() + 10ms);

@@ -52,7 +52,7 @@ class Guard {
   os::Fd socket_;
   pid_t pid_ = 0;
   /// Children that this process had before, which are none of the command's.
-  std::vector<pid_t> strangers_;
+  std::vector<pid_t> earlier_children_;
   int unanswered_ = 0;
   bool reusable_ = true;
 };

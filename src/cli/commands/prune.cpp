@@ -20,7 +20,7 @@ int prune_command(const Context& context) {
   }
   context.log.say(
       Level::state,
-      fmt::format("dropped {} and {}, and folded {}", counted(total.runs, "run"),
+      fmt::format("dropped {}, {} and the keys of {}", counted(total.runs, "run"),
                   counted(total.failed_items, "failed item"), counted(total.periods, "period")));
   return exit_code::ok;
 }
