@@ -98,9 +98,11 @@ int report_missed_firings(const Setting& setting, const Schedule& schedule,
   ledger.connect();
   try {
     store::ensure_schema(ledger.session());
-  } catch (const store::SchemaTooNew&) {
+  } catch (const store::SchemaTooNew& failure) {
+    // In this order: once it is told, the scheduler may exit, and take this process with it.
+    setting.log.say(Level::error, failure.what());
     on_phase(Phase::shut_out);
-    throw;
+    return failure.code();
   }
   const std::map<std::string, WallTime> ends = store::last_period_ends(ledger.session(), names);
   // A firing of the last seconds may be starting on another host.
