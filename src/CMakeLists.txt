@@ -38,6 +38,8 @@ endfunction()
 
 pgsolo_layer(core SOURCES duration.cpp fmt.cpp lease.cpp names.cpp text.cpp time.cpp)
 target_include_directories(pgsolo_core SYSTEM PUBLIC ${PGSOLO_FMT_INCLUDE_DIR} PRIVATE ${PGSOLO_BOOST_INCLUDE_DIR})
+# It includes fmt in another way than the rest.
+set_source_files_properties(core/fmt.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 pgsolo_layer(os ABOVE core SOURCES clock.cpp fd.cpp host.cpp process.cpp signals.cpp)
 pgsolo_layer(protocol ABOVE core SOURCES
   acquire.cpp admission.cpp claimant.cpp deadline.cpp expiry_watch.cpp item_claimant.cpp promotion_wait.cpp
@@ -103,6 +105,8 @@ target_sources(pgsolo_os PRIVATE os/spawn.cpp os/terminal.cpp)
 target_sources(pgsolo_store PRIVATE store/checkup.cpp store/control.cpp store/queue.cpp store/reports.cpp)
 target_sources(pgsolo_run PRIVATE run/launcher.cpp run/supervise.cpp)
 target_link_libraries(pgsolo_run PUBLIC pgsolo_guard)
+# The library has these objects too, and its users must not have to link what they need.
+set_source_files_properties(os/spawn.cpp run/launcher.cpp run/supervise.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 target_include_directories(pgsolo_os SYSTEM PRIVATE ${PGSOLO_BOOST_INCLUDE_DIR})
 target_compile_definitions(pgsolo_os PRIVATE BOOST_PROCESS_USE_STD_FS)

@@ -32,11 +32,11 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 std::string from_utf16(std::string_view bytes, bool big_endian) {
   const auto load = big_endian ? boost::endian::load_big_u16 : boost::endian::load_little_u16;
-  std::u16string units;
+  std::u16string code_units;
   for (std::size_t at = 0; at + 1 < bytes.size(); at += 2)
-    units += static_cast<char16_t>(load(reinterpret_cast<const unsigned char*>(&bytes[at])));
+    code_units += static_cast<char16_t>(load(reinterpret_cast<const unsigned char*>(&bytes[at])));
   try {
-    return boost::locale::conv::utf_to_utf<char>(units, boost::locale::conv::stop);
+    return boost::locale::conv::utf_to_utf<char>(code_units, boost::locale::conv::stop);
   } catch (const boost::locale::conv::conversion_error&) {
     throw BadInput("the file starts as UTF-16, but is not valid UTF-16; save it as UTF-8");
   }

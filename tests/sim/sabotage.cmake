@@ -8,6 +8,8 @@ macro(pgsolo_safeguard name file original replacement)
   string(MAKE_C_IDENTIFIER "text_${file}" text)
   if(NOT DEFINED ${text})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${file})
+    set_source_files_properties(${PROJECT_SOURCE_DIR}/${file} DIRECTORY ${PROJECT_SOURCE_DIR}/src .
+                                PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
     file(READ ${PROJECT_SOURCE_DIR}/${file} ${text})
     list(APPEND sabotaged_files ${text})
   endif()
