@@ -40,7 +40,7 @@ pgsolo_layer(core SOURCES duration.cpp fmt.cpp lease.cpp names.cpp text.cpp time
 target_include_directories(pgsolo_core SYSTEM PUBLIC ${PGSOLO_FMT_INCLUDE_DIR} PRIVATE ${PGSOLO_BOOST_INCLUDE_DIR})
 # It includes fmt in another way than the rest.
 set_source_files_properties(core/fmt.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-pgsolo_layer(os ABOVE core SOURCES clock.cpp fd.cpp host.cpp process.cpp signals.cpp)
+pgsolo_layer(os ABOVE core SOURCES clock.cpp family.cpp fd.cpp host.cpp process.cpp signals.cpp)
 pgsolo_layer(protocol ABOVE core SOURCES
   acquire.cpp admission.cpp claimant.cpp deadline.cpp expiry_watch.cpp item_claimant.cpp promotion_wait.cpp
   release.cpp renewer.cpp request.cpp task_claimant.cpp ticket.cpp)

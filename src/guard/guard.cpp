@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "core/text.hpp"
 #include "guard/serve.hpp"
 #include "os/clock.hpp"
@@ -12,9 +14,7 @@ namespace pgsolo::guard {
 Guard::Guard(const Plan& plan, const os::InheritedSignals& inherited) {
   // If the guard dies, the command's daemons fall to this process.
   os::become_subreaper();
-  if (os::has_children()) {
-    for (const os::Process& process : os::descendants()) earlier_children_.push_back(process.pid);
-  }
+  if (os::has_children()) earlier_children_ = family_.children();
   os::Fd far_end;
   std::tie(socket_, far_end) = os::socket_pair();
   const os::SignalBlock inherited_by_the_guard(os::all_signals());
@@ -30,7 +30,7 @@ Guard::Guard(const Plan& plan, const os::InheritedSignals& inherited) {
 
 Guard::~Guard() {
   socket_.close();
-  if (!os::is_child(pid_)) return;
+  if (stuck_ || !os::is_child(pid_)) return;
   ::kill(pid_, SIGCONT);
   os::reap(pid_);
 }
@@ -43,7 +43,7 @@ void Guard::prepare(const RunId& run) {
 std::optional<pid_t> Guard::await_ready(Instant until) {
   std::optional<pid_t> prepared;
   while (reusable_ && os::wait_readable({fd()}, unanswered_ > 0 ? until : Instant{}) >= 0) {
-    const Header report = next_report().header;
+    const Header report = next_report(-1).value_or(Message{}).header;
     if (report.kind == Kind::ready) {
       --unanswered_;
       prepared = report.number;
@@ -78,30 +78,42 @@ void Guard::stop(Cause cause) { send(fd(), {.kind = Kind::stop, .ending = {.caus
 void Guard::hurry() { send(fd(), {.kind = Kind::hurry}); }
 // NOLINTEND(readability-make-member-function-const)
 
-Message Guard::next_report() {
-  std::optional<Message> report = receive(fd());
-  if (!report) {
-    kill_orphans();
+std::optional<Message> Guard::next_report(int interrupt) {
+  if (died_at_ == never) {
+    if (os::wait_readable({fd(), interrupt}, never) != fd()) return std::nullopt;
+    if (std::optional<Message> report = receive(fd())) {
+      if (report->header.ending.survivors) reusable_ = false;
+      stuck_ = report->header.kind == Kind::stuck || (stuck_ && report->header.kind != Kind::ended);
+      return report;
+    }
+    died_at_ = os::now();
     reusable_ = false;
-    return {{.kind = Kind::ended, .ending = {.cause = Cause::orphaned}}, ""};
+    // Once the guard is reaped, its children are ours.
+    if (os::is_child(pid_)) os::reap(pid_);
   }
-  if (report->header.ending.survivors) reusable_ = false;
-  return *report;
+  return kill_orphans(interrupt);
 }
 
-void Guard::kill_orphans() {
-  using namespace std::chrono_literals;
-  // Once the guard is reaped, its children are ours.
-  if (os::is_child(pid_)) os::reap(pid_);
-  // A scan misses the child of a process that forks and exits under it, so look twice.
-  for (int empty_scans = 0; empty_scans < 2;) {
-    const std::vector<os::Process> orphans = os::descendants(earlier_children_);
-    for (const os::Process& orphan : orphans) ::kill(orphan.pid, SIGKILL);
-    empty_scans = orphans.empty() ? empty_scans + 1 : 0;
-    os::wait_readable({}, os::now() + 10ms);
+std::optional<Message> Guard::kill_orphans(int interrupt) {
+  const auto is_earlier = [this](pid_t child) {
+    return std::find(earlier_children_.begin(), earlier_children_.end(), child) !=
+           earlier_children_.end();
+  };
+  do {
+    const std::vector<os::Process> orphans = family_.kill(earlier_children_);
     while (os::next_child_event()) {
     }
-  }
+    // As the subreaper, we have a child for as long as we have any descendant.
+    if (const std::vector<pid_t> children = family_.children();
+        std::all_of(children.begin(), children.end(), is_earlier)) {
+      stuck_ = false;
+      return Message{{.kind = Kind::ended, .ending = {.cause = Cause::orphaned}}, ""};
+    }
+    if (!orphans.empty() && os::now() - died_at_ >= stuck_after && !std::exchange(stuck_, true))
+      return Message{{.kind = Kind::stuck}, os::describe(orphans)};
+  } while (os::wait_readable({interrupt}, os::now() + (stuck_ ? stuck_interval : rescan_interval)) <
+           0);
+  return std::nullopt;
 }
 
 }  // namespace pgsolo::guard

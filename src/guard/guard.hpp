@@ -8,6 +8,7 @@
 
 #include "guard/messages.hpp"
 #include "guard/plan.hpp"
+#include "os/family.hpp"
 
 namespace pgsolo::guard {
 
@@ -17,6 +18,7 @@ namespace pgsolo::guard {
 class Guard {
  public:
   /// Forks. There must be no database connection yet, or the guard would keep it open.
+  /// Throws UnsafeSetup where descendants can't be found.
   Guard(const Plan& plan, const os::InheritedSignals& inherited);
   Guard(const Guard&) = delete;
   Guard& operator=(const Guard&) = delete;
@@ -37,24 +39,30 @@ class Guard {
   void stop(Cause cause);
   void hurry();
 
-  /// Readable when `next_report` won't wait.
-  [[nodiscard]] int fd() const { return socket_.get(); }
+  /// Waits for a report, or until `interrupt` is readable. If the guard has died, this kills what
+  /// it left behind, and reports as the guard would have.
+  std::optional<Message> next_report(int interrupt);
 
-  /// If the guard has died, this kills what it left behind and reports that as the ending.
-  Message next_report();
+  /// Whether a process has outlasted KILL, and is still there. The destructor then leaves the guard
+  /// to wait for it.
+  [[nodiscard]] bool stuck() const { return stuck_; }
 
   /// False once it has died, or has survivors that a later run must not be blamed for.
   [[nodiscard]] bool reusable() const { return reusable_; }
 
  private:
-  void kill_orphans();
+  [[nodiscard]] int fd() const { return socket_.get(); }
+  std::optional<Message> kill_orphans(int interrupt);
 
+  os::Family family_;
   os::Fd socket_;
   pid_t pid_ = 0;
   /// Children that this process had before, which are none of the command's.
   std::vector<pid_t> earlier_children_;
   int unanswered_ = 0;
+  Instant died_at_ = never;
   bool reusable_ = true;
+  bool stuck_ = false;
 };
 
 }  // namespace pgsolo::guard

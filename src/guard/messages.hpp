@@ -16,6 +16,12 @@ inline constexpr const char* process_name = "pgsolo-guard";
 /// What a guard sends to the guard of a nested run in place of TERM.
 inline int nested_stop_signal() { return SIGRTMAX - 1; }
 
+/// KILL is repeated this often. A process that outlasts it for a while is reported as stuck, and
+/// is then tried less often.
+inline constexpr Duration rescan_interval = std::chrono::milliseconds{10};
+inline constexpr Duration stuck_after = std::chrono::seconds{2};
+inline constexpr Duration stuck_interval = std::chrono::milliseconds{500};
+
 /// Why the guard ended a command.
 enum class Cause {
   none,

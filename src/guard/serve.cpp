@@ -41,7 +41,7 @@ class Server {
       launcher_ = -1;
       if (tree_) tree_->stop(Cause::orphaned);
     } else if (order->header.kind == Kind::prepare) {
-      if (!tree_) tree_.emplace(plan_, inherited_, tripwire_, launcher_);
+      if (!tree_) tree_.emplace(plan_, inherited_, family_, tripwire_, launcher_);
       unsettled_ = RunId{order->text};
       started_ = Token::none;
       send(launcher_, {.kind = Kind::ready, .number = tree_->pid()});
@@ -87,6 +87,7 @@ class Server {
   const os::InheritedSignals& inherited_;
   int launcher_;
   os::SignalQueue signals_{{SIGCHLD, SIGCONT, nested_stop_signal()}};
+  os::Family family_;
   Tripwire tripwire_;
   std::optional<Tree> tree_;
   std::optional<RunId> unsettled_;

@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <set>
 
-#include "core/text.hpp"
-
 namespace pgsolo::guard {
 namespace {
 
@@ -15,22 +13,10 @@ using namespace std::chrono_literals;
 
 /// How long a leftover that is busy gets to call setsid or to flush its output.
 constexpr Duration settling_time = 250ms;
-constexpr Duration rescan_interval = 10ms;
-constexpr Duration stuck_after = 2s;
 
 std::vector<int> with(std::vector<int> fds, int another) {
   fds.push_back(another);
   return fds;
-}
-
-std::string list(const std::vector<os::Process>& processes) {
-  constexpr std::size_t most = 10;
-  std::vector<std::string> names;
-  for (const os::Process& process : processes) {
-    if (names.size() < most) names.push_back(fmt::format("{} (pid {})", process.name, process.pid));
-  }
-  if (processes.size() > most) names.push_back(fmt::format("{} more", processes.size() - most));
-  return join(names, ", ");
 }
 
 /// Signals the group as one, which a fork can't outrun, and then the others one by one.
@@ -61,8 +47,10 @@ std::vector<pid_t> extract_nested_guards(std::vector<os::Process>& processes, pi
 
 }  // namespace
 
-Tree::Tree(const Plan& plan, const os::InheritedSignals& signals, Tripwire& tripwire, int launcher)
+Tree::Tree(const Plan& plan, const os::InheritedSignals& signals, const os::Family& family,
+           Tripwire& tripwire, int launcher)
     : plan_(plan),
+      family_(family),
       tripwire_(tripwire),
       launcher_(launcher),
       child_(plan.command, signals, with(tripwire.fds(), launcher)),
@@ -141,7 +129,7 @@ void Tree::on_child(const os::ChildEvent& event) {
 }
 
 std::vector<os::Process> Tree::doomed() const {
-  std::vector<os::Process> processes = os::descendants();
+  std::vector<os::Process> processes = family_.descendants();
   if (spare_daemons_ && plan_.leftovers != Leftovers::wait && ending_.status) {
     std::erase_if(processes,
                   [ours = ::getsid(0)](const os::Process& each) { return each.session != ours; });
@@ -154,21 +142,28 @@ void Tree::kill_all(Instant now) {
     spare_daemons_ = false;
     ::kill(-pid(), SIGKILL);
   }
-  const std::vector<os::Process> processes = doomed();
-  signal_all(processes, pid(), SIGKILL);
-  const bool stuck = now - kill_at_ >= stuck_after;
+  std::vector<os::Process> processes;
+  if (spare_daemons_ && plan_.leftovers != Leftovers::wait) {
+    processes = doomed();
+    signal_all(processes, pid(), SIGKILL);
+  } else {
+    processes = family_.kill();
+  }
+  // Not from `kill_at_`, which is long past if the guard was frozen.
+  first_kill_at_ = std::min(first_kill_at_, now);
+  const bool stuck = now - first_kill_at_ >= stuck_after && !processes.empty();
   if (stuck && !std::exchange(stuck_reported_, true))
-    send(launcher_, {.kind = Kind::stuck}, list(processes));
-  next_step_ = std::min(next_step_, now + (stuck ? 500ms : rescan_interval));
+    send(launcher_, {.kind = Kind::stuck}, os::describe(processes));
+  next_step_ = std::min(next_step_, now + (stuck ? stuck_interval : rescan_interval));
 }
 
 /// For `--leftovers stop`: whether nothing but daemons is left.
 bool Tree::leftovers_settled(Instant now) {
   const std::vector<os::Process> processes = doomed();
   if (processes.empty()) {
-    // A scan misses the child of a process that forks and exits under it, so look twice.
-    const std::vector<os::Process> rest = os::descendants();
-    daemons_ = list(rest);
+    // A walk misses the child of a process that forks and exits under it, so look twice.
+    const std::vector<os::Process> rest = family_.descendants();
+    daemons_ = os::describe(rest);
     if (!rest.empty() && doomed().empty()) return true;
   } else if (!leftovers_told_) {
     const bool busy = std::any_of(processes.begin(), processes.end(),

@@ -7,6 +7,7 @@
 #include "guard/messages.hpp"
 #include "guard/plan.hpp"
 #include "guard/tripwire.hpp"
+#include "os/family.hpp"
 #include "os/process.hpp"
 #include "protocol/deadline.hpp"
 
@@ -16,7 +17,8 @@ namespace pgsolo::guard {
 /// It is passive: the guard's loop feeds it events and calls `advance`.
 class Tree {
  public:
-  Tree(const Plan& plan, const os::InheritedSignals& signals, Tripwire& tripwire, int launcher);
+  Tree(const Plan& plan, const os::InheritedSignals& signals, const os::Family& family,
+       Tripwire& tripwire, int launcher);
 
   [[nodiscard]] pid_t pid() const { return child_.pid(); }
   [[nodiscard]] bool started() const { return started_; }
@@ -42,6 +44,7 @@ class Tree {
   [[nodiscard]] std::vector<os::Process> doomed() const;
 
   const Plan& plan_;
+  const os::Family& family_;
   Tripwire& tripwire_;
   int launcher_;
   os::HeldChild child_;
@@ -51,6 +54,7 @@ class Tree {
   Instant timeout_at_ = never;
   Instant exited_at_ = never;
   Instant kill_at_ = never;
+  Instant first_kill_at_ = never;
   Instant next_step_ = never;
   bool started_ = false;
   bool joined_ = false;

@@ -4,25 +4,9 @@
 
 #include <functional>
 #include <optional>
-#include <string>
-#include <vector>
 
 namespace pgsolo::os {
 
-struct Process {
-  pid_t pid = 0;
-  pid_t parent = 0;
-  pid_t group = 0;
-  pid_t session = 0;
-  /// Running or in a short kernel wait, as opposed to asleep.
-  bool active = false;
-  std::string name;
-};
-
-/// The living descendants of this process, parents first, without the subtrees of `spared`.
-std::vector<Process> descendants(const std::vector<pid_t>& spared = {});
-
-bool is_ancestor(pid_t pid);
 bool has_children();
 
 /// Whether `pid` is a child that hasn't been reaped, and so is safe to signal.
@@ -37,7 +21,8 @@ struct ChildEvent {
   int status = 0;
 };
 
-/// Collects one child that has ended or stopped, without waiting.
+/// Collects one child that has ended or stopped, without waiting. Another thread's children are
+/// left for that thread.
 std::optional<ChildEvent> next_child_event();
 
 /// Waits for one child to end.

@@ -29,7 +29,7 @@ void add_holder(Table& table, const Lease& run, WallTime now) {
   table.add_detail(
       "silent",
       fmt::format("it has stopped renewing; {}",
-                  left > Duration{0} ? "its command is stopped within " + format_age(left)
+                  left > Duration{0} ? "its guard sends KILL within " + format_age(left)
                                      : "its lease has run out, and the next run takes over"),
       Colour::red);
 }

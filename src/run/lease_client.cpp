@@ -7,8 +7,8 @@
 #include "core/overloaded.hpp"
 #include "core/text.hpp"
 #include "os/clock.hpp"
+#include "os/family.hpp"
 #include "os/host.hpp"
-#include "os/process.hpp"
 #include "os/signals.hpp"
 #include "wording/wording.hpp"
 

@@ -1,5 +1,6 @@
 #include "run/supervise.hpp"
 
+#include "core/failure.hpp"
 #include "core/text.hpp"
 #include "os/process.hpp"
 #include "os/terminal.hpp"
@@ -31,8 +32,8 @@ class Supervisor {
 
   Supervised await_end() {
     while (!ended_) {
-      if (os::wait_readable({guard_.fd(), signals_.fd()}, never) == guard_.fd())
-        on_report(guard_.next_report());
+      if (const std::optional<guard::Message> report = guard_.next_report(signals_.fd()))
+        on_report(*report);
       take_signals();
     }
     if (terminal_) {
@@ -49,11 +50,10 @@ class Supervisor {
     if (report.header.kind == guard::Kind::suspended && terminal_)
       terminal_->on_command_stopped(report.header.number);
     if (report.header.kind == guard::Kind::stuck) {
-      reporter_.warn(
-          "unkillable",
-          fmt::format(
-              "can't kill {}; the task stays locked until that has ended, so end it as root",
-              report.text));
+      unkillable_ = report.text;
+      reporter_.warn("unkillable", fmt::format("can't kill {}; end it as root. Until then the task "
+                                               "stays held, unless the lease is lost",
+                                               unkillable_));
     }
     if (report.header.kind == guard::Kind::ended) {
       result_.ending = report.header.ending;
@@ -88,6 +88,14 @@ class Supervisor {
     if (signal.number == SIGINT && (signal.from_terminal || echo))
       result_.keyboard_interrupt = true;
     if (ended_) return;
+    if (quits && guard_.stuck()) {
+      // The lease isn't released, as the command isn't dead.
+      throw Failure(
+          exit_code::signal_base + signal.number,
+          fmt::format("giving up at signal {} with {} still alive; end it before the lease runs "
+                      "out, or the task's next run starts beside it",
+                      os::signal_name(signal.number), unkillable_));
+    }
     if (quits && policy_ == OnSignal::drain) {
       if (again || signal.number == SIGQUIT) guard_.stop(guard::Cause::request);
       return;
@@ -105,6 +113,7 @@ class Supervisor {
   os::SignalQueue signals_;
   std::optional<os::JobControl> terminal_;
   Supervised result_;
+  std::string unkillable_;
   bool ended_ = false;
 };
 

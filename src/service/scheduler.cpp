@@ -8,6 +8,7 @@
 
 #include "core/text.hpp"
 #include "os/clock.hpp"
+#include "os/family.hpp"
 #include "service/firing.hpp"
 #include "service/worker_pool.hpp"
 
@@ -224,6 +225,8 @@ class Scheduler {
 
 int run_scheduler(const Setting& setting, const Schedule& schedule,
                   const std::function<Schedule()>& load) {
+  // It refuses now, and not at each firing.
+  std::ignore = os::Family();
   setting.log.show_states();
   os::block_signals(os::signal_set({SIGPIPE}));
   Scheduler scheduler(setting, schedule, load);

@@ -10,11 +10,14 @@
 //   exit=N       the exit code
 //   stubborn     start a grandchild that ignores TERM
 //   daemon       start one in a session of its own too
+//   hidden       make them undumpable, so that hidepid hides them
+//   hopping      have them fork and call setsid every millisecond
 //   leave        end without ending them
 //
 // It appends "start|overlap|term|end NAME PID TOKEN KEY" to FOLDER/events.
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -98,10 +101,16 @@ class Probe {
     os::fork_child([&] {
       if (own_session) ::setsid();
       if (::fork() != 0) return 0;
+      if (contains(words_, "hidden")) ::prctl(PR_SET_DUMPABLE, 0);
       ready.second.close();
       const Instant until = os::now() + 5min;
       const std::string sign = fmt::format("over.{}", pid_);
-      while (os::now() < until && !exists(sign)) os::wait_readable({}, os::now() + 10ms);
+      const bool hopping = contains(words_, "hopping");
+      while (os::now() < until && !exists(sign)) {
+        os::wait_readable({}, os::now() + (hopping ? 1ms : 10ms));
+        if (hopping && ::fork() > 0) break;
+        if (hopping) ::setsid();
+      }
       return 0;
     });
     ready.second.close();

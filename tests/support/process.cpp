@@ -8,6 +8,7 @@
 
 #include <csignal>
 
+#include "os/family.hpp"
 #include "os/process.hpp"
 #include "os/spawn.hpp"
 
@@ -197,7 +198,7 @@ bool alive(pid_t pid) { return state_of(pid) != 'Z' && state_of(pid) != 'X'; }
 
 std::vector<pid_t> children_of(pid_t pid) {
   std::vector<pid_t> children;
-  for (const os::Process& process : os::descendants()) {
+  for (const os::Process& process : os::Family().descendants()) {
     if (process.parent == pid) children.push_back(process.pid);
   }
   return children;

@@ -5,6 +5,7 @@
 
 #include <csignal>
 
+#include "os/family.hpp"
 #include "os/process.hpp"
 
 namespace pgsolo::test {
@@ -50,7 +51,7 @@ bool Stage::locked(const std::string& file) const {
 
 void end_descendants() {
   await("every process to end", [] {
-    for (const os::Process& process : os::descendants()) ::kill(process.pid, SIGKILL);
+    os::Family().kill();
     while (os::next_child_event()) {
     }
     return !os::has_children();

@@ -31,7 +31,7 @@ std::string reason_to_give_up(const Lease& run, WallTime now, Duration waited) {
     const Duration left = run.renewed_at + run.bound - now;
     return fmt::format("{} doesn't answer; {}", wording::describe(run.owner),
                        left > 0s
-                           ? fmt::format("its lease runs out, and its command is dead, within {}",
+                           ? fmt::format("its lease runs out, and its guard sends KILL, within {}",
                                          format_age(left))
                            : "its lease has run out, and the next run takes over");
   }
