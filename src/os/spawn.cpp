@@ -1,6 +1,7 @@
 #include "os/spawn.hpp"
 
 #include <grp.h>
+#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -49,8 +50,23 @@ bool set_up(const Command& command) {
   return true;
 }
 
+/// A signal to every process of a service reaches the held child too, where it would stay pending
+/// and strike the command. So signals are dropped until the gate opens. One that is seen only with
+/// the gate open may be meant for the command, as a keystroke is, and is put back.
+void drop_signals_until_readable(int gate) {
+  const sigset_t all = all_signals();
+  const Fd pending(::signalfd(-1, &all, SFD_CLOEXEC));
+  for (signalfd_siginfo signal{}; wait_readable({gate, pending.get()}, never) != gate;) {
+    if (::read(pending.get(), &signal, sizeof signal) <= 0) continue;
+    if (signal.ssi_code != SI_KERNEL && !readable(gate)) continue;
+    ::kill(::getpid(), static_cast<int>(signal.ssi_signo));
+    return;
+  }
+}
+
 /// Returns only if the command doesn't start, with the reason as an errno.
 int become(const Command& command, const InheritedSignals& signals, int gate) {
+  drop_signals_until_readable(gate);
   const ssize_t size = ::recv(gate, nullptr, 0, MSG_PEEK | MSG_TRUNC);
   if (size <= 0) return ECANCELED;
   std::string message(static_cast<std::size_t>(size), '\0');

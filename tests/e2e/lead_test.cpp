@@ -22,6 +22,22 @@ TEST_F(Lead, TermHandsOverToAStandbyAndEndsAStandbyWithZero) {
   EXPECT_TRUE(exits(standby.wait(), 5));
 }
 
+TEST_F(Lead, ASignalToEveryProcessOfAStandbyDoesNotReachItsNextCommand) {
+  hold("a", {"lead", "t"});
+  Process& standby = line_up("b", {"lead", "t"}, {"for=0"});
+  const pid_t guard = children_of(standby.pid()).at(0);
+  await("the process that is forked ahead", [guard] { return !children_of(guard).empty(); });
+  const pid_t held = children_of(guard).at(0);
+  for (const int number : {SIGHUP, SIGUSR1, SIGUSR2}) {
+    for (const pid_t pid : {standby.pid(), guard, held}) ::kill(pid, number);
+  }
+  await("the signals to be taken", [held] {
+    return contains(read_text(fmt::format("/proc/{}/status", held)), "ShdPnd:\t0000000000000000");
+  });
+  stage.release("a");
+  EXPECT_TRUE(exits(standby.wait(), 0, "succeeded"));
+}
+
 TEST_F(Lead, KillsACommandThatIgnoresTheTerm) {
   Process& leader =
       start({"lead", "t", "--grace", "200ms", "-c", "trap '' TERM; echo deaf; sleep 100"});
