@@ -40,13 +40,14 @@ pgsolo_layer(core SOURCES duration.cpp fmt.cpp lease.cpp names.cpp text.cpp time
 target_include_directories(pgsolo_core SYSTEM PUBLIC ${PGSOLO_FMT_INCLUDE_DIR} PRIVATE ${PGSOLO_BOOST_INCLUDE_DIR})
 # It includes fmt in another way than the rest.
 set_source_files_properties(core/fmt.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-pgsolo_layer(os ABOVE core SOURCES clock.cpp family.cpp fd.cpp host.cpp process.cpp signals.cpp)
+pgsolo_layer(os ABOVE core SOURCES clock.cpp family.cpp fd.cpp host.cpp process.cpp signals.cpp thread.cpp)
 pgsolo_layer(protocol ABOVE core SOURCES
   acquire.cpp admission.cpp claimant.cpp deadline.cpp expiry_watch.cpp item_claimant.cpp promotion_wait.cpp
   release.cpp renewer.cpp request.cpp task_claimant.cpp ticket.cpp)
 pgsolo_layer(wording ABOVE protocol SOURCES narrator.cpp wording.cpp)
 pgsolo_layer(pg ABOVE os SOURCES
-  connection.cpp errors.cpp link.cpp pooler.cpp query.cpp rows.cpp session.cpp statements.cpp target.cpp)
+  connection.cpp dialer.cpp errors.cpp link.cpp login.cpp pooler.cpp query.cpp rows.cpp server.cpp session.cpp
+  statements.cpp target.cpp)
 pgsolo_layer(store ABOVE pg protocol SOURCES
   claims.cpp columns.cpp endings.cpp ledger.cpp locks.cpp reads.cpp replication.cpp schema.cpp wait_list.cpp)
 pgsolo_layer(run ABOVE store wording SOURCES lease_client.cpp)

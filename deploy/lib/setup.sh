@@ -36,7 +36,7 @@ apt_install_without_services() (
   apt-get install -y -qq --no-install-recommends "$@"
   for package in "$@"; do
     case $package in
-      pgbouncer | prometheus | etcd-server) systemctl disable "${package%-server}" &>/dev/null || true ;;
+      pgbouncer | pgpool2 | prometheus | etcd-server | haproxy | patroni) systemctl disable "${package%-server}" &>/dev/null || true ;;
     esac
   done
 )

@@ -41,6 +41,12 @@ class UnsafeSetup : public Failure {
   explicit UnsafeSetup(const std::string& message) : Failure(exit_code::unsafe, message) {}
 };
 
+/// The one address that was given leads to a standby, or to a server that is read-only.
+class NotPrimary : public UnsafeSetup {
+ public:
+  using UnsafeSetup::UnsafeSetup;
+};
+
 /// The database gave no answer, and a later try may get one. A write may still have committed.
 class Unavailable : public Failure {
  public:

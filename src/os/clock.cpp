@@ -37,6 +37,11 @@ WallTime wall_now() { return std::chrono::floor<Duration>(std::chrono::system_cl
 
 Timer::Timer() : fd_(check(::timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC), "timerfd_create")) {}
 
+std::optional<Timer> Timer::if_possible() {
+  Fd fd(::timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC));
+  return fd ? std::optional(Timer(std::move(fd))) : std::nullopt;
+}
+
 void Timer::set(Instant when) {
   const itimerspec setting = once_at(when);
   check_call(::syscall(SYS_timerfd_settime, fd_.get(), TFD_TIMER_ABSTIME, &setting, nullptr),

@@ -14,10 +14,14 @@ WallTime wall_now();
 class Timer {
  public:
   Timer();
+  /// Empty if there is no descriptor for it.
+  static std::optional<Timer> if_possible();
+
   void set(Instant when);
   [[nodiscard]] int fd() const { return fd_.get(); }
 
  private:
+  explicit Timer(Fd fd) : fd_(std::move(fd)) {}
   Fd fd_;
 };
 

@@ -57,11 +57,15 @@ int wait_readable(const std::vector<int>& fds, Instant until) {
   if (until == never) return first_ready(polled, -1);
   if (until <= now()) return first_ready(polled, 0);
   // poll's own timeout stands still during a suspend.
-  Timer timer;
-  timer.set(until);
-  polled.push_back({timer.fd(), POLLIN, 0});
-  const int ready = first_ready(polled, -1);
-  return ready == timer.fd() ? -1 : ready;
+  if (std::optional<Timer> timer = Timer::if_possible()) {
+    timer->set(until);
+    polled.push_back({timer->fd(), POLLIN, 0});
+    const int ready = first_ready(polled, -1);
+    return ready == timer->fd() ? -1 : ready;
+  }
+  int ready = -1;
+  while (ready < 0 && now() < until) ready = first_ready(polled, 10);
+  return ready;
 }
 
 bool readable(int fd) { return fd >= 0 && wait_readable({fd}, Instant{}) == fd; }
@@ -115,7 +119,23 @@ void reserve_standard_fds() {
   }
 }
 
-Event::Event() : fd_(check(::eventfd(0, EFD_CLOEXEC), "eventfd")) {}
+bool is_shortage(int error) {
+  return error == EMFILE || error == ENFILE || error == EAGAIN || error == ENOMEM ||
+         error == ENOBUFS;
+}
+
+void SpareFds::fill() {
+  for (Fd& spare : spares_) {
+    if (!spare) spare = Fd(::eventfd(0, EFD_CLOEXEC));
+  }
+}
+
+Event::Event() : fd_(check(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "eventfd")) {}
+
+void Event::clear() {
+  eventfd_t count = 0;
+  ::eventfd_read(fd_.get(), &count);
+}
 
 void Event::raise() { ::eventfd_write(fd_.get(), 1); }
 

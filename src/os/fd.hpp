@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -41,7 +42,7 @@ std::pair<Fd, Fd> socket_pair();
 std::pair<Fd, Fd> make_pipe();
 
 /// Waits until one of `fds` is readable or closed, and returns the first that is.
-/// Returns -1 at `until`. Negative entries are passed over.
+/// Returns -1 at `until`. Negative entries are passed over. It works with no descriptor to spare.
 int wait_readable(const std::vector<int>& fds, Instant until);
 bool readable(int fd);
 
@@ -58,11 +59,26 @@ std::string read_file(const std::string& path, std::size_t limit);
 /// A command still finds it closed.
 void reserve_standard_fds();
 
+/// Whether an errno says that descriptors, processes, threads or memory have run out.
+bool is_shortage(int error);
+
+/// Descriptors that are held only to be given up when some are needed.
+class SpareFds {
+ public:
+  /// Takes as many as it can get.
+  void fill();
+  void give_up() { spares_ = {}; }
+
+ private:
+  std::array<Fd, 8> spares_;
+};
+
 /// A flag that one thread raises and another polls.
 class Event {
  public:
   Event();
   void raise();
+  void clear();
   [[nodiscard]] int fd() const { return fd_.get(); }
 
  private:

@@ -77,9 +77,4 @@ std::string signal_name(int signal) {
   return name != nullptr ? name : std::to_string(signal);
 }
 
-std::thread start_thread(std::function<void()> body) {
-  const SignalBlock inherited_by_the_thread(all_signals());
-  return std::thread(std::move(body));
-}
-
 }  // namespace pgsolo::os

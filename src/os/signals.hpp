@@ -3,10 +3,8 @@
 #include <sys/types.h>
 
 #include <csignal>
-#include <functional>
 #include <optional>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "os/fd.hpp"
@@ -69,8 +67,5 @@ void deliver_pending(int signal);
 
 /// "TERM".
 std::string signal_name(int signal);
-
-/// A thread that no signal is delivered to.
-std::thread start_thread(std::function<void()> body);
 
 }  // namespace pgsolo::os

@@ -3,111 +3,79 @@
 #include <fcntl.h>
 #include <sys/socket.h>
 
-#include <mutex>
-
-#include "os/clock.hpp"
-#include "os/signals.hpp"
+#include "os/thread.hpp"
 
 namespace pgsolo::pg {
 
-/// A thread that is given up while it connects keeps this alive until it has finished.
-struct Connection::Shared {
-  void open(const std::string& conninfo) {
-    const std::lock_guard lock(mutex);
-    try {
-      link = std::make_unique<Link>(conninfo);
-      // libpq may close its own descriptor at any error, and the number may then be reused.
-      socket = os::Fd(os::check(::fcntl(link->socket(), F_DUPFD_CLOEXEC, 0), "dup"));
-    } catch (...) {
-      error = std::current_exception();
-    }
-  }
+Watchdog::Watchdog() : thread_(os::start_thread([this] { serve(); })) {}
 
-  void watch() {
-    while (os::wait_readable({closed.fd(), timer.fd()}, never) == timer.fd()) {
-      const std::lock_guard lock(mutex);
-      if (!os::readable(timer.fd())) continue;
-      if (os::now() < limit.deadline && !os::readable(limit.interrupt)) {
-        set_timer();
-        continue;
-      }
-      cut = true;
-      timer.set(never);
-      ::shutdown(socket.get(), SHUT_RDWR);
-    }
+Watchdog::~Watchdog() {
+  {
+    const std::lock_guard lock(mutex_);
+    closing_ = true;
+    timer_.set(Instant{});
   }
-
-  void begin_call(Limit given) {
-    const std::lock_guard lock(mutex);
-    limit = given;
-    set_timer();
-  }
-
-  /// Returns whether the socket was shut down.
-  bool end_call() {
-    const std::lock_guard lock(mutex);
-    timer.set(never);
-    return cut;
-  }
-
-  void set_timer() {
-    timer.set(std::min(limit.deadline, os::now() + std::chrono::milliseconds{250}));
-  }
-
-  os::Event opened;
-  os::Event closed;
-  os::Timer timer;
-  std::mutex mutex;
-  std::unique_ptr<Link> link;
-  std::exception_ptr error;
-  os::Fd socket;
-  Limit limit;
-  bool cut = false;
-};
-
-Connection::Connection(const std::string& conninfo, Limit limit)
-    : shared_(std::make_shared<Shared>()) {
-  thread_ = os::start_thread([shared = shared_, conninfo] {
-    shared->open(conninfo);
-    shared->opened.raise();
-    if (shared->socket) shared->watch();
-  });
-  if (os::wait_readable({shared_->opened.fd(), limit.interrupt}, limit.deadline) !=
-      shared_->opened.fd()) {
-    shared_->closed.raise();
-    thread_.detach();
-    throw NoAnswer();
-  }
-  std::unique_lock lock(shared_->mutex);
-  if (shared_->error) {
-    lock.unlock();
-    thread_.join();
-    std::rethrow_exception(shared_->error);
-  }
-}
-
-Connection::~Connection() {
-  shared_->closed.raise();
-  shared_->link.reset();
   thread_.join();
 }
 
-Table Connection::within(Limit limit, const std::function<Table(Link&)>& call) {
-  shared_->begin_call(limit);
+Table Watchdog::within(int socket, Limit limit, const std::function<Table()>& call) {
+  std::unique_lock lock(mutex_);
+  const auto watch = watches_.insert(watches_.end(), {socket, limit});
+  set_timer();
+  lock.unlock();
+  const auto was_cut = [&] {
+    lock.lock();
+    const bool cut = watch->cut;
+    watches_.erase(watch);
+    set_timer();
+    return cut;
+  };
+  Table table;
   try {
-    Table table = call(link());
-    shared_->end_call();
-    return table;
+    table = call();
   } catch (...) {
-    if (shared_->end_call()) throw NoAnswer();
+    if (was_cut()) throw NoAnswer();
     throw;
+  }
+  was_cut();
+  return table;
+}
+
+void Watchdog::serve() {
+  for (;;) {
+    os::wait_readable({timer_.fd()}, never);
+    const std::lock_guard lock(mutex_);
+    if (closing_) return;
+    if (!os::readable(timer_.fd())) continue;
+    for (Watch& watch : watches_) {
+      if (os::now() < watch.limit.deadline && !os::readable(watch.limit.interrupt)) continue;
+      watch.cut = true;
+      ::shutdown(watch.socket, SHUT_RDWR);
+    }
+    set_timer();
   }
 }
 
-Table Connection::execute(const std::string& sql, Limit limit) {
-  return within(limit, [&sql](Link& link) { return link.execute(sql); });
+void Watchdog::set_timer() {
+  Instant next = never;
+  for (const Watch& watch : watches_) {
+    if (!watch.cut)
+      next = std::min({next, watch.limit.deadline, os::now() + std::chrono::milliseconds{250}});
+  }
+  timer_.set(next);
 }
 
-Link& Connection::link() const { return *shared_->link; }
+Connection::Connection(const std::string& conninfo, std::shared_ptr<Watchdog> watchdog)
+    : watchdog_(std::move(watchdog)),
+      link_(conninfo),
+      socket_(os::check(::fcntl(link_.socket(), F_DUPFD_CLOEXEC, 0), "dup")) {}
+
+Table Connection::within(Limit limit, const std::function<Table(Link&)>& call) {
+  return watchdog_->within(socket_.get(), limit, [&] { return call(link_); });
+}
+
+Table Connection::execute(const std::string& sql, Limit limit) {
+  return within(limit, [&sql](Link& link) { return link.execute(for_the_primary + sql); });
+}
 
 }  // namespace pgsolo::pg

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <thread>
 
 #include "core/failure.hpp"
 #include "core/time.hpp"
+#include "os/clock.hpp"
 #include "pg/link.hpp"
 
 namespace pgsolo::pg {
@@ -27,28 +30,58 @@ class NoAnswer : public Unavailable {
             "the database did not answer in time; check the network and the server's load") {}
 };
 
-/// A Link on which no call outlasts its limit. libpq blocks, in name lookups too, so a thread
-/// makes the connection, and then stays to shut the socket down under a call that is overdue.
+/// A thread that shuts the socket down under a call that is overdue, since libpq blocks.
 /// A statement is never cancelled: a cancelled commit reports success without the standby.
+class Watchdog {
+ public:
+  Watchdog();
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+  ~Watchdog();
+
+  /// Returns what `call` does. Throws NoAnswer if it had to be cut short. Safe from several
+  /// threads.
+  Table within(int socket, Limit limit, const std::function<Table()>& call);
+
+ private:
+  struct Watch {
+    int socket = -1;
+    Limit limit;
+    bool cut = false;
+  };
+  void serve();
+  void set_timer();
+
+  os::Timer timer_;
+  std::mutex mutex_;
+  std::list<Watch> watches_;
+  bool closing_ = false;
+  std::thread thread_;
+};
+
+/// A Link on which no call outlasts its limit.
 class Connection {
  public:
-  /// Throws SqlError or NoAnswer.
-  Connection(const std::string& conninfo, Limit limit);
-  Connection(const Connection&) = delete;
-  Connection& operator=(const Connection&) = delete;
-  ~Connection();
+  /// Blocks until it has logged in. Throws SqlError.
+  Connection(const std::string& conninfo, std::shared_ptr<Watchdog> watchdog);
 
   /// Runs a call on the link. Throws SqlError, or NoAnswer, after which the link is dead.
   Table within(Limit limit, const std::function<Table(Link&)>& call);
+
+  /// The same for statements, which no proxy may hand to a standby.
   Table execute(const std::string& sql, Limit limit);
 
   /// For what doesn't block.
-  [[nodiscard]] Link& link() const;
+  [[nodiscard]] Link& link() { return link_; }
 
  private:
-  struct Shared;
-  std::shared_ptr<Shared> shared_;
-  std::thread thread_;
+  std::shared_ptr<Watchdog> watchdog_;
+  Link link_;
+  /// libpq may close its own descriptor at any error, and the number may then be reused.
+  os::Fd socket_;
 };
+
+/// With this in front, pgpool sends a SELECT to the primary.
+inline constexpr const char* for_the_primary = "/*NO LOAD BALANCE*/ ";
 
 }  // namespace pgsolo::pg

@@ -17,17 +17,18 @@ constexpr std::array<std::string_view, 12> lasting_causes{
     "certificate",           "no such database",  "no such user",          "permission denied for",
     "not permitted to log",  "invalid ",          "definition of service", "does not support SSL"};
 
-bool names_standby(std::string_view line) {
-  return contains(line, "is read-only") || contains(line, "hot standby mode");
+/// libpq's message has a line for each address, and indented hints.
+std::vector<std::string> lines_in(const std::string& message) {
+  std::vector<std::string> lines;
+  for (const std::string& line : split(message, '\n')) {
+    if (!line.empty() && line.front() != '\t' && !contains(lines, line)) lines.push_back(line);
+  }
+  return lines;
 }
 
-/// One entry for each host, without libpq's indented hints.
-std::vector<std::string> causes_in(const SqlError& error) {
-  std::vector<std::string> causes;
-  for (const std::string& line : split(error.what(), '\n')) {
-    if (!line.empty() && line.front() != '\t' && !contains(causes, line)) causes.push_back(line);
-  }
-  return causes;
+bool lasts(const std::string& line) {
+  return std::any_of(lasting_causes.begin(), lasting_causes.end(),
+                     [&line](std::string_view words) { return contains(line, words); });
 }
 
 }  // namespace
@@ -41,46 +42,45 @@ bool is_conflict(const SqlError& error) {
 }
 
 bool is_outage(const SqlError& error) {
-  // Connections, resources, shutdowns, I/O.
-  const std::string& state = error.state();
-  return state.starts_with("08") || state.starts_with("53") || state.starts_with("57P") ||
-         state.starts_with("58");
+  // Connections, resources, an operator's doing, I/O, and a server or a proxy that is confused.
+  constexpr std::array<std::string_view, 7> kinds{"08", "53", "57", "58", "XX", "26000", "55006"};
+  return std::any_of(kinds.begin(), kinds.end(),
+                     [&error](std::string_view kind) { return error.state().starts_with(kind); });
 }
-
-bool found_only_standbys(const SqlError& error) { return names_standby(error.what()); }
 
 std::string standby_message() {
   return "the server is a standby or read-only, and a lock on it would exclude nobody; give the "
-         "primary's "
-         "address, or list all the hosts so that the primary is chosen";
+         "primary's address, or list all the hosts so that the primary is chosen";
 }
 
-void throw_connect_failure(const SqlError& error) {
-  const std::vector<std::string> causes = causes_in(error);
-  if (std::all_of(causes.begin(), causes.end(), names_standby)) {
+void throw_connect_failure(const std::vector<std::string>& causes) {
+  const auto first = std::find_if(causes.begin(), causes.end(),
+                                  [](const std::string& cause) { return cause != standby_cause; });
+  if (first == causes.end()) {
     // Among several hosts, one may be about to be promoted.
     if (causes.size() > 1) throw Unavailable(standby_message(), exit_code::unsafe);
-    throw UnsafeSetup(standby_message());
+    throw NotPrimary(standby_message());
   }
   const std::string message = fmt::format(
       "can't connect to the database: {}; check the server, and -d, PGSOLO_DATABASE_URL or the "
       "config file",
-      join(causes, "; "));
-  const auto lasts = [](const std::string& cause) {
-    return std::any_of(lasting_causes.begin(), lasting_causes.end(),
-                       [&cause](std::string_view words) { return contains(cause, words); });
-  };
-  if (std::all_of(causes.begin(), causes.end(), lasts))
-    throw Failure(exit_code::unreachable, message);
+      join(lines_in(join(causes, "\n")), "; "));
+  const std::vector<std::string> lines = lines_in(*first);
+  if (!lines.empty() && lasts(lines.back())) throw Failure(exit_code::unreachable, message);
   throw Unavailable(message);
 }
 
-void throw_outage(const SqlError& error) {
-  const std::vector<std::string> causes = causes_in(error);
+std::string outage_cause(const SqlError& error) {
+  const std::vector<std::string> lines = lines_in(error.what());
   // That is how libpqxx 6.4 reports any broken connection.
-  const bool explained = !causes.empty() && !contains(causes.front(), "client encoding");
-  throw Unavailable(fmt::format("lost the database: {}",
-                                explained ? causes.front() : "the connection was closed"));
+  const bool explained = !lines.empty() && !contains(lines.front(), "client encoding");
+  return explained ? lines.front() : "the connection was closed";
+}
+
+void throw_outage(const SqlError& error, bool still_connected) {
+  if (still_connected && !error.state().starts_with("08"))
+    throw TurnedDown(fmt::format("the database failed a statement: {}", outage_cause(error)));
+  throw Unavailable(fmt::format("lost the database: {}", outage_cause(error)));
 }
 
 Failure explain(const SqlError& error) {

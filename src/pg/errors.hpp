@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/failure.hpp"
 #include "pg/link.hpp"
@@ -10,6 +11,7 @@
 namespace pgsolo::pg {
 
 namespace state {
+inline constexpr std::string_view cancelled = "57014";
 inline constexpr std::string_view insufficient_privilege = "42501";
 inline constexpr std::string_view notify_queue_full = "54000";
 inline constexpr std::string_view read_only = "25006";
@@ -21,6 +23,12 @@ class MissingPrivilege : public UnsafeSetup {
   using UnsafeSetup::UnsafeSetup;
 };
 
+/// A passing error that the server itself gave, so that nothing has committed.
+class TurnedDown : public Unavailable {
+ public:
+  using Unavailable::Unavailable;
+};
+
 bool misses_table_or_column(const SqlError& error);
 
 /// The transaction lost a race and was rolled back, so it can simply be run again.
@@ -29,14 +37,17 @@ bool is_conflict(const SqlError& error);
 /// The server, not the statement, is at fault.
 bool is_outage(const SqlError& error);
 
-/// For a failed connection: whether a host answered, but was read-only.
-bool found_only_standbys(const SqlError& error);
-
 std::string standby_message();
 
-/// Throws Unavailable if trying again may help, and another Failure if it won't.
-[[noreturn]] void throw_connect_failure(const SqlError& error);
-[[noreturn]] void throw_outage(const SqlError& error);
+/// Stands for a host that answered, but takes no writes.
+inline constexpr const char* standby_cause = "a server is a standby or read-only";
+
+/// With a cause for each host. Throws Unavailable if trying again may help, and another Failure if
+/// it won't.
+[[noreturn]] void throw_connect_failure(const std::vector<std::string>& causes);
+
+std::string outage_cause(const SqlError& error);
+[[noreturn]] void throw_outage(const SqlError& error, bool still_connected);
 
 /// For a statement of pgsolo's own that the server rejected.
 Failure explain(const SqlError& error);

@@ -5,7 +5,7 @@
 
 #include "core/text.hpp"
 #include "os/clock.hpp"
-#include "os/signals.hpp"
+#include "os/thread.hpp"
 #include "pg/rows.hpp"
 #include "pg/sql.hpp"
 
@@ -63,12 +63,12 @@ std::string_view name_of(Pooling pooling) {
   return names.at(static_cast<std::size_t>(pooling));
 }
 
-Pooling probe_pooler(Connection& first, std::int64_t backend, const std::string& conninfo,
-                     Limit limit) {
-  Connection second(conninfo, limit);
+Pooling probe_pooler(Connection& first, std::int64_t backend, Dialer& dialer, Limit limit) {
+  std::unique_ptr<Connection> second = dialer.repeat(limit);
+  int refusals = 0;
   const auto first_stays = [&] { return backend_of(first, "", limit) == backend; };
   for (int round = 0; round < rounds; ++round) {
-    OtherClient other(second, limit.deadline);
+    OtherClient other(*second, limit.deadline);
     // A transaction pooler serves in order, so it would never answer the first connection again
     // and again while the second one waits. A full session pool does.
     for (int overtaken = 0; !other.answered(os::now() + 60ms); ++overtaken) {
@@ -77,12 +77,15 @@ Pooling probe_pooler(Connection& first, std::int64_t backend, const std::string&
     }
     if (other.refused()) {
       first_stays();  // It throws if the pooler or the server has gone instead.
-      return Pooling::statement;
+      // One refusal may be a connection that was dropped by chance.
+      if (++refusals == 3) return Pooling::statement;
+      second = dialer.repeat(limit);
+      continue;
     }
     if (other.backend() == 0) throw NoAnswer();
     const bool shared = other.backend() == backend || !first_stays();
     // Leaving in mid-transaction would cost the pool a server connection.
-    second.execute("ROLLBACK", limit);
+    second->execute("ROLLBACK", limit);
     if (shared) return Pooling::transaction;
   }
   return Pooling::session;
@@ -101,8 +104,9 @@ std::string pooler_problem(Pooling pooling) {
 }
 
 std::string pooler_fix(Pooling pooling) {
-  return pooling == Pooling::session ? "connect to PostgreSQL's own port, or add --mute pooler"
-                                     : "connect to PostgreSQL's own port, or add --pooled";
+  return pooling == Pooling::session
+             ? "connect to PostgreSQL's own port, or add --pooled, or --mute pooler"
+             : "connect to PostgreSQL's own port, or add --pooled";
 }
 
 }  // namespace pgsolo::pg

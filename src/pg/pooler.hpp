@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "pg/connection.hpp"
+#include "pg/dialer.hpp"
 
 namespace pgsolo::pg {
 
@@ -15,8 +15,7 @@ std::string_view name_of(Pooling pooling);
 /// lock and changes no setting. `backend` is the process that answered `first` last.
 ///
 /// On a busy pool, `session` is a probability: later statements check their backend too.
-Pooling probe_pooler(Connection& first, std::int64_t backend, const std::string& conninfo,
-                     Limit limit);
+Pooling probe_pooler(Connection& first, std::int64_t backend, Dialer& dialer, Limit limit);
 
 /// The cause and the fix, for a session pooler or for one that can't hold a lock.
 std::string pooler_problem(Pooling pooling);

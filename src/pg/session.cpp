@@ -14,7 +14,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int oldest_version = 140000;
 constexpr int tries_per_transaction = 5;
 
 /// Only ASCII, and short enough, so that the server keeps it as it is.
@@ -29,23 +28,31 @@ std::string make_application_name(const std::string& id, const std::string& labe
 }  // namespace
 
 Session::Session(Target target, SessionOptions options, Reporter& reporter)
-    : target_(std::move(target)),
-      options_(std::move(options)),
+    : options_(std::move(options)),
       reporter_(reporter),
       id_(to_hex(os::random64())),
-      application_name_(make_application_name(id_, options_.label)) {}
+      dialer_(std::move(target), make_application_name(id_, options_.label), options_.terms,
+              options_.timeout) {}
 
 RunId Session::new_run_id() const { return {id_ + to_hex(os::random64())}; }
 
 bool Session::connect() {
   if (connected()) return false;
+  spare_fds_.give_up();
   try {
-    open();
+    Contact contact = dialer_.find(options_.access == Access::read, limit_);
+    connection_ = std::move(contact.connection);
+    server_ = std::move(contact.server);
     if (pinned() && server_.proxied) pin_through_proxy();
+  } catch (const std::system_error& error) {
+    disconnect();
+    throw Unavailable(fmt::format(
+        "can't connect to the database: this host is short of resources ({})", error.what()));
   } catch (...) {
     disconnect();
     throw;
   }
+  spare_fds_.fill();
   return true;
 }
 
@@ -54,65 +61,15 @@ void Session::disconnect() {
   statements_ = {};
   configured_ = false;
   listening_.clear();
-}
-
-std::string Session::conninfo(const std::string& attributes) const {
-  return target_.conninfo(application_name_, attributes,
-                          std::clamp<Duration>(options_.terms.renewal_interval(), 2s, 5s));
-}
-
-void Session::open() {
-  const Limit limit = bounded(60s);
-  const auto log_in = [&](const std::string& attributes) -> std::optional<SqlError> {
-    try {
-      connection_ = std::make_unique<Connection>(conninfo(attributes), limit);
-    } catch (const SqlError& error) {
-      return error;
-    } catch (const NoAnswer&) {
-      target_.rotate_hosts();
-      throw;
-    }
-    look();
-    return std::nullopt;
-  };
-  const bool reading = options_.access == Access::read;
-  const std::optional<SqlError> failure = log_in(reading ? "primary" : "read-write");
-  // libpq believes what is announced at login, and PgBouncer goes on announcing a standby after its
-  // promotion. So the server itself has the last word.
-  if (failure && (!found_only_standbys(*failure) || log_in("any"))) throw_connect_failure(*failure);
-  if (reading || !server_.read_only) return;
-  if (failure) throw_connect_failure(*failure);
-  throw UnsafeSetup(standby_message());
-}
-
-void Session::look() {
-  const Row row =
-      to_rows(execute(fmt::format("SET LOCAL statement_timeout = 0; SET LOCAL datestyle = iso; {}",
-                                  sql::look.text)))
-          .at(0);
-  server_ = {.backend = row.integer("pid"),
-             .role = row.text("role"),
-             .database = row.text("database"),
-             .version = connection_->link().server_version(),
-             .proxied = row.integer("pid") != connection_->link().announced_pid(),
-             .standby = row.flag("standby"),
-             .read_only = row.text("read_only") == "on",
-             .has_wal_senders = row.flag("senders"),
-             .remote_apply = row.text("commit") == "remote_apply",
-             .read_committed = row.text("isolation") == "read committed",
-             .time = row.time("now")};
-  if (server_.version < oldest_version) {
-    throw UnsafeSetup(fmt::format("the server is PostgreSQL {}; pgsolo needs 14 or newer",
-                                  server_.version / 10000));
-  }
+  spare_fds_.fill();
 }
 
 Pooling Session::pooling() {
   if (!server_.proxied) return Pooling::none;
   if (!pooling_) {
-    call(options_.timeout, [this](Link& /*link*/) {
+    call(3 * options_.timeout, [this](Link& /*link*/) {
       pooling_ =
-          probe_pooler(*connection_, server_.backend, conninfo("any"), bounded(options_.timeout));
+          probe_pooler(*connection_, server_.backend, dialer_, bounded(3 * options_.timeout));
       return Table{};
     });
   }
@@ -167,12 +124,13 @@ Table Session::call(Duration timeout, const std::function<Table(Link&)>& body) {
   try {
     return connection_->within(bounded(timeout), body);
   } catch (const SqlError& error) {
-    if (connection_->link().is_open() && !is_outage(error)) throw;
+    const bool open = connection_->link().is_open();
+    if (open && !is_outage(error)) throw;
     disconnect();
-    throw_outage(error);
+    throw_outage(error, open);
   } catch (const Unavailable&) {
     disconnect();
-    target_.rotate_hosts();
+    dialer_.pass_over();
     throw;
   }
 }
@@ -180,7 +138,7 @@ Table Session::call(Duration timeout, const std::function<Table(Link&)>& body) {
 Table Session::execute(const std::string& sql) {
   return call(options_.timeout, [&sql](Link& link) {
     link.take_notices();
-    Table table = link.execute(sql);
+    Table table = link.execute(for_the_primary + sql);
     if (contains(link.take_notices(), "SyncRepWaitForLSN")) {
       throw Unavailable("a commit was cancelled before the synchronous standby had it");
     }
@@ -191,8 +149,9 @@ Table Session::execute(const std::string& sql) {
 void Session::send_preparations(const std::string& sql) {
   try {
     execute(sql);
-  } catch (const SqlError&) {
+  } catch (const SqlError& error) {
     disconnect();
+    if (is_conflict(error)) throw_outage(error, true);
     throw;
   }
 }
@@ -243,12 +202,12 @@ Rows Session::commit(const std::vector<Query>& queries, OnConflict on_conflict) 
       if (error.state() == state::read_only) {
         // A pooler has led us to a standby, or the server has gone read-only under us.
         disconnect();
-        throw Unavailable(standby_message(), exit_code::unsafe);
+        throw TurnedDown(standby_message(), exit_code::unsafe);
       }
       if (!is_conflict(error) || on_conflict == OnConflict::fail) throw;
       if (tries == tries_per_transaction) {
         disconnect();
-        throw_outage(error);
+        throw_outage(error, true);
       }
     }
     os::wait_readable({limit_.interrupt}, bounded(backoff.next(os::random64())).deadline);
@@ -263,8 +222,16 @@ Table Session::evaluate(const std::string& sql, Duration timeout) {
                   "statement_timeout = {}; SET LOCAL idle_in_transaction_session_timeout = {}",
                   timeout / 1ms, idle_limit_ms()));
   try {
-    Table table =
-        call(timeout + options_.timeout, [&sql](Link& link) { return link.execute_one(sql); });
+    Table table = call(timeout + options_.timeout, [&sql, until = os::now() + timeout](Link& link) {
+      try {
+        return link.execute_one(for_the_primary + sql);
+      } catch (const SqlError& error) {
+        // Its own time limit is no outage.
+        if (error.state() == state::cancelled && os::now() >= until)
+          throw SqlError(error.what(), "");
+        throw;
+      }
+    });
     execute("ROLLBACK");
     return table;
   } catch (const SqlError&) {
@@ -292,13 +259,6 @@ void Session::wait(Instant until) {
   } catch (const SqlError&) {
     disconnect();
   }
-}
-
-std::string grant_command(const Server& server) {
-  const bool plain =
-      server.role.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
-  return "pgsolo init --grant " +
-         (plain ? server.role : fmt::format("'{}'", replace_all(server.role, "'", "'\\''")));
 }
 
 }  // namespace pgsolo::pg

@@ -7,12 +7,11 @@
 
 #include "core/reporter.hpp"
 #include "core/terms.hpp"
-#include "pg/connection.hpp"
+#include "pg/dialer.hpp"
 #include "pg/pooler.hpp"
 #include "pg/query.hpp"
 #include "pg/rows.hpp"
 #include "pg/statements.hpp"
-#include "pg/target.hpp"
 
 namespace pgsolo::pg {
 
@@ -33,22 +32,6 @@ struct SessionOptions {
   Terms terms;
   /// How long one statement may take.
   Duration timeout = std::chrono::seconds{10};
-};
-
-/// What the first query on a connection found.
-struct Server {
-  std::int64_t backend = 0;
-  std::string role;
-  std::string database;
-  int version = 0;
-  bool proxied = false;
-  bool standby = false;
-  /// True of a standby too.
-  bool read_only = false;
-  bool has_wal_senders = false;
-  bool remote_apply = false;
-  bool read_committed = false;
-  WallTime time;
 };
 
 /// The database as one launcher sees it: at most one connection at a time, checked before use.
@@ -97,18 +80,12 @@ class Session {
   [[nodiscard]] const Server& server() const { return server_; }
   [[nodiscard]] Reporter& reporter() const { return reporter_; }
 
-  /// The same on each of this session's connections, and on nobody else's.
-  [[nodiscard]] const std::string& application_name() const { return application_name_; }
-
   /// An id that starts with this session's own, so that others can notify the run.
   [[nodiscard]] RunId new_run_id() const;
   [[nodiscard]] std::string channel() const { return "pgsolo_" + id_; }
 
  private:
-  void open();
-  void look();
   void pin_through_proxy();
-  [[nodiscard]] std::string conninfo(const std::string& attributes) const;
   [[nodiscard]] std::string settings() const;
   [[nodiscard]] std::int64_t idle_limit_ms() const;
   [[nodiscard]] Limit bounded(Duration timeout) const;
@@ -117,11 +94,12 @@ class Session {
   Table execute(const std::string& sql);
   Rows commit(const std::vector<Query>& queries, OnConflict on_conflict);
 
-  Target target_;
   SessionOptions options_;
   Reporter& reporter_;
   std::string id_;
-  std::string application_name_;
+  Dialer dialer_;
+  /// For connecting again, whatever else this process has opened by then.
+  os::SpareFds spare_fds_;
   Limit limit_;
   std::unique_ptr<Connection> connection_;
   Server server_;
@@ -133,8 +111,5 @@ class Session {
 
 /// How an `application_name` of ours starts.
 inline constexpr std::string_view application_prefix = "pgsolo[";
-
-/// The command that gives this session's role what it needs.
-std::string grant_command(const Server& server);
 
 }  // namespace pgsolo::pg

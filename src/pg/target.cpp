@@ -1,13 +1,15 @@
 #include "pg/target.hpp"
 
 #include <libpq-fe.h>
+#include <netdb.h>
 
 #include <algorithm>
+#include <array>
 #include <memory>
+#include <set>
 
 #include "core/failure.hpp"
 #include "core/text.hpp"
-#include "os/host.hpp"
 
 namespace pgsolo::pg {
 namespace {
@@ -31,58 +33,91 @@ bool misplaces_password(std::string_view url) {
   return at != std::string_view::npos && !in_a_parameter && contains(rest.substr(0, at), ":");
 }
 
+/// Frees `options`.
+Parameters to_parameters(PQconninfoOption* options) {
+  const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> owned(options,
+                                                                             PQconninfoFree);
+  Parameters parameters;
+  for (; options != nullptr && options->keyword != nullptr; ++options) {
+    if (options->val != nullptr) parameters[options->keyword] = options->val;
+  }
+  return parameters;
+}
+
+std::string to_conninfo(const Parameters& parameters) {
+  std::string text;
+  for (const auto& [keyword, value] : parameters)
+    text +=
+        fmt::format("{}='{}' ", keyword, replace_all(replace_all(value, "\\", "\\\\"), "'", "\\'"));
+  return text;
+}
+
 }  // namespace
+
+bool Host::needs_lookup() const {
+  return address.empty() && name.find_first_of("/@:,") == std::string::npos &&
+         name.find_first_not_of("0123456789.") != std::string::npos;
+}
 
 Target::Target(const std::string& text) {
   const bool url = text.starts_with("postgresql://") || text.starts_with("postgres://");
   if (url ? misplaces_password(text) : text.find_first_of(":@") < text.find('=')) reject();
   if (!url && !contains(text, "=")) {
-    if (!text.empty()) options_["dbname"] = text;
+    if (!text.empty()) parameters_["dbname"] = text;
     return;
   }
-  const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> parsed(
-      PQconninfoParse(text.c_str(), nullptr), PQconninfoFree);
-  if (!parsed) reject();
-  for (const PQconninfoOption* option = parsed.get(); option->keyword != nullptr; ++option) {
-    if (option->val != nullptr) options_[option->keyword] = option->val;
-  }
-  const auto port = options_.find("port");
-  if (port != options_.end() && port->second.find_first_not_of("0123456789, ") != std::string::npos)
+  PQconninfoOption* parsed = PQconninfoParse(text.c_str(), nullptr);
+  if (parsed == nullptr) reject();
+  parameters_ = to_parameters(parsed);
+  const auto port = parameters_.find("port");
+  if (port != parameters_.end() &&
+      port->second.find_first_not_of("0123456789, ") != std::string::npos)
     reject();
 }
 
-std::string Target::conninfo(const std::string& application_name,
-                             const std::string& session_attributes,
-                             Duration connect_timeout) const {
-  std::map<std::string, std::string> options = options_;
-  options["application_name"] = application_name;
-  options["target_session_attrs"] = session_attributes;
-  options["client_encoding"] = "UTF8";
-  if (!os::environment("PGCONNECT_TIMEOUT")) {
-    options.emplace(
-        "connect_timeout",
-        std::to_string(std::chrono::ceil<std::chrono::seconds>(connect_timeout).count()));
+Target::Completed Target::complete() const {
+  // libpq reads a service file only for a connection. This one fails before it touches the network,
+  // and needs no user's account or password file.
+  Parameters doomed{{"sslmode", "none"}, {"user", "none"}, {"password", "none"}};
+  doomed.insert(parameters_.begin(), parameters_.end());
+  const std::unique_ptr<PGconn, void (*)(PGconn*)> connection(
+      PQconnectStart(to_conninfo(doomed).c_str()), PQfinish);
+  Parameters all = to_parameters(PQconninfo(connection.get()));
+
+  const std::array lists{split(all["host"], ','), split(all["hostaddr"], ','),
+                         split(all["port"], ',')};
+  const std::size_t count = std::max(lists[0].size(), lists[1].size());
+  const auto fits = [&](std::size_t list) {
+    return lists.at(list).size() == count ||
+           (lists.at(list).size() == 1 && (list == 2 || lists.at(list)[0].empty()));
+  };
+  Completed completed{.has_connect_timeout = all.contains("connect_timeout")};
+  if (!fits(0) || !fits(1) || !fits(2)) return {.hosts = {Host{}}};
+  for (std::size_t at = 0; at < count; ++at) {
+    const auto entry = [&](std::size_t list) { return lists.at(list)[at % lists.at(list).size()]; };
+    completed.hosts.push_back({entry(0), entry(1), entry(2)});
   }
-  std::string text;
-  for (const auto& [keyword, value] : options) {
-    text +=
-        fmt::format("{}='{}' ", keyword, replace_all(replace_all(value, "\\", "\\\\"), "'", "\\'"));
-  }
-  return text;
+  return completed;
 }
 
-void Target::rotate_hosts() {
-  // A list of ports that comes from elsewhere would no longer match.
-  if (!options_.contains("port") && (options_.contains("service") || os::environment("PGPORT")))
-    return;
-  if (!options_.contains("host") && !options_.contains("hostaddr")) return;
-  for (const char* keyword : {"host", "hostaddr", "port"}) {
-    const auto option = options_.find(keyword);
-    if (option == options_.end()) continue;
-    std::vector<std::string> values = split(option->second, ',');
-    std::rotate(values.begin(), values.begin() + 1, values.end());
-    option->second = join(values, ",");
+std::string Target::conninfo(Parameters parameters) const {
+  if (fetch_password) parameters["password"] = fetch_password();
+  parameters.insert(parameters_.begin(), parameters_.end());
+  return to_conninfo(parameters);
+}
+
+std::vector<std::string> addresses_of(const std::string& name) {
+  const addrinfo hints{.ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  if (::getaddrinfo(name.c_str(), nullptr, &hints, &found) != 0) return {};
+  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owned(found, ::freeaddrinfo);
+  std::set<std::string> addresses;
+  for (std::array<char, NI_MAXHOST> text{}; found != nullptr; found = found->ai_next) {
+    if (::getnameinfo(found->ai_addr, found->ai_addrlen, text.data(), text.size(), nullptr, 0,
+                      NI_NUMERICHOST) == 0)
+      addresses.emplace(text.data());
   }
+  return {addresses.begin(), addresses.end()};
 }
 
 }  // namespace pgsolo::pg

@@ -1,11 +1,23 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
-
-#include "core/time.hpp"
+#include <vector>
 
 namespace pgsolo::pg {
+
+/// One entry of a list of hosts, as libpq's `host`, `hostaddr` and `port`.
+struct Host {
+  std::string name;
+  std::string address;
+  std::string port;
+
+  /// Whether it takes a lookup, which may give several addresses.
+  [[nodiscard]] bool needs_lookup() const;
+};
+
+using Parameters = std::map<std::string, std::string>;
 
 /// Where the database is: a URL, `key=value` pairs or a database's name, completed by libpq's
 /// own variables and files.
@@ -14,20 +26,31 @@ class Target {
   /// Throws BadInput, with a message that shows none of the text.
   explicit Target(const std::string& text);
 
-  /// `connect_timeout` applies to each host, unless the user has set one.
-  [[nodiscard]] std::string conninfo(const std::string& application_name,
-                                     const std::string& session_attributes,
-                                     Duration connect_timeout) const;
+  struct Completed {
+    /// At least one. Lists that don't match give an empty one, and libpq says what is wrong with
+    /// them.
+    std::vector<Host> hosts;
+    bool has_connect_timeout = false;
+  };
 
-  /// Tries another host first from now on, for when the first one has gone silent.
-  void rotate_hosts();
+  /// What libpq makes of it now, with its variables and its service file.
+  [[nodiscard]] Completed complete() const;
+
+  /// For libpq, with these parameters in place of its own. It calls `fetch_password`.
+  [[nodiscard]] std::string conninfo(Parameters parameters) const;
 
   [[nodiscard]] bool has_password() const {
-    return options_.contains("password") || options_.contains("sslpassword");
+    return parameters_.contains("password") || parameters_.contains("sslpassword");
   }
 
+  /// If set, it gives the password for each login, from any thread. It may throw a Failure.
+  std::function<std::string()> fetch_password;
+
  private:
-  std::map<std::string, std::string> options_;
+  Parameters parameters_;
 };
+
+/// The addresses of a host's name, in a fixed order. Empty if the lookup fails.
+std::vector<std::string> addresses_of(const std::string& name);
 
 }  // namespace pgsolo::pg

@@ -53,15 +53,7 @@ class Renewer {
 
   /// Returns when to do it again.
   Instant try_to_renew() {
-    // Half of the time that is left, so that a dead connection leaves time for a new one.
-    const Instant now = host_.now();
-    const Instant limit =
-        now + std::clamp<Duration>((deadline_ - now) / 2, lost_ ? 5s : 250ms, 10s);
-    ledger_.set_limit(lost_ ? limit : std::min(limit, deadline_), true);
-    const std::optional<std::string> cause = failure_of([this] {
-      renew();
-      if (!gone_ && !locked_) retake_lock();
-    });
+    const std::optional<std::string> cause = failure_of([this] { renew_and_lock(); });
     if (cause || request_.attachment == Attachment::brief) ledger_.disconnect();
     if (cause && !trouble_ && !ledger_.interrupted()) host_.tell(event::RenewalFailed{*cause});
     if (!cause && trouble_) host_.tell(event::ContactRestored{});
@@ -71,10 +63,31 @@ class Renewer {
     return last_sent_at() + request_.terms.renewal_interval();
   }
 
-  void renew() {
-    if (ledger_.connect()) locked_ = !dedicated() || run_.mode == Mode::item;
+  void renew_and_lock() {
+    // A login may be slow and still succeed, so it gets all the time that there is.
+    ledger_.set_limit(lost_ ? host_.now() + 10s : deadline_, true);
+    if (ledger_.connect()) {
+      locked_ = !dedicated() || run_.mode == Mode::item;
+      // Time may be short, and the rest can wait.
+      if (dedicated()) renew();
+    }
+    if (gone_) return;
+    limit_next_calls();
     ledger_.listen();
+    renew();
+    if (!gone_ && !locked_) retake_lock();
+  }
 
+  /// Half of the time that is left, so that a dead connection leaves time for a new one.
+  void limit_next_calls() {
+    const Instant now = host_.now();
+    const Duration least = lost_ ? 5s : std::min<Duration>(run_.length / 4, 1s);
+    const Instant limit = now + std::clamp<Duration>((deadline_ - now) / 2, least, 10s);
+    ledger_.set_limit(lost_ ? limit : std::min(limit, deadline_), true);
+  }
+
+  void renew() {
+    limit_next_calls();
     // From the sending: the write may commit at once and its answer take long, and a successor's
     // watch starts with the commit.
     const Instant sent_at = host_.now();
@@ -89,19 +102,22 @@ class Renewer {
     if (!lost_) host_.tell(event::Renewed{deadline_});
     if (!renewal.stopped_by.empty() && !std::exchange(stop_requested_, true))
       host_.tell(event::StopRequested{renewal.stopped_by});
-    if (renewal.server != server_ && unbroken_ && run_.mode == Mode::exclusive)
+    if (renewal.server != server_ && renewal.server != ServerId::none && unbroken_ &&
+        run_.mode == Mode::exclusive)
       adopt_timeline(renewal.server);
   }
 
   /// This run has excluded all others from before the promotion until after it. So the promotion
   /// can't have lost one, and our successors needn't wait it out.
   void adopt_timeline(ServerId server) {
+    limit_next_calls();
     const Timeline timeline = ledger_.read_timeline(server);
     if (!timeline.name.empty()) ledger_.adopt_timeline(run_, server, timeline.name);
     server_ = server;
   }
 
   void retake_lock() {
+    limit_next_calls();
     locked_ = ledger_.try_lock(run_.own_keys(), run_.mode);
     if (locked_) return;
     // Another launcher lets go by itself, once its claim has failed.

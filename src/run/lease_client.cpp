@@ -9,7 +9,6 @@
 #include "os/clock.hpp"
 #include "os/family.hpp"
 #include "os/host.hpp"
-#include "os/signals.hpp"
 #include "wording/wording.hpp"
 
 namespace pgsolo::run {
@@ -37,6 +36,7 @@ LeaseClient::LeaseClient(pg::Target target, const protocol::Request& request, Re
 
 protocol::Acquired LeaseClient::acquire(protocol::Claimant& claimant, const RunId& id,
                                         int interrupt) {
+  if (!renewer_) renewer_.emplace();
   ledger_.set_interrupt(interrupt);
   protocol::Acquired acquired = protocol::acquire(context_, claimant, id);
   if (const auto* refusal = std::get_if<protocol::Refusal>(&acquired)) {
@@ -49,9 +49,10 @@ protocol::Acquired LeaseClient::acquire(protocol::Claimant& claimant, const RunI
 }
 
 void LeaseClient::start_renewing(const protocol::Grant& grant, bool persist) {
-  if (grant.run.keys.empty()) return;
-  ledger_.set_interrupt(quit_.emplace().fd());
-  renewer_ = os::start_thread([this, grant, persist] {
+  if (grant.run.keys.empty() || !renewer_) return;
+  ledger_.set_interrupt(quit_.fd());
+  renewing_ = true;
+  renewer_->run([this, grant, persist] {
     try {
       protocol::keep_lease(context_, grant, persist);
     } catch (const std::exception& error) {
@@ -61,12 +62,12 @@ void LeaseClient::start_renewing(const protocol::Grant& grant, bool persist) {
 }
 
 void LeaseClient::stop_renewing() {
-  if (!quit_) return;
-  quit_->raise();
-  if (renewer_.joinable()) renewer_.join();
+  if (!std::exchange(renewing_, false) || !renewer_) return;
+  quit_.raise();
+  renewer_->wait();
   ledger_.set_interrupt(-1);
   ledger_.set_limit(never, false);
-  quit_.reset();
+  quit_.clear();
 }
 
 bool LeaseClient::release(const protocol::Grant& grant, const Result& result, Instant ended_at,

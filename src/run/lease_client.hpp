@@ -3,9 +3,9 @@
 #include <functional>
 #include <memory>
 #include <string>
-#include <thread>
 
 #include "os/fd.hpp"
+#include "os/thread.hpp"
 #include "protocol/protocol.hpp"
 #include "store/ledger.hpp"
 #include "wording/narrator.hpp"
@@ -56,8 +56,10 @@ class LeaseClient : private protocol::Host {
   store::Ledger ledger_;
   protocol::Context context_;
   wording::Narrator narrator_;
-  std::optional<os::Event> quit_;
-  std::thread renewer_;
+  os::Event quit_;
+  bool renewing_ = false;
+  /// Started before the claim, so that no lease is taken that can't be kept.
+  std::optional<os::SpareThread> renewer_;
 };
 
 }  // namespace pgsolo::run

@@ -6,7 +6,7 @@
 #include "calendar/zone.hpp"
 #include "core/text.hpp"
 #include "os/clock.hpp"
-#include "os/signals.hpp"
+#include "os/thread.hpp"
 #include "report/json.hpp"
 
 namespace pgsolo::service {

@@ -66,8 +66,12 @@ void Ledger::record_promotion_age(protocol::ServerId server, const std::string& 
 }
 
 std::optional<WallTime> Ledger::claim(const protocol::Claim& claim) {
-  if (!is_simple(session_, claim.run) && !try_lock(claim.run.own_keys(), claim.run.mode))
+  if (is_simple(session_, claim.run)) {
+    own_backends_.end_stale(session_);
+    own_backends_.note_locking(session_, claim.run.keys);
+  } else if (!try_lock(claim.run.own_keys(), claim.run.mode)) {
     return std::nullopt;
+  }
   const pg::Rows rows = session_.transact(claim_queries(session_, claim));
   if (!rows.empty()) return rows.front().time("since");
   unlock();
@@ -99,7 +103,12 @@ std::optional<protocol::ClaimedItem> Ledger::claim_item(const protocol::ItemClai
 
 protocol::Renewal Ledger::renew(const Lease& run) {
   expects_waiters_ = true;
-  const pg::Rows rows = session_.transact({{sql::renew, values_of(run), Use::often}});
+  pg::Rows rows;
+  try {
+    rows = session_.transact({{sql::renew, values_of(run), Use::often}});
+  } catch (const pg::MissingPrivilege&) {
+    rows = session_.transact({{sql::renew_bare, values_of(run)}});
+  }
   protocol::Renewal renewal{.held = rows.size() == run.keys.size()};
   for (const pg::Row& row : rows) {
     renewal.server = to_server(row);

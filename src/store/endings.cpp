@@ -57,7 +57,9 @@ std::size_t Ledger::finish(const Finish& finish) {
   // Planning the notification takes a cold backend a millisecond. So a short run that didn't have
   // to wait first finds out whether anyone is there to be woken.
   const bool wake = std::exchange(expects_waiters_, false);
+  own_backends_.end_stale(session_);
   const pg::Rows rows = session_.transact(finish_queries(session_, finish, wake));
+  own_backends_.note_unlocked(session_);
   if (!wake && !rows.empty() && rows.front().flag("awaited")) {
     try {
       session_.transact({wake_next(finish.run)});

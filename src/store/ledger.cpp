@@ -15,11 +15,7 @@ namespace pgsolo::store {
 bool Ledger::connect() {
   if (!session_.connect()) return false;
   try {
-    if (first_contact_) {
-      if (session_.pinned())
-        session_.transact({{sql::end_stale_backends, {{"name", session_.application_name()}}}});
-      return true;
-    }
+    if (first_contact_) return true;
     const Standbys standbys =
         session_.server().has_wal_senders ? find_standbys(session_) : Standbys{};
     first_contact_ = session_.server().time;

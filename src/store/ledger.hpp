@@ -2,6 +2,7 @@
 
 #include "pg/session.hpp"
 #include "protocol/ledger.hpp"
+#include "store/locks.hpp"
 
 namespace pgsolo::store {
 
@@ -73,6 +74,7 @@ class Ledger : public protocol::Ledger {
 
  private:
   pg::Session session_;
+  OwnBackends own_backends_;
   int interrupt_ = -1;
   std::optional<WallTime> first_contact_;
   Instant next_upgrade_at_;

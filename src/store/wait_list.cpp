@@ -23,6 +23,7 @@ void Ledger::keep_ticket(const Lease& waiter) {
 }
 
 void Ledger::drop_ticket(const Lease& waiter) {
+  own_backends_.end_stale(session_);
   session_.transact({{sql::skip_flush}, {sql::drop_ticket, values_of(waiter)}, wake_next(waiter)});
 }
 

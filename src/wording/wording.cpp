@@ -55,6 +55,8 @@ std::string describe(const Lease& lease, WallTime now) {
 }
 
 std::string describe(const LockHolder& holder) {
+  if (holder.pid == 0 && holder.application.empty() && !holder.foreign)
+    return "a session that this role may not see";
   return fmt::format(
       "{} (database pid {}, user {})",
       holder.application.empty() ? "an unnamed application" : "application " + holder.application,

@@ -25,15 +25,19 @@ void Scene::expect_waiter_within(Duration limit) {
   EXPECT_LE(os::now() - struck_at_, limit) << format_duration(os::now() - struck_at_);
 }
 
-void Scene::expect_holder_carries_on(const Postgres& server) {
-  const std::string since = server.sql("SELECT now()");
+void Scene::expect_holder_renews_on(const Postgres& server) {
   // Past the time at which the lease from before the fault would have ended.
-  server.await_sql(
-      fmt::format(
-          "SELECT renewed_at > '{}'::timestamptz + '{}' FROM pgsolo.lease WHERE state = 'running'",
-          since, format_duration(lease)),
-      "t");
+  const std::string query = fmt::format(
+      "SELECT bool_and(renewed_at > '{}'::timestamptz + '{}') FROM pgsolo.lease WHERE state = "
+      "'running'",
+      server.sql("SELECT now()"), format_duration(lease));
+  Client client(server.url("admin"));
+  await("renewals", [&] { return client(query) == "t" || !stage.names("term").empty(); });
   EXPECT_EQ(stage.names("term"), Words{});
+}
+
+void Scene::expect_holder_carries_on(const Postgres& server) {
+  expect_holder_renews_on(server);
   EXPECT_EQ(stage.names("start"), Words{"holder"});
   EXPECT_EQ(server.sql("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'"), "1");
 }

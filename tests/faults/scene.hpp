@@ -30,6 +30,9 @@ class Scene : public EndToEnd {
   /// For a fault that the holder must ride out: it renews again, and nobody else has started.
   void expect_holder_carries_on(const Postgres& server);
 
+  /// The same for any number of holders, which may hold no lock.
+  void expect_holder_renews_on(const Postgres& server);
+
   // The scenes that are played against sabotaged builds too.
   void play_lock_lost_in_a_partition();
   void play_frozen_launcher();

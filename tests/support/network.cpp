@@ -4,11 +4,11 @@
 #include <netinet/tcp.h>
 #include <sys/socket.h>
 
-#include "os/signals.hpp"
+#include "os/thread.hpp"
 
 namespace pgsolo::test {
 
-Network::Network(int server_port) : server_port_(server_port) {
+Network::Network(int server_port, Port port) : server_port_(server_port), port_(std::move(port)) {
   os::check(::listen(port_.socket(), 512), "listen");
   thread_ = os::start_thread([this] { serve(); });
 }
@@ -16,6 +16,26 @@ Network::Network(int server_port) : server_port_(server_port) {
 Network::~Network() {
   quit_.raise();
   thread_.join();
+}
+
+void Network::point_at(int server_port) {
+  const std::lock_guard lock(mutex_);
+  server_port_ = server_port;
+}
+
+void Network::set_round_trip(Duration time) {
+  const std::lock_guard lock(mutex_);
+  round_trip_ = time;
+}
+
+void Network::rewrite(const std::string& from, const std::string& to) {
+  const std::lock_guard lock(mutex_);
+  rewriting_ = {from, to};
+}
+
+void Network::limit_connections(std::size_t most) {
+  const std::lock_guard lock(mutex_);
+  most_flows_ = most;
 }
 
 void Network::cut() {
@@ -63,6 +83,7 @@ void Network::serve() {
 void Network::accept() {
   Flow flow{os::Fd(::accept4(port_.socket(), nullptr, nullptr, SOCK_CLOEXEC)),
             os::Fd(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0))};
+  if (flows_.size() >= most_flows_) return;
   const sockaddr_in address{.sin_family = AF_INET,
                             .sin_port = htons(static_cast<std::uint16_t>(server_port_)),
                             .sin_addr = {htonl(INADDR_LOOPBACK)}};
@@ -77,6 +98,9 @@ void Network::accept() {
 /// Returns whether the flow stays open.
 bool Network::pass(Flow& flow, bool from_client) {
   const int source = (from_client ? flow.client : flow.server).get();
+  for (; !cut_ && !flow.under_way.empty() && flow.under_way.front().due <= os::now();
+       flow.under_way.pop_front())
+    os::write_all(flow.under_way.front().sink, flow.under_way.front().bytes);
   if (cut_ || !os::readable(source)) return true;
   std::string bytes(65536, '\0');
   const ssize_t size = ::recv(source, bytes.data(), bytes.size(), 0);
@@ -87,7 +111,13 @@ bool Network::pass(Flow& flow, bool from_client) {
     if (mishap_ == Mishap::lose_message) return false;
     (mishap_ == Mishap::cut_after ? cut_ : flow.drop_answer) = true;
   }
-  os::write_all((from_client ? flow.server : flow.client).get(), bytes);
+  if (from_client) bytes = replace_all(bytes, rewriting_.first, rewriting_.second);
+  const int sink = (from_client ? flow.server : flow.client).get();
+  if (round_trip_ == 0s) {
+    os::write_all(sink, bytes);
+  } else {
+    flow.under_way.push_back({os::now() + round_trip_ / 2, sink, bytes});
+  }
   return true;
 }
 

@@ -13,13 +13,24 @@ namespace pgsolo::test {
 /// resets nothing, so each end hears only silence.
 class Network {
  public:
-  explicit Network(int server_port);
+  /// Without a port, it has one of its own.
+  explicit Network(int server_port, Port port = Port());
   Network(const Network&) = delete;
   Network& operator=(const Network&) = delete;
   ~Network();
 
   [[nodiscard]] int port() const { return port_.number(); }
   [[nodiscard]] std::string url() const { return url_for({port()}); }
+
+  /// New connections go there, as with a load balancer.
+  void point_at(int server_port);
+  void set_round_trip(Duration time);
+
+  /// Rewrites what clients send, as some proxies do. The two must be equally long.
+  void rewrite(const std::string& from, const std::string& to);
+
+  /// Closes each new connection while this many are open.
+  void limit_connections(std::size_t most);
 
   void cut();
 
@@ -40,11 +51,17 @@ class Network {
   [[nodiscard]] bool ambush_pending() const;
 
  private:
+  struct Packet {
+    Instant due;
+    int sink = -1;
+    std::string bytes;
+  };
   struct Flow {
     os::Fd client;
     os::Fd server;
     bool forgotten = false;
     bool drop_answer = false;
+    std::list<Packet> under_way;
   };
   void serve();
   void accept();
@@ -56,6 +73,9 @@ class Network {
   std::list<Flow> flows_;
   std::string trigger_;
   Mishap mishap_ = Mishap::lose_answer;
+  Duration round_trip_{0};
+  std::pair<std::string, std::string> rewriting_;
+  std::size_t most_flows_ = 10000;
   bool cut_ = false;
   os::Event quit_;
   std::thread thread_;

@@ -52,8 +52,11 @@ void await_answer(Process& server, const std::string& url) {
 
 }  // namespace
 
-Port::Port() : socket_(os::check(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket")) {
-  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+Port::Port(unsigned host, int number)
+    : socket_(os::check(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket")) {
+  sockaddr_in address{.sin_family = AF_INET,
+                      .sin_port = htons(static_cast<std::uint16_t>(number)),
+                      .sin_addr = {htonl(INADDR_LOOPBACK - 1 + host)}};
   socklen_t size = sizeof address;
   os::check(::bind(socket(), reinterpret_cast<sockaddr*>(&address), size), "bind");
   ::getsockname(socket(), reinterpret_cast<sockaddr*>(&address), &size);
@@ -230,6 +233,49 @@ void PgBouncer::point_at(const Postgres& server) {
              replace_all(read_text(config), setting(std::exchange(target_port_, server.port())),
                          setting(server.port())));
   if (server_) server_->signal(SIGHUP);
+}
+
+Pgpool::Pgpool(const Postgres& primary, const Postgres& standby) {
+  write_text(files_ / "pcp.conf", "");
+  write_text(files_ / "pgpool.conf",
+             fmt::format(R"(
+backend_clustering_mode = 'streaming_replication'
+listen_addresses = '127.0.0.1'
+port = {1}
+pcp_listen_addresses = '127.0.0.1'
+pcp_port = {2}
+socket_dir = '{0}'
+pcp_socket_dir = '{0}'
+pid_file_name = '{0}/pid'
+logdir = '{0}'
+pool_passwd = ''
+num_init_children = 8
+sr_check_user = 'admin'
+load_balance_mode = on
+backend_hostname0 = '127.0.0.1'
+backend_port0 = {3}
+backend_weight0 = 1
+backend_hostname1 = '127.0.0.1'
+backend_port1 = {4}
+backend_weight1 = 1
+)",
+                         files_.path().string(), port_.number(), control_port_.number(),
+                         primary.port(), standby.port()));
+  server_.emplace(
+      Launch{.arguments = {"pgpool", "-n", "-f", files_ / "pgpool.conf", "-F", files_ / "pcp.conf"},
+             .variables = {"PATH=/usr/sbin:/usr/bin:/usr/local/bin"},
+             .unprivileged = true,
+             .parting_signal = SIGQUIT});
+  await_answer(*server_, url());
+}
+
+Pgpool::~Pgpool() {
+  try {
+    // Killed, it would leave its shared memory behind.
+    if (server_) server_->end_with(SIGQUIT);
+  } catch (const std::exception&) {
+    server_.reset();
+  }
 }
 
 }  // namespace pgsolo::test

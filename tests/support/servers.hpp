@@ -14,7 +14,8 @@ namespace pgsolo::test {
 /// A loopback port that stays bound, so that nobody else is given it while its server is down.
 class Port {
  public:
-  Port();
+  /// On 127.0.0.`host`. 0 is for any free number.
+  explicit Port(unsigned host = 1, int number = 0);
   [[nodiscard]] int number() const { return number_; }
   [[nodiscard]] int socket() const { return socket_.get(); }
 
@@ -90,7 +91,8 @@ class Postgres {
 class PgBouncer {
  public:
   PgBouncer(const Postgres& server, const std::string& mode, int pool_size);
-  [[nodiscard]] std::string url() const { return url_for({port_.number()}); }
+  [[nodiscard]] int port() const { return port_.number(); }
+  [[nodiscard]] std::string url() const { return url_for({port()}); }
 
   /// Sends later transactions to another server. Clients stay connected.
   void point_at(const Postgres& server);
@@ -99,6 +101,22 @@ class PgBouncer {
   Scratch files_;
   Port port_;
   int target_port_;
+  std::optional<Process> server_;
+};
+
+/// pgpool, balancing reads between the two.
+class Pgpool {
+ public:
+  Pgpool(const Postgres& primary, const Postgres& standby);
+  Pgpool(const Pgpool&) = delete;
+  Pgpool& operator=(const Pgpool&) = delete;
+  ~Pgpool();
+  [[nodiscard]] std::string url() const { return url_for({port_.number()}); }
+
+ private:
+  Scratch files_;
+  Port port_;
+  Port control_port_;
   std::optional<Process> server_;
 };
 

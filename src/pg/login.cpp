@@ -1,0 +1,33 @@
+#include "pg/login.hpp"
+
+#include <algorithm>
+#include <system_error>
+
+#include "pg/errors.hpp"
+
+namespace pgsolo::pg {
+
+void Login::run(const Switchboard& board, Parameters parameters) {
+  try {
+    if (turn > 0 && host.needs_lookup()) {
+      const std::vector<std::string> all = addresses_of(host.name);
+      addresses = std::max<std::size_t>(all.size(), 1);
+      if (all.size() > 1) parameters["hostaddr"] = all[turn % all.size()];
+    }
+    contact.connection =
+        std::make_unique<Connection>(board.target.conninfo(std::move(parameters)), board.watchdog);
+    if (board.timeout)
+      contact.server = look(*contact.connection, {os::now() + *board.timeout, board.given_up.fd()});
+  } catch (const SqlError& error) {
+    cause = contact.connection ? outage_cause(error) : error.what();
+  } catch (const NoAnswer& error) {
+    cause = error.what();
+  } catch (const std::system_error& error) {
+    cause = error.what();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  ended = true;
+}
+
+}  // namespace pgsolo::pg

@@ -1,0 +1,55 @@
+#include "pg/server.hpp"
+
+#include "core/text.hpp"
+#include "pg/errors.hpp"
+#include "pg/rows.hpp"
+#include "pg/sql.hpp"
+
+namespace pgsolo::pg {
+namespace {
+
+constexpr int oldest_version = 140000;
+
+Row first_row(Connection& connection, const Statement& statement, Limit limit) {
+  const std::string sql =
+      fmt::format("SET LOCAL statement_timeout = 0; SET LOCAL datestyle = iso; {}", statement.text);
+  return to_rows(connection.execute(sql, limit)).at(0);
+}
+
+}  // namespace
+
+Server look(Connection& connection, Limit limit) {
+  const int version = connection.link().server_version();
+  if (version < oldest_version)
+    throw UnsafeSetup(
+        fmt::format("the server is PostgreSQL {}; pgsolo needs 14 or newer", version / 10000));
+  const Row row = [&] {
+    try {
+      return first_row(connection, sql::look, limit);
+    } catch (const SqlError& error) {
+      if (error.state() != state::insufficient_privilege) throw;
+      return first_row(connection, sql::look_bare, limit);
+    }
+  }();
+  return {.backend = row.integer("pid"),
+          .role = row.text("role"),
+          .database = row.text("database"),
+          .application = row.text("application"),
+          .version = version,
+          .proxied = row.integer("pid") != connection.link().announced_pid(),
+          .standby = row.flag("standby"),
+          .read_only = row.text("read_only") == "on",
+          .has_wal_senders = row.flag("senders"),
+          .remote_apply = row.text("commit") == "remote_apply",
+          .read_committed = row.text("isolation") == "read committed",
+          .time = row.time("now")};
+}
+
+std::string grant_command(const Server& server) {
+  const bool plain =
+      server.role.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
+  return "pgsolo init --grant " +
+         (plain ? server.role : fmt::format("'{}'", replace_all(server.role, "'", "'\\''")));
+}
+
+}  // namespace pgsolo::pg

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "pg/connection.hpp"
+
+namespace pgsolo::pg {
+
+/// What the first query on a connection found.
+struct Server {
+  std::int64_t backend = 0;
+  std::string role;
+  std::string database;
+  /// As the server has it, which a proxy may have replaced.
+  std::string application;
+  int version = 0;
+  bool proxied = false;
+  bool standby = false;
+  /// True of a standby too.
+  bool read_only = false;
+  /// False too if the role may not ask.
+  bool has_wal_senders = false;
+  bool remote_apply = false;
+  bool read_committed = false;
+  WallTime time;
+};
+
+/// Asks the server itself. What is announced at login can't be trusted: PgBouncer goes on
+/// announcing a standby after its promotion. Throws SqlError, NoAnswer, or UnsafeSetup if it is too
+/// old.
+Server look(Connection& connection, Limit limit);
+
+/// The command that gives the session's role what it needs.
+std::string grant_command(const Server& server);
+
+}  // namespace pgsolo::pg
