@@ -16,15 +16,21 @@ using namespace std::chrono_literals;
 /// a claim whose answer was lost.
 constexpr Duration longest_blip = 10s;
 
+/// How long an address that has never led to a primary may lead to a standby, as in a switchover.
+constexpr Duration longest_switchover = 1min;
+
+/// Without `--wait`, how long to try while the task looks free but no claim gets through.
+constexpr Duration longest_race = 30s;
+
 class Acquisition {
  public:
   Acquisition(const Context& context, Claimant& claimant)
       : context_(context),
+        request_(context.request),
         ledger_(context.ledger),
         host_(context.host),
-        wait_(context.request.wait),
         claimant_(claimant) {
-    if (wait_ && *wait_ != Duration::max()) until_ = started_ + *wait_;
+    if (request_.wait && *request_.wait != Duration::max()) until_ = started_ + *request_.wait;
   }
 
   Acquired run() {
@@ -37,9 +43,10 @@ class Acquisition {
         return std::move(*grant);
       }
       if (auto* refusal = std::get_if<Refusal>(&attempt)) return std::move(*refusal);
-      const Blocked& blocked = std::get<Blocked>(attempt);
-      if (host_.now() >= until_ || (!wait_ && !blocked.passing))
-        return refusal::Busy{blocked, wait_.has_value()};
+      auto& blocked = std::get<Blocked>(attempt);
+      const Instant limit = limit_for(blocked);
+      if (host_.now() >= limit) return refusal::Busy{blocked, request_.wait.has_value()};
+      blocked.retry_at = std::min(blocked.retry_at, limit);
       sleep(blocked);
     }
     return refusal::Interrupted{};
@@ -48,53 +55,76 @@ class Acquisition {
  private:
   Attempt try_once() {
     try {
-      const bool hung_up = context_.request.attachment == Attachment::brief;
-      if (ledger_.connect() && has_connected_ && !hung_up) claimant_.on_lost_contact();
+      if (ledger_.connect() && has_connected_ && !hung_up_) claimant_.on_lost_contact();
       has_connected_ = true;
+      hung_up_ = false;
       Attempt attempt = claimant_.attempt(context_);
       reconnects_.reset();
-      failing_since_ = never;
+      failing_since_ = standby_since_ = never;
       return attempt;
-    } catch (const Unavailable& error) {
-      if (ledger_.interrupted()) return refusal::Interrupted{};
-      failing_since_ = std::min(failing_since_, host_.now());
-      const bool hopeless = wait_ ? host_.now() >= until_
-                                  : !has_connected_ || host_.now() >= failing_since_ + longest_blip;
-      if (hopeless || (!ledger_.first_contact() && !context_.request.waits_for_first_contact))
-        throw;
-      return outage(error);
     } catch (const Failure& error) {
-      // In a failover, an address that was right can lead to a standby for a while.
-      const bool may_pass =
-          ledger_.first_contact() && wait_ && host_.now() < until_ && !ledger_.connected();
-      if (!may_pass) throw;
-      return outage(error);
+      const bool unavailable = dynamic_cast<const Unavailable*>(&error) != nullptr;
+      if (unavailable && ledger_.interrupted()) return refusal::Interrupted{};
+      // Even a refused login may pass, once there has been one that worked.
+      const bool may_pass = unavailable || (ledger_.first_contact() && !ledger_.connected());
+      const bool standby = dynamic_cast<const NotPrimary*>(&error) != nullptr;
+      if (!may_pass && !standby) throw;
+      const Instant now = host_.now();
+      failing_since_ = std::min(failing_since_, now);
+      standby_since_ = standby ? std::min(standby_since_, now) : never;
+      const Instant limit =
+          std::max(limit_for_outage(), failing_since_ + request_.wait_for_database);
+      if (now >= limit) throw;
+      claimant_.on_lost_contact();
+      return Blocked{.obstacle = obstacle::Outage{error.what()},
+                     .retry_at = std::min(now + reconnects_.next(host_.random()), limit),
+                     .passing = true};
     }
   }
 
-  Blocked outage(const Failure& error) {
-    claimant_.on_lost_contact();
-    return {.obstacle = obstacle::Outage{error.what()},
-            .retry_at = host_.now() + reconnects_.next(host_.random()),
-            .passing = true};
+  /// When to give up on the database, but for `--wait-for-database`.
+  [[nodiscard]] Instant limit_for_outage() const {
+    const bool waits = request_.wait.has_value();
+    if (ledger_.first_contact()) return waits ? until_ : failing_since_ + longest_blip;
+    if (standby_since_ != never && (waits || request_.outwaits_standby))
+      return std::min(until_, standby_since_ + longest_switchover);
+    return waits && request_.waits_for_first_contact ? until_ : Instant{};
+  }
+
+  /// When to give up on the task.
+  Instant limit_for(const Blocked& blocked) {
+    const bool racing = std::holds_alternative<obstacle::Race>(blocked.obstacle) ||
+                        std::holds_alternative<obstacle::Standby>(blocked.obstacle);
+    if (std::holds_alternative<obstacle::Outage>(blocked.obstacle)) return never;
+    if (request_.wait) return until_;
+    if (!blocked.passing) return {};
+    if (!racing) return never;
+    racing_since_ = std::min(racing_since_, host_.now());
+    return racing_since_ + std::max(longest_race, request_.wait_for_database);
   }
 
   void sleep(const Blocked& blocked) {
     host_.tell(event::Waiting{blocked, host_.now() - started_});
-    if (context_.request.attachment == Attachment::brief && blocked.retry_at > host_.now() + 100ms)
+    if (request_.attachment == Attachment::brief && blocked.retry_at > host_.now() + 100ms) {
+      hung_up_ = ledger_.connected();
       ledger_.disconnect();
-    ledger_.wait(std::min(blocked.retry_at, until_));
+    }
+    ledger_.wait(blocked.retry_at);
   }
 
   const Context& context_;
+  const Request& request_;
   Ledger& ledger_;
   Host& host_;
-  std::optional<Duration> wait_;
   Claimant& claimant_;
   Instant started_ = host_.now();
   Instant until_ = never;
   Instant failing_since_ = never;
+  Instant standby_since_ = never;
+  Instant racing_since_ = never;
   bool has_connected_ = false;
+  /// Whether the last connection was given up, and not lost.
+  bool hung_up_ = false;
   Backoff reconnects_{50ms, 1s};
 };
 

@@ -15,9 +15,11 @@ void Claimant::on_lost_contact() {
   promotion.on_lost_contact();
 }
 
-std::optional<Snapshot> Claimant::survey(const Context& context, const std::vector<TaskKey>& tasks,
-                                         const RunId& own, std::optional<WallTime> ticket) {
-  for (;;) {
+std::variant<Snapshot, Blocked> Claimant::survey(const Context& context,
+                                                 const std::vector<TaskKey>& tasks,
+                                                 const RunId& own, std::optional<WallTime> ticket) {
+  // A write may never show, as under a row security policy, so this must not go on for ever.
+  for (int round = 0; round < 10; ++round) {
     Snapshot seen = context.ledger.read(keys_of(tasks), ticket);
     const auto has_row = [&seen](const TaskKey& task) {
       const TaskState* row = seen.task(task.key);
@@ -30,16 +32,14 @@ std::optional<Snapshot> Claimant::survey(const Context& context, const std::vect
     if (!promotion.learn_timeline(context, seen.server)) {
       // A new connection goes to the primary, or fails and says why.
       context.ledger.disconnect();
-      return std::nullopt;
+      return Blocked{
+          .obstacle = obstacle::Standby{}, .retry_at = context.host.now() + 100ms, .passing = true};
     }
     if (seen.schema_outdated) context.ledger.upgrade_schema();
     expiry.observe(seen, context.host.now());
     if (!remove_the_dead(context, seen, own)) return seen;
   }
-}
-
-Blocked Claimant::standby(const Context& context) {
-  return {.obstacle = obstacle::Standby{}, .retry_at = context.host.now() + 100ms, .passing = true};
+  return Blocked{.retry_at = context.host.now() + 100ms, .passing = true, .quiet = true};
 }
 
 /// Returns whether it may have changed the ledger.

@@ -26,9 +26,9 @@ Attempt ItemClaimant::attempt(const Context& context) {
   }
   const Lease& worker = claim_.run;
   context.ledger.listen_for_items(worker.key);
-  const std::optional<Snapshot> seen =
-      survey(context, {{worker.key, worker.task}}, worker.id, std::nullopt);
-  if (!seen) return standby(context);
+  const auto surveyed = survey(context, {{worker.key, worker.task}}, worker.id, std::nullopt);
+  const auto* seen = std::get_if<Snapshot>(&surveyed);
+  if (seen == nullptr) return std::get<Blocked>(surveyed);
 
   Attempt attempt = decide(context, *seen);
   if (auto* blocked = std::get_if<Blocked>(&attempt)) {

@@ -45,7 +45,7 @@ namespace pgsolo::protocol {
 using Acquired = std::variant<Grant, Refusal>;
 
 /// Tries until there is an answer, reconnecting as need be, within `request.wait`.
-/// Throws Unavailable if the database is still away by then.
+/// Throws the ledger's last Failure if the database is still away when the time for that is over.
 Acquired acquire(const Context& context, Claimant& claimant, const RunId& id);
 
 /// Renews until the ledger is interrupted, or the lease is lost. It tells the host of each new

@@ -44,8 +44,9 @@ Attempt TaskClaimant::attempt(const Context& context) {
   if (!lenient_until_) lenient_until_ = context.host.now() + 1500ms;
   std::optional<Snapshot> seen;
   do {
-    seen = survey(context, tasks_, wanted_.id, ticket_.since());
-    if (!seen) return standby(context);
+    auto surveyed = survey(context, tasks_, wanted_.id, ticket_.since());
+    if (const auto* blocked = std::get_if<Blocked>(&surveyed)) return *blocked;
+    seen = std::get<Snapshot>(std::move(surveyed));
   } while (!ticket_.locate(*seen, wanted_.id));
   if (!ticket_.replaced_by().empty()) return refusal::Replaced{ticket_.replaced_by()};
 

@@ -9,6 +9,7 @@
 #include "os/clock.hpp"
 #include "os/family.hpp"
 #include "os/host.hpp"
+#include "pg/errors.hpp"
 #include "wording/wording.hpp"
 
 namespace pgsolo::run {
@@ -42,6 +43,10 @@ protocol::Acquired LeaseClient::acquire(protocol::Claimant& claimant, const RunI
   if (const auto* refusal = std::get_if<protocol::Refusal>(&acquired)) {
     if (std::holds_alternative<protocol::refusal::OtherSlots>(*refusal))
       throw UnsafeSetup(wording::describe(*refusal, context_.request));
+    const auto* busy = std::get_if<protocol::refusal::Busy>(refusal);
+    if (busy != nullptr &&
+        std::holds_alternative<protocol::obstacle::Standby>(busy->blocked.obstacle))
+      throw NotPrimary(pg::standby_message());
     if (std::holds_alternative<protocol::refusal::Deadlock>(*refusal))
       throw BadInput(wording::describe(*refusal, context_.request));
   }

@@ -64,7 +64,8 @@ TEST_F(Topology, AWalArchiverIsNoStandby) {
 TEST_F(Topology, AStandbyIsRefusedAndThePrimaryChosen) {
   const Postgres standby(db, db.port());
   EXPECT_TRUE(
-      exits(pgsolo({"run", "t", "-d", standby.url(), "--wait", "--", "true"}), 78, "standby"));
+      exits(pgsolo({"run", "t", "-d", standby.url(), "--wait=1s", "--", "true"}), 78, "standby"));
+  EXPECT_TRUE(exits(pgsolo({"run", "t", "-d", standby.url(), "--", "true"}), 78, "standby"));
   const Port nobody_home;
   EXPECT_TRUE(
       exits(pgsolo({"run", "t", "-d", url_for({nobody_home.number(), standby.port(), db.port()}),

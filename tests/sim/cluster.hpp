@@ -60,6 +60,10 @@ class Cluster {
 
   void restart(Duration downtime);
 
+  /// For a while, launchers' writes are turned down.
+  void make_read_only(Duration time) { read_only_until_ = loop_.now() + time; }
+  [[nodiscard]] bool read_only() const { return loop_.now() < read_only_until_; }
+
   /// A standby that has all commits so far, and will get no more.
   void add_standby(const std::string& name);
 
@@ -95,6 +99,7 @@ class Cluster {
   std::int64_t starts_ = 0;
   std::set<int> timelines_;
   Duration clock_error_{0};
+  Time read_only_until_{0};
   /// The longest bound that each key has had, on any server.
   std::map<std::string, Duration> longest_bounds_;
 };

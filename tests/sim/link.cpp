@@ -84,7 +84,7 @@ bool Link::connect() {
   const bool pooled = request_.attachment == Attachment::pooled;
   Server* server = pooled ? cluster_.pooler_target() : cluster_.direct_target();
   if (server == nullptr) give_up("no server is up");
-  if (server->standby) throw UnsafeSetup("the server is a standby");
+  if (server->standby || cluster_.read_only()) throw NotPrimary("the server is a standby");
 
   session_ = std::make_shared<Session>();
   session_->pinned = request_.attachment == Attachment::dedicated;
@@ -167,6 +167,7 @@ void Link::deliver(const std::shared_ptr<Call>& call) {
   }
   if (!server->up) return answer(call, "the connection was closed");
   if (transaction.writes && server->standby) return answer(call, "the server is a standby");
+  if (transaction.writes && cluster_.read_only()) return answer(call, "the server is read-only");
   if (transaction.writes && server->deposed) return;
 
   if (loop_.tracing == Tracing::transactions)

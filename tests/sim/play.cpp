@@ -137,6 +137,8 @@ class Director {
   bool harm_database(const Step& step) {
     if (step.verb == "restart") {
       cluster_.restart(step.duration("for"));
+    } else if (step.verb == "read-only") {
+      cluster_.make_read_only(step.duration("for"));
     } else if (step.verb == "standby") {
       cluster_.add_standby(step.words.at(0));
     } else if (step.verb == "failover") {

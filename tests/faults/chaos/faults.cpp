@@ -98,6 +98,23 @@ Remedy crash_server(World& world) {
   return {};
 }
 
+Remedy read_only_spell(World& world) {
+  world.primary().configure("default_transaction_read_only", "on");
+  world.run_for(world.between(0s, World::bound));
+  world.primary().configure("default_transaction_read_only", "off");
+  return {};
+}
+
+Remedy cancel_statements(World& world) {
+  for (int round = 0; round < 10; ++round) {
+    world.primary().sql(
+        "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE application_name LIKE "
+        "'pgsolo%'");
+    world.run_for(20ms);
+  }
+  return {};
+}
+
 Remedy step_clock(World& world) {
   write_text(world.stage() / "clock",
              fmt::format("{}{}", world.pick(2) == 0 ? '+' : '-', 1 + world.pick(100000)));
@@ -141,6 +158,8 @@ const std::vector<Fault>& all_faults() {
       {"finish's answer lost", 3, ambush("/* finish */", Mishap::lose_answer)},
       {"finish lost", 3, ambush("/* finish */", Mishap::lose_message)},
       {"wall clock stepped", 2, step_clock},
+      {"statements cancelled", 2, cancel_statements},
+      {"server read-only", 1, read_only_spell},
       {"server crashed", 1, crash_server},
       {"synchronous failover, old primary dead", 1, fail_over(false, false)},
       {"synchronous failover, old primary alive", 1, fail_over(false, true)},

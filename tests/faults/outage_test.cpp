@@ -1,0 +1,107 @@
+// Errors that pass.
+#include "faults/scene.hpp"
+
+namespace pgsolo::test {
+namespace {
+
+class Outage : public Scene {
+ protected:
+  /// A holder, and one of each kind of launcher that waits.
+  void start_all() {
+    start_holder({});
+    line_up("standby", Words{"lead", "t"} + terms(), {"for=0"});
+    line_up("waiter", Words{"run", "t", "--wait"} + terms(), {"for=0"});
+    start(Words{"work", "q", "-v"} + terms() + stage.probe("worker", {"for=0"}))
+        .await_output("waiting for items");
+  }
+
+  void expect_all_carry_on() {
+    stage.release("holder");
+    pgsolo({"enqueue", "q", "item"});
+    for (const char* name : {"standby", "waiter", "worker"}) stage.await_start(name);
+  }
+
+  void fill_the_disk() {
+    db.sql(
+        "CREATE FUNCTION no_space() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN RAISE 'No space "
+        "left on "
+        "device' USING ERRCODE = '53100'; END$$; CREATE TRIGGER no_space BEFORE INSERT OR UPDATE "
+        "ON "
+        "pgsolo.lease FOR EACH ROW EXECUTE FUNCTION no_space()");
+  }
+};
+
+TEST_F(Outage, AReadOnlySpellAndAFullDiskEndNothingThatWaits) {
+  lease = 5s;
+  start_all();
+  db.configure("default_transaction_read_only", "on");
+  db.await_log("in a read-only transaction");
+  let_pass(1s);
+  db.configure("default_transaction_read_only", "off");
+  fill_the_disk();
+  db.await_log("No space left");
+  let_pass(1s);
+  db.sql("DROP FUNCTION no_space CASCADE");
+  expect_all_carry_on();
+}
+
+TEST_F(Outage, CancelledStatementsEndNothingThatWaits) {
+  lease = 5s;
+  start_all();
+  Client locker(db.url());
+  locker("BEGIN; LOCK pgsolo.lease");
+  await("each launcher to be cancelled", [&] {
+    db.sql("SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event_type = 'Lock'");
+    return occurrences(db.log(), "due to user request") >= 20;
+  });
+  locker("COMMIT");
+  expect_all_carry_on();
+}
+
+TEST_F(Outage, ACancelledUnlessSqlIsAskedAgain) {
+  Client gate(db.url());
+  gate("SELECT pg_advisory_lock(1)");
+  Process& run = start({"run", "t", "--wait", "--unless-sql",
+                        "SELECT pg_advisory_xact_lock(1) IS NULL", "--", "echo", "ran"});
+  db.await_sql("SELECT count(pg_cancel_backend(pid)) FROM pg_locks WHERE NOT granted", "1");
+  db.await_log("due to user request");
+  gate("SELECT pg_advisory_unlock(1)");
+  EXPECT_EQ(run.wait().out, "ran\n");
+}
+
+TEST_F(Outage, ARefusedProbeIsNoVerdictOnThePooler) {
+  const PgBouncer pooler(db, "session", 5);
+  Network limited(pooler.port());
+  limited.limit_connections(1);
+  EXPECT_TRUE(exits(pgsolo({"run", "t", "-d", limited.url(), "--", "true"}), 69, "can't connect"));
+  Process& leader = start({"lead", "t", "-d", limited.url(), "--", "true"});
+  leader.await_output("waiting for the database");
+  limited.limit_connections(5);
+  EXPECT_TRUE(exits(leader.wait(), 0));
+}
+
+TEST_F(Outage, AnAddressThatFirstLeadsToAStandbyIsOutwaited) {
+  pgsolo({"enqueue", "q", "item"});
+  const Postgres standby(db, db.port());
+  network.point_at(standby.port());
+  write_text(stage / "crontab", "# pgsolo: catch-up=366d\n@yearly echo fired\n");
+  const Words through{"-v", "-d", network.url()};
+  const std::vector ending{&start(through + Words{"run", "a", "--wait", "--", "true"}),
+                           &start(through + Words{"lead", "b", "--", "true"}),
+                           &start(through + Words{"work", "q", "--drain", "--", "true"})};
+  Process& cron = start(through + Words{"cron", stage / "crontab"});
+  for (Process* process : {ending[0], ending[1], ending[2], &cron})
+    process->await_output("waiting for the database: the server is a standby");
+  network.point_at(db.port());
+  for (Process* process : ending) EXPECT_TRUE(exits(process->wait(), 0));
+  cron.await_output(": fired");
+}
+
+TEST_F(Outage, WithoutWaitAFullDiskIsNamedAfterAWhile) {
+  pgsolo({"init"});
+  fill_the_disk();
+  EXPECT_TRUE(exits(start({"run", "t", "--", "true"}).wait(25s), 69, "No space left"));
+}
+
+}  // namespace
+}  // namespace pgsolo::test
