@@ -83,6 +83,9 @@ constexpr auto option_table = std::to_array<OptionSpec>({
     {"grant", 0, Takes::values, "ROLE", "init", "Let this role run tasks. May be repeated."},
     {"database", 'd', Takes::value, "URL", "* host",
      "A URL or a libpq connection string. Default: libpq's own variables and files."},
+    {"wait-for-database", 0, Takes::value, "DUR", "* host",
+     "Outwait a database that is down or has no free connection, without waiting for the task. "
+     "Default: 0."},
     {"config", 0, Takes::value, "FILE", "* next",
      "The config file. Default: ~/.config/pgsolo/config, else /etc/pgsolo/config."},
     {"mute", 0, Takes::values, "ID", "* host",

@@ -1,6 +1,26 @@
 #include "cli/context.hpp"
 
+#include "core/backoff.hpp"
+#include "os/host.hpp"
+
 namespace pgsolo::cli {
+namespace {
+
+/// Returns false for a failure that may pass, until the time is up.
+bool connect_or_tell(pg::Session& session, Instant until, report::Log& log) {
+  try {
+    session.connect();
+    return true;
+  } catch (const Failure& error) {
+    const bool may_pass = dynamic_cast<const Unavailable*>(&error) != nullptr ||
+                          dynamic_cast<const NotPrimary*>(&error) != nullptr;
+    if (!may_pass || os::now() >= until) throw;
+    log.progress(fmt::format("waiting for the database: {}", error.what()));
+    return false;
+  }
+}
+
+}  // namespace
 
 TaskName Context::task() const {
   const std::string& name = invocation.operands.at(0);
@@ -33,7 +53,13 @@ pg::Session Context::connect(pg::Access access) const {
                        .label = fmt::format("({})", invocation.spec->name),
                        .timeout = std::chrono::minutes{1}},
                       log);
-  session.connect();
+  // A config file's patience is meant for jobs, and not for someone who asks what is wrong.
+  const Options& source = access == pg::Access::read ? invocation.options : options;
+  const Instant until = os::now() + source.duration("wait-for-database").value_or(Duration{0});
+  Backoff pauses(std::chrono::milliseconds{50}, std::chrono::seconds{1});
+  while (!connect_or_tell(session, until, log))
+    session.wait(std::min(until, os::now() + pauses.next(os::random64())));
+  log.progress("");
   return session;
 }
 

@@ -44,6 +44,7 @@ protocol::Request request_from(const Options& options, const TaskName& task,
   if (request.slots > 0) request.mode = Mode::slots;
   if (options.flag("shared")) request.mode = Mode::shared;
   request.wait = options.text("wait") == "forever" ? Duration::max() : options.duration("wait");
+  request.wait_for_database = options.duration("wait-for-database").value_or(0s);
   request.latest = options.flag("latest");
   request.force = options.flag("force");
   request.attempts = options.integer("attempts", 1, largest_count);

@@ -64,8 +64,11 @@ Attempt TaskClaimant::attempt(const Context& context) {
 /// Fixes what depends on the database, at first contact.
 void TaskClaimant::resolve(const Context& context) {
   const Request& request = context.request;
-  if (request.once && !once_)
-    once_ = request.once(context.ledger.first_contact().value_or(WallTime{}));
+  if (request.once && !once_) {
+    // A cron line that has outwaited the database still means the period in which it fired.
+    const Duration outwaited = std::min(context.host.now() - started_, request.wait_for_database);
+    once_ = request.once(context.ledger.first_contact().value_or(WallTime{}) - outwaited);
+  }
   if (once_) wanted_.once = once_->text;
   if (!tasks_.empty()) return;
   std::vector<TaskKey> tasks{{wanted_.key, wanted_.task}};

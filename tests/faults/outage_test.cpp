@@ -103,5 +103,34 @@ TEST_F(Outage, WithoutWaitAFullDiskIsNamedAfterAWhile) {
   EXPECT_TRUE(exits(start({"run", "t", "--", "true"}).wait(25s), 69, "No space left"));
 }
 
+TEST_F(Outage, WaitForDatabaseOutwaitsARestartButNotTheTask) {
+  lease = 60s;
+  start_holder({});
+  db.crash();
+  const Words patient{"PGSOLO_WAIT_FOR_DATABASE=1m"};
+  EXPECT_TRUE(exits(pgsolo({"run", "t", "--wait-for-database", "300ms", "--", "true"}), 69));
+  EXPECT_TRUE(exits(start({"status"}, patient).wait(10s), 69));
+  Process& enqueue = start({"enqueue", "q", "item"}, patient);
+  Process& busy = start({"run", "t", "-v", "--", "true"}, patient);
+  Process& late = start({"run", "u", "-v", "--per", "1s", "--", "true"}, patient);
+  for (const Process* run : {&busy, &late}) run->await_output("waiting for the database");
+  let_pass(2s);
+  db.start();
+  EXPECT_TRUE(silent(enqueue.wait()));
+  EXPECT_TRUE(exits(busy.wait(), 75, "is busy"));
+  EXPECT_TRUE(exits(late.wait(), 0));
+  // Its period is the one in which it was started.
+  EXPECT_EQ(db.sql("SELECT once::timestamptz < started_at - interval '1.5s' FROM pgsolo.run"), "t");
+}
+
+TEST_F(Outage, WaitForDatabaseGetsACrowdThroughAFewConnections) {
+  pgsolo({"init"});
+  db.sql("ALTER ROLE app CONNECTION LIMIT 3");
+  EXPECT_TRUE(silent(shell(
+      "for n in {1..30}; do pgsolo run t$n --wait-for-database 1m -- sleep 0.1 & done; wait")));
+  EXPECT_EQ(db.sql("SELECT count(*) FROM pgsolo.run WHERE outcome = 'succeeded'"), "30");
+  EXPECT_TRUE(has(db.log(), "too many connections"));
+}
+
 }  // namespace
 }  // namespace pgsolo::test
