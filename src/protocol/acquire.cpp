@@ -58,6 +58,7 @@ class Acquisition {
       if (ledger_.connect() && has_connected_ && !hung_up_) claimant_.on_lost_contact();
       has_connected_ = true;
       hung_up_ = false;
+      claimant_.record_now(ledger_);
       Attempt attempt = claimant_.attempt(context_);
       reconnects_.reset();
       failing_since_ = standby_since_ = never;

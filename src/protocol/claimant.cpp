@@ -15,6 +15,10 @@ void Claimant::on_lost_contact() {
   promotion.on_lost_contact();
 }
 
+void Claimant::record_now(Ledger& ledger) {
+  for (; !unrecorded_.empty(); unrecorded_.pop_back()) record(ledger, unrecorded_.back());
+}
+
 std::variant<Snapshot, Blocked> Claimant::survey(const Context& context,
                                                  const std::vector<TaskKey>& tasks,
                                                  const RunId& own, std::optional<WallTime> ticket) {

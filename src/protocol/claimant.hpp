@@ -31,6 +31,11 @@ class Claimant {
 
   virtual void on_lost_contact();
 
+  /// For a run that `release` couldn't record. Its command is dead, so this launcher needn't wait
+  /// out its lease as a stranger must: `acquire` records it at the next contact.
+  void record_later(Finish finish) { unrecorded_.push_back(std::move(finish)); }
+  void record_now(Ledger& ledger);
+
   /// Whether the ledger may have a ticket, or an unanswered claim, under the run's id.
   [[nodiscard]] virtual bool left_traces() const = 0;
 
@@ -46,6 +51,8 @@ class Claimant {
 
  private:
   bool remove_the_dead(const Context& context, const Snapshot& seen, const RunId& own);
+
+  std::vector<Finish> unrecorded_;
 };
 
 std::vector<std::string> keys_of(const std::vector<TaskKey>& tasks);

@@ -58,6 +58,9 @@ void keep_lease(const Context& context, const Grant& grant, bool persist);
 bool release(const Context& context, const Grant& grant, const Result& result, Instant ended_at,
              Duration timeout);
 
+/// One try at that, on a ledger that is connected.
+void record(Ledger& ledger, const Finish& finish);
+
 /// Clears whatever the ledger has under an id that has no command any more. The lease with the
 /// token `started` gets the result. Tickets, and claims whose answer was lost, are given back.
 void settle(Ledger& ledger, const RunId& id, Token started = Token::none,

@@ -10,14 +10,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-void record(Ledger& ledger, const Finish& finish) {
-  PGSOLO_INVARIANT(finish.result.began || finish.result.outcome != Outcome::succeeded);
-  const std::size_t rows = finish.run.keys.size();
-  std::size_t ended = ledger.finish(finish);
-  if (ended < rows) ended += ledger.finish_pinned(finish);
-  if (ended < rows && finish.result.shown()) ledger.finish_late(finish);
-}
-
 void prune(const Context& context, const Grant& grant) {
   const std::optional<std::string> cause = failure_of([&] {
     for (const TaskKey& task : grant.to_prune)
@@ -27,6 +19,14 @@ void prune(const Context& context, const Grant& grant) {
 }
 
 }  // namespace
+
+void record(Ledger& ledger, const Finish& finish) {
+  PGSOLO_INVARIANT(finish.result.began || finish.result.outcome != Outcome::succeeded);
+  const std::size_t rows = finish.run.keys.size();
+  std::size_t ended = ledger.finish(finish);
+  if (ended < rows) ended += ledger.finish_pinned(finish);
+  if (ended < rows && finish.result.shown()) ledger.finish_late(finish);
+}
 
 bool release(const Context& context, const Grant& grant, const Result& result, Instant ended_at,
              Duration timeout) {

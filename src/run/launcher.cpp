@@ -117,13 +117,14 @@ Launched Launcher::launch(protocol::Claimant& claimant) {
     client_.release(*grant, {.began = false}, os::now(), 2s, -1);
     launched = protocol::refusal::Interrupted{};
   } else {
-    launched = run_command(guard, *grant);
+    launched = run_command(guard, claimant, *grant);
   }
   guard.settled();
   return launched;
 }
 
-Finished Launcher::run_command(guard::Guard& guard, const protocol::Grant& grant) {
+Finished Launcher::run_command(guard::Guard& guard, protocol::Claimant& claimant,
+                               const protocol::Grant& grant) {
   drop_idle_signals();
   const std::optional<pid_t> command =
       guard.await_ready(std::min(grant.deadline, os::now() + request_.terms.lease));
@@ -139,7 +140,8 @@ Finished Launcher::run_command(guard::Guard& guard, const protocol::Grant& grant
   const bool hurried = finished.result.outcome == Outcome::lost ||
                        (quit_signal_ && finished.result.outcome != Outcome::succeeded);
   const Duration timeout = hurried ? 2s : std::max<Duration>(request_.terms.bound(), 30s);
-  client_.release(grant, finished.result, ended_at, timeout, quit_signals_.fd());
+  if (!client_.release(grant, finished.result, ended_at, timeout, quit_signals_.fd()))
+    claimant.record_later({grant.run, finished.result, finished.duration});
   take_quit_signal();
   return finished;
 }

@@ -58,7 +58,8 @@ class Launcher {
   store::Ledger& ledger() { return client_.ledger(); }
 
  private:
-  Finished run_command(guard::Guard& guard, const protocol::Grant& grant);
+  Finished run_command(guard::Guard& guard, protocol::Claimant& claimant,
+                       const protocol::Grant& grant);
   Finished supervise_command(guard::Guard& guard, const protocol::Grant& grant, pid_t command);
   [[nodiscard]] std::vector<std::string> variables_for(const protocol::Grant& grant) const;
   bool take_quit_signal();

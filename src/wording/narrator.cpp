@@ -40,7 +40,7 @@ void Narrator::tell(const protocol::Event& event) {
             reporter_.warn(
                 "unrecorded",
                 fmt::format(
-                    "the result ({}) could not be recorded: {}; the run will count as lost{}",
+                    "the result ({}) could not be recorded: {}; the run may count as lost{}",
                     name_of(unrecorded.outcome), unrecorded.cause,
                     unrecorded.may_repeat ? ", and the work may run again" : ""));
           },

@@ -132,5 +132,15 @@ TEST_F(Outage, WaitForDatabaseGetsACrowdThroughAFewConnections) {
   EXPECT_TRUE(has(db.log(), "too many connections"));
 }
 
+TEST_F(Outage, ALeaderRecordsItsOwnDeadCommandAndDoesNotWaitOutItsLease) {
+  Process& leader = hold("a", {"lead", "t", "--lease", "1", "--grace", "1h"});
+  db.crash();
+  leader.await_output("standing by again");
+  db.start();
+  stage.await_starts(2);
+  EXPECT_EQ(db.sql("SELECT outcome, exit_code FROM pgsolo.run"), "lost|0");
+  EXPECT_FALSE(has(leader.err(), "taking over"));
+}
+
 }  // namespace
 }  // namespace pgsolo::test

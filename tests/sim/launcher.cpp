@@ -66,7 +66,9 @@ bool Launcher::launch(protocol::Claimant& claimant) {
   const Result result = run_command();
   link_.set_interrupted(dismissed_);
   const Duration timeout = result.outcome == Outcome::lost ? 2s : 30s;
-  const bool recorded = protocol::release(context_, grant_, result, now(), timeout);
+  const Instant ended_at = now();
+  const bool recorded = protocol::release(context_, grant_, result, ended_at, timeout);
+  if (!recorded) claimant.record_later({grant_.run, result, ended_at - grant_.granted_at});
   if (recorded && result.outcome == Outcome::succeeded && !grant_.run.once.empty() &&
       !stage_.cluster.has_lost_commits()) {
     stage_.cluster.write([this](Server& server, Moment /*at*/) {
