@@ -55,11 +55,15 @@ class Acquisition {
  private:
   Attempt try_once() {
     try {
-      if (ledger_.connect() && has_connected_ && !hung_up_) claimant_.on_lost_contact();
+      if (ledger_.connect()) {
+        if (has_connected_ && !hung_up_) claimant_.on_lost_contact();
+        crowded_.reset();
+      }
       has_connected_ = true;
       hung_up_ = false;
       claimant_.record_now(ledger_);
       Attempt attempt = claimant_.attempt(context_);
+      if (auto* blocked = std::get_if<Blocked>(&attempt)) make_room(*blocked);
       reconnects_.reset();
       failing_since_ = standby_since_ = never;
       return attempt;
@@ -81,6 +85,16 @@ class Acquisition {
                      .retry_at = std::min(now + reconnects_.next(host_.random()), limit),
                      .passing = true};
     }
+  }
+
+  /// Holders come before waiters. The server restarts, a hundred waiters take all the connections,
+  /// and the holders can't renew. So a waiter that finds few free connects only to look.
+  void make_room(Blocked& blocked) {
+    if (blocked.quiet || !ledger_.connected() || (!request_.wait && !blocked.passing)) return;
+    if (!crowded_) crowded_ = ledger_.crowded();
+    if (!*crowded_) return;
+    const Duration pause = std::min<Duration>(request_.terms.renewal_interval(), 2s);
+    blocked.retry_at = host_.now() + Backoff(pause, pause).next(host_.random());
   }
 
   /// When to give up on the database, but for `--wait-for-database`.
@@ -106,7 +120,8 @@ class Acquisition {
 
   void sleep(const Blocked& blocked) {
     host_.tell(event::Waiting{blocked, host_.now() - started_});
-    if (request_.attachment == Attachment::brief && blocked.retry_at > host_.now() + 100ms) {
+    const bool brief = request_.attachment == Attachment::brief || crowded_.value_or(false);
+    if (brief && blocked.retry_at >= host_.now() + 50ms) {
       hung_up_ = ledger_.connected();
       ledger_.disconnect();
     }
@@ -126,6 +141,8 @@ class Acquisition {
   bool has_connected_ = false;
   /// Whether the last connection was given up, and not lost.
   bool hung_up_ = false;
+  /// Asked once on each connection.
+  std::optional<bool> crowded_;
   Backoff reconnects_{50ms, 1s};
 };
 

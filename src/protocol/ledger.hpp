@@ -40,6 +40,9 @@ class Ledger {
   /// Notifications are hints: any of them may be lost.
   virtual void wait(Instant until) = 0;
 
+  /// Whether connections are so few that holders may need this one.
+  virtual bool crowded() = 0;
+
   /// Listens for a release that this launcher is next in line for, and for a stop.
   virtual void listen() = 0;
   virtual void listen_for_items(const std::string& key) = 0;

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "os/clock.hpp"
 #include "os/fd.hpp"
+#include "pg/errors.hpp"
 #include "store/replication.hpp"
 #include "store/schema.hpp"
 #include "store/sql.hpp"
@@ -44,6 +45,16 @@ void Ledger::upgrade_schema() {
     outcome = fmt::format("couldn't be upgraded: {}", error.what());
   }
   session_.reporter().say(Level::detail, "the schema pgsolo " + outcome);
+}
+
+bool Ledger::crowded() {
+  // A pooler has limits of its own, which can't be seen from here.
+  if (session_.server().proxied) return false;
+  try {
+    return session_.transact({{sql::crowded}}).at(0).flag("crowded");
+  } catch (const pg::MissingPrivilege&) {
+    return false;
+  }
 }
 
 bool Ledger::interrupted() const { return os::readable(interrupt_); }

@@ -26,6 +26,7 @@ class Ledger : public protocol::Ledger {
   [[nodiscard]] bool interrupted() const override;
   void set_limit(Instant deadline, bool interruptible) override;
   void wait(Instant until) override { session_.wait(until); }
+  bool crowded() override;
   void listen() override { session_.listen(session_.channel()); }
   void listen_for_items(const std::string& key) override { session_.listen("pgsolo_queue_" + key); }
 

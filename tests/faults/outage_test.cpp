@@ -142,5 +142,25 @@ TEST_F(Outage, ALeaderRecordsItsOwnDeadCommandAndDoesNotWaitOutItsLease) {
   EXPECT_FALSE(has(leader.err(), "taking over"));
 }
 
+TEST_F(Outage, WaitersLeaveConnectionsForAHolderThatComesBackLast) {
+  lease = 8s;
+  db.sql("ALTER ROLE app CONNECTION LIMIT 6");
+  start_holder({});
+  Words waiters;
+  while (waiters.size() < 8)
+    line_up(waiters.emplace_back(fmt::format("w{}", waiters.size())),
+            Words{"run", "t", "--wait"} + terms(), {"for=0"});
+  network.cut();
+  db.crash();
+  db.start();
+  db.await_sql(
+      "SELECT count(*) > 5 FROM pgsolo.lease WHERE renewed_at > pg_postmaster_start_time()", "t");
+  network.heal();
+  expect_holder_carries_on(db);
+  stage.release("holder");
+  stage.await_starts(9);
+  EXPECT_EQ(stage.names("start"), Words{"holder"} + waiters);
+}
+
 }  // namespace
 }  // namespace pgsolo::test

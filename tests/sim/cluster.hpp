@@ -64,6 +64,10 @@ class Cluster {
   void make_read_only(Duration time) { read_only_until_ = loop_.now() + time; }
   [[nodiscard]] bool read_only() const { return loop_.now() < read_only_until_; }
 
+  /// For a while, connections are scarce.
+  void make_crowded(Duration time) { crowded_until_ = loop_.now() + time; }
+  [[nodiscard]] bool crowded() const { return loop_.now() < crowded_until_; }
+
   /// A standby that has all commits so far, and will get no more.
   void add_standby(const std::string& name);
 
@@ -100,6 +104,7 @@ class Cluster {
   std::set<int> timelines_;
   Duration clock_error_{0};
   Time read_only_until_{0};
+  Time crowded_until_{0};
   /// The longest bound that each key has had, on any server.
   std::map<std::string, Duration> longest_bounds_;
 };

@@ -52,6 +52,7 @@ class Link : public MemoryLedger {
   [[nodiscard]] bool interrupted() const override { return interrupted_; }
   void set_limit(Instant deadline, bool interruptible) override;
   void wait(Instant until) override;
+  bool crowded() override { return cluster_.crowded(); }
   void listen() override { listen_for_items(""); }
   void listen_for_items(const std::string& key) override;
 

@@ -139,6 +139,8 @@ class Director {
       cluster_.restart(step.duration("for"));
     } else if (step.verb == "read-only") {
       cluster_.make_read_only(step.duration("for"));
+    } else if (step.verb == "crowd") {
+      cluster_.make_crowded(step.duration("for"));
     } else if (step.verb == "standby") {
       cluster_.add_standby(step.words.at(0));
     } else if (step.verb == "failover") {

@@ -108,7 +108,7 @@ class Author {
     const Words all{"cut",         "cut",          "drop",         "forget",   "ambush",
                     "ambush",      "freeze",       "hold-guard",   "kill",     "restart",
                     "synchronous", "asynchronous", "asynchronous", "siblings", "operator",
-                    "application", "clock",        "read-only"};
+                    "application", "clock",        "read-only",    "crowd"};
     Words kinds;
     for (std::uint64_t left = 1 + dice_.roll() % 4; left > 0; --left)
       kinds.push_back(dice_.pick(all));
@@ -134,7 +134,7 @@ class Author {
                        pick({"", " of=claim", " of=claim_item", " of=renew", " of=take_over",
                              " of=finish", " of=read", " of=record_promotion_age"})}));
     }
-    if (kind == "read-only") return add(when, kind + lasting);
+    if (kind == "read-only" || kind == "crowd") return add(when, kind + lasting);
     if (kind == "restart") return add(when, "restart for=" + time(10ms, 3s));
     if (kind == "synchronous")
       return add(when, line({"failover", switching(),

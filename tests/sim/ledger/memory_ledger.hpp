@@ -83,6 +83,7 @@ class MemoryLedger : public protocol::Ledger {
   std::size_t sweep(const Keys& keys) override;
   protocol::Pruned prune(const protocol::TaskKey& task, WallTime cutoff) override;
 
+  bool crowded() override { return false; }
   void upgrade_schema() override {}
   void prepare_claim(const protocol::Claim& /*claim*/) override {}
   void prepare_finish(const Lease& /*run*/) override {}
