@@ -7,7 +7,8 @@
 // check the stop token often, or call `pgsolo.fence(task, token)` in each transaction that writes.
 //
 // The library installs no signal handler, never forks, and prints nothing. A held Lock has one
-// connection and two threads, which block all signals. Don't use it in a forked child.
+// connection, two threads that block all signals, and about a dozen descriptors, most of them set
+// aside for reconnecting. Don't use it in a forked child.
 #pragma once
 
 #include <chrono>

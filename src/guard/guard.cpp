@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <system_error>
 
 #include "core/text.hpp"
 #include "guard/serve.hpp"
@@ -22,7 +23,11 @@ Guard::Guard(const Plan& plan, const os::InheritedSignals& inherited) {
     socket_.close();
     // Out of reach of the terminal, and of a signal to the launcher's whole group.
     ::setpgid(0, 0);
-    serve(plan, inherited, far_end.get());
+    try {
+      serve(plan, inherited, far_end.get());
+    } catch (const std::system_error& error) {
+      send(far_end.get(), {.kind = Kind::failed, .number = error.code().value()});
+    }
     return 0;
   });
   ::setpgid(pid_, pid_);
@@ -47,6 +52,10 @@ std::optional<pid_t> Guard::await_ready(Instant until) {
     if (report.kind == Kind::ready) {
       --unanswered_;
       prepared = report.number;
+    } else if (report.kind == Kind::failed) {
+      reusable_ = false;
+      throw std::system_error(report.number, std::generic_category(),
+                              "prepare the command's process");
     } else if (report.kind == Kind::ended) {
       prepared.reset();  // someone has killed it
     }

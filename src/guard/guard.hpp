@@ -30,7 +30,7 @@ class Guard {
   void settled();
 
   /// The prepared process, which leads the command's group. Empty if the guard has died, or
-  /// hasn't answered by `until`.
+  /// hasn't answered by `until`. Throws std::system_error if the guard couldn't prepare one.
   std::optional<pid_t> await_ready(Instant until);
 
   void start(const Start& start);

@@ -57,6 +57,7 @@ enum class Kind {
   settled,       ///< the ledger needs nothing more for this run
   // From the guard.
   ready,      ///< `number` is the prepared process
+  failed,     ///< it can't go on, for the errno `number`, and exits
   suspended,  ///< the command was stopped by signal `number`
   stuck,      ///< the processes named in the text outlast KILL
   ended,      ///< the text names the daemons that are left

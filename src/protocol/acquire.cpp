@@ -113,9 +113,8 @@ class Acquisition {
     if (std::holds_alternative<obstacle::Outage>(blocked.obstacle)) return never;
     if (request_.wait) return until_;
     if (!blocked.passing) return {};
-    if (!racing) return never;
-    racing_since_ = std::min(racing_since_, host_.now());
-    return racing_since_ + std::max(longest_race, request_.wait_for_database);
+    racing_since_ = racing ? std::min(racing_since_, host_.now()) : never;
+    return racing ? racing_since_ + std::max(longest_race, request_.wait_for_database) : never;
   }
 
   void sleep(const Blocked& blocked) {

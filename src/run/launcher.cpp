@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <system_error>
 
+#include "core/backoff.hpp"
 #include "core/duration.hpp"
 #include "core/text.hpp"
 #include "os/clock.hpp"
@@ -89,6 +91,25 @@ Launcher::Launcher(pg::Target target, const protocol::Request& request, Job job,
 }
 
 Launched Launcher::launch(protocol::Claimant& claimant) {
+  const Instant began = os::now();
+  Backoff pauses(100ms, 5s);
+  for (bool told = false;;) {
+    try {
+      return try_to_launch(claimant);
+    } catch (const std::system_error& error) {
+      if (!os::is_shortage(error.code().value())) throw;
+      const std::string problem = fmt::format(
+          "this host is short of processes, threads, descriptors or memory ({})", error.what());
+      if (os::now() - began >= request_.wait.value_or(0s))
+        throw Failure(exit_code::internal, problem + "; nothing was run");
+      if (!std::exchange(told, true)) reporter_.say(Level::notice, problem + "; trying again");
+    }
+    rest(pauses.next(os::random64()));
+    if (quit_signal_) return protocol::refusal::Interrupted{};
+  }
+}
+
+Launched Launcher::try_to_launch(protocol::Claimant& claimant) {
   if (!guard_ || !guard_->reusable()) {
     ledger().disconnect();
     guard_.emplace(job_.plan, inherited_);
@@ -126,11 +147,21 @@ Launched Launcher::launch(protocol::Claimant& claimant) {
 Finished Launcher::run_command(guard::Guard& guard, protocol::Claimant& claimant,
                                const protocol::Grant& grant) {
   drop_idle_signals();
-  const std::optional<pid_t> command =
-      guard.await_ready(std::min(grant.deadline, os::now() + request_.terms.lease));
   Finished finished{.ending = {.cause = guard::Cause::orphaned, .exec_error = ECANCELED},
                     .trouble = "the guard process died before the command could start"};
-  if (command) finished = supervise_command(guard, grant, *command);
+  try {
+    const Instant until = std::min(grant.deadline, os::now() + request_.terms.lease);
+    if (const std::optional<pid_t> command = guard.await_ready(until))
+      finished = supervise_command(guard, grant, *command);
+    if (os::is_shortage(finished.ending.exec_error))
+      throw std::system_error(finished.ending.exec_error, std::generic_category(), "exec");
+  } catch (const std::system_error&) {
+    // `supervise` throws this only before the command starts.
+    if (!client_.release(grant, {.began = false}, os::now(), 2s, -1))
+      claimant.record_later({grant.run, {.began = false}});
+    guard.settled();
+    throw;
+  }
   const Instant ended_at = os::now();
   finished.grant = grant;
   finished.result = guard::result_of(finished.ending);

@@ -44,7 +44,8 @@ class Launcher {
   Launcher(pg::Target target, const protocol::Request& request, Job job,
            const os::InheritedSignals& inherited, Reporter& reporter);
 
-  /// Runs the command once, if the claimant gets a lease.
+  /// Runs the command once, if the claimant gets a lease. A launcher that may wait also outwaits a
+  /// shortage of processes or descriptors.
   Launched launch(protocol::Claimant& claimant);
 
   /// Sleeps, unless a signal asks the launcher to end.
@@ -58,6 +59,7 @@ class Launcher {
   store::Ledger& ledger() { return client_.ledger(); }
 
  private:
+  Launched try_to_launch(protocol::Claimant& claimant);
   Finished run_command(guard::Guard& guard, protocol::Claimant& claimant,
                        const protocol::Grant& grant);
   Finished supervise_command(guard::Guard& guard, const protocol::Grant& grant, pid_t command);

@@ -1,5 +1,7 @@
 #include "run/supervise.hpp"
 
+#include <system_error>
+
 #include "core/failure.hpp"
 #include "core/text.hpp"
 #include "os/process.hpp"
@@ -124,8 +126,12 @@ Supervised supervise(guard::Guard& guard, pid_t command, const guard::Start& sta
                      const std::function<void()>& on_started) {
   Supervisor supervisor(guard, policy, reporter);
   supervisor.start(command, start, inherited);
-  on_started();
-  return supervisor.await_end();
+  try {
+    on_started();
+    return supervisor.await_end();
+  } catch (const std::system_error& error) {
+    throw Failure(exit_code::internal, error.what());
+  }
 }
 
 }  // namespace pgsolo::run

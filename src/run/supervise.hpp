@@ -34,7 +34,7 @@ struct Supervised {
 
 /// Starts the prepared command, calls `on_started`, and relays signals and job control until the
 /// guard reports the end. It never touches the database. Throws a Failure if it is told to quit
-/// while a process can't be killed.
+/// while a process can't be killed, and std::system_error only if the command hasn't started.
 Supervised supervise(guard::Guard& guard, pid_t command, const guard::Start& start, OnSignal policy,
                      const os::InheritedSignals& inherited, Reporter& reporter,
                      const std::function<void()>& on_started);

@@ -62,7 +62,9 @@ int fire(const Setting& setting, const Firing& firing, bool brief,
   job.on_waiting = [&on_phase, told = false](const std::string& /*state*/) mutable {
     if (!std::exchange(told, true)) on_phase(Phase::waiting);
   };
+  bool started = false;
   job.on_started = [&](const protocol::Grant& grant) {
+    started = true;
     on_phase(Phase::running);
     log.say(Level::state, fmt::format("started for {}", grant.run.once));
     streams.start();
@@ -82,6 +84,7 @@ int fire(const Setting& setting, const Firing& firing, bool brief,
     log_skipped(log, firing, failure.what());
     on_phase(Phase::shut_out);
   } catch (const Failure& failure) {
+    if (started) throw;
     log_skipped(log, firing, failure.what());
   }
   return exit_code::ok;

@@ -6,7 +6,6 @@
 #include "calendar/zone.hpp"
 #include "core/text.hpp"
 #include "os/clock.hpp"
-#include "os/thread.hpp"
 #include "report/json.hpp"
 
 namespace pgsolo::service {
@@ -25,6 +24,9 @@ JobStreams::JobStreams(std::string name, const std::string& input, bool json)
       streams_{{{STDOUT_FILENO, os::make_pipe(), ""}, {STDERR_FILENO, os::make_pipe(), ""}}} {
   os::write_all(input_.get(), input);
   ::lseek(input_.get(), 0, SEEK_SET);
+  // The guard is forked next, and the thread must be at rest by then.
+  thread_.run([] {});
+  thread_.wait();
 }
 
 std::array<int, 3> JobStreams::fds() const {
@@ -32,12 +34,12 @@ std::array<int, 3> JobStreams::fds() const {
 }
 
 void JobStreams::start() {
-  thread_ = os::start_thread([this] { relay(); });
+  thread_.run([this] { relay(); });
 }
 
 void JobStreams::finish() {
   finished_.raise();
-  if (thread_.joinable()) thread_.join();
+  thread_.wait();
 }
 
 void JobStreams::relay() {

@@ -2,9 +2,9 @@
 
 #include <array>
 #include <string>
-#include <thread>
 
 #include "os/fd.hpp"
+#include "os/thread.hpp"
 
 namespace pgsolo::service {
 
@@ -20,7 +20,6 @@ class JobStreams {
   /// For `os::Command::streams`.
   [[nodiscard]] std::array<int, 3> fds() const;
 
-  /// Starts a thread, so the guard must have been forked.
   void start();
 
   /// Passes on what is left. Later output of a daemon is dropped.
@@ -41,7 +40,7 @@ class JobStreams {
   os::Fd input_;
   std::array<Stream, 2> streams_;
   os::Event finished_;
-  std::thread thread_;
+  os::SpareThread thread_;
 };
 
 }  // namespace pgsolo::service

@@ -231,9 +231,13 @@ int run_scheduler(const Setting& setting, const Schedule& schedule,
   os::block_signals(os::signal_set({SIGPIPE}));
   Scheduler scheduler(setting, schedule, load);
   // Nothing waits for this: the database may be down.
-  WorkerPool(setting.log).start([&] {
-    return report_missed_firings(setting, schedule, scheduler.phase_reporter());
-  });
+  try {
+    WorkerPool(setting.log).start([&] {
+      return report_missed_firings(setting, schedule, scheduler.phase_reporter());
+    });
+  } catch (const std::system_error& error) {
+    setting.log.say(Level::error, fmt::format("can't look for missed firings: {}", error.what()));
+  }
   setting.log.mute_setup_warnings();
   return scheduler.run();
 }

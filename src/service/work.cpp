@@ -73,7 +73,14 @@ int work_together(const Work& work, std::int64_t jobs) {
   os::SignalQueue signals({SIGTERM, SIGINT, SIGQUIT, SIGHUP, SIGCHLD});
   WorkerPool pool(log);
   for (std::int64_t started = 0; started < jobs; ++started) {
-    pool.start([&work] { return work_alone(work); });
+    try {
+      pool.start([&work] { return work_alone(work); });
+    } catch (const std::system_error& error) {
+      if (started == 0) throw;
+      log.say(Level::error,
+              fmt::format("going on with {} of {} workers: {}", started, jobs, error.what()));
+      break;
+    }
     log.mute_setup_warnings();
   }
   int worst = exit_code::ok;
