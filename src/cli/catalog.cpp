@@ -86,6 +86,8 @@ constexpr auto option_table = std::to_array<OptionSpec>({
     {"wait-for-database", 0, Takes::value, "DUR", "* host",
      "Outwait a database that is down or has no free connection, without waiting for the task. "
      "Default: 0."},
+    {"password-command", 0, Takes::value, "CMD", "* host",
+     "Run CMD with sh -c before each connection. Its first line is the password."},
     {"config", 0, Takes::value, "FILE", "* next",
      "The config file. Default: ~/.config/pgsolo/config, else /etc/pgsolo/config."},
     {"mute", 0, Takes::values, "ID", "* host",

@@ -1,5 +1,6 @@
 #include "cli/context.hpp"
 
+#include "cli/password.hpp"
 #include "core/backoff.hpp"
 #include "os/host.hpp"
 
@@ -39,7 +40,12 @@ pg::Target Context::target() const {
       throw BadInput("the database is empty; give a URL, or leave the option out");
     return pg::Target(text);
   };
-  return options.read("database", parse).value_or(pg::Target(""));
+  pg::Target target = options.read("database", parse).value_or(pg::Target(""));
+  const std::optional<std::string> script = options.text("password-command");
+  if (script && trim(*script).empty())
+    throw BadInput("--password-command is empty; is a shell variable unset?");
+  use_password_command(target, script.value_or(""), inherited);
+  return target;
 }
 
 calendar::Zone Context::zone() const {

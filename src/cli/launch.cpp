@@ -66,9 +66,10 @@ run::Job job_from(const Options& options, os::Command command) {
   if (leftovers == "wait") plan.leftovers = guard::Leftovers::wait;
   if (leftovers == "keep") plan.leftovers = guard::Leftovers::keep;
   plan.stop_when_lost = options.choice("on-lost") == "stop";
-  plan.on_orphaned = [database = options.text("database").value_or("")](
+  plan.on_orphaned = [database = options.text("database").value_or(""),
+                      password_command = options.text("password-command").value_or("")](
                          const RunId& run, Token started, const Result& result) {
-    exec_orphan_step(database, run, started, result);
+    exec_orphan_step(database, password_command, run, started, result);
   };
   return {.plan = std::move(plan)};
 }

@@ -38,7 +38,8 @@ constexpr auto handlers = std::to_array<Handler>({
 int dispatch(const std::vector<std::string>& arguments, report::Log& log) {
   os::reserve_standard_fds();
   const auto inherited = os::InheritedSignals::capture();
-  if (!arguments.empty() && arguments.front() == orphan_step) return run_orphan_step(arguments);
+  if (!arguments.empty() && arguments.front() == orphan_step)
+    return run_orphan_step(arguments, inherited);
 
   const Invocation invocation = parse_arguments(arguments);
   const CommandSpec* spec = invocation.spec;

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "cli/password.hpp"
 #include "core/text.hpp"
 #include "os/clock.hpp"
 #include "os/host.hpp"
@@ -11,11 +12,12 @@
 
 namespace pgsolo::cli {
 
-void exec_orphan_step(const std::string& database, const RunId& run, Token started,
-                      const Result& result) {
+void exec_orphan_step(const std::string& database, const std::string& password_command,
+                      const RunId& run, Token started, const Result& result) {
   const auto text = [](std::optional<int> number) { return number ? std::to_string(*number) : ""; };
   // Other users can read arguments, but not the environment.
-  os::set_variables({"PGSOLO_DATABASE_URL=" + database});
+  os::set_variables(
+      {"PGSOLO_DATABASE_URL=" + database, "PGSOLO_PASSWORD_COMMAND=" + password_command});
   // Whoever reads the launcher's output needn't wait for this.
   ::closefrom(0);
   os::exec("/proc/self/exe",
@@ -24,7 +26,8 @@ void exec_orphan_step(const std::string& database, const RunId& run, Token start
             text(result.signal), result.began ? "began" : "", std::to_string(value_of(started))});
 }
 
-int run_orphan_step(const std::vector<std::string>& arguments) {
+int run_orphan_step(const std::vector<std::string>& arguments,
+                    const os::InheritedSignals& inherited) {
   const auto number = [&arguments](std::size_t at) {
     const std::optional<std::int64_t> value = parse_integer(arguments.at(at));
     return value ? std::optional(static_cast<int>(*value)) : std::nullopt;
@@ -32,9 +35,9 @@ int run_orphan_step(const std::vector<std::string>& arguments) {
   const Result result{static_cast<Outcome>(number(2).value_or(static_cast<int>(Outcome::lost))),
                       number(3), number(4), !arguments.at(5).empty()};
   Reporter silent;
-  store::Ledger ledger({pg::Target(os::environment("PGSOLO_DATABASE_URL").value_or("")),
-                        {.label = "(guard)"},
-                        silent});
+  pg::Target target(os::environment("PGSOLO_DATABASE_URL").value_or(""));
+  use_password_command(target, os::environment("PGSOLO_PASSWORD_COMMAND").value_or(""), inherited);
+  store::Ledger ledger({std::move(target), {.label = "(guard)"}, silent});
   ledger.set_limit(os::now() + std::chrono::seconds{10}, false);
   ledger.connect();
   protocol::settle(ledger, RunId{arguments.at(1)},

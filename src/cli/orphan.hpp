@@ -8,6 +8,7 @@
 
 #include "core/names.hpp"
 #include "core/outcome.hpp"
+#include "os/signals.hpp"
 
 namespace pgsolo::cli {
 
@@ -15,9 +16,10 @@ namespace pgsolo::cli {
 inline constexpr std::string_view orphan_step = "--record-orphan";
 
 /// Returns only if the exec fails.
-void exec_orphan_step(const std::string& database, const RunId& run, Token started,
-                      const Result& result);
+void exec_orphan_step(const std::string& database, const std::string& password_command,
+                      const RunId& run, Token started, const Result& result);
 
-int run_orphan_step(const std::vector<std::string>& arguments);
+int run_orphan_step(const std::vector<std::string>& arguments,
+                    const os::InheritedSignals& inherited);
 
 }  // namespace pgsolo::cli

@@ -23,7 +23,13 @@ class Server {
       while (os::readable(launcher_)) read_order();
       if (tree_) advance();
     }
-    if (unsettled_ && plan_.on_orphaned) plan_.on_orphaned(*unsettled_, started_, result_);
+    if (!unsettled_ || !plan_.on_orphaned) return;
+    // The step may start a helper, which must not find every signal blocked.
+    const sigset_t all = os::all_signals();
+    for (const timespec at_once{}; ::sigtimedwait(&all, nullptr, &at_once) > 0;) {
+    }
+    inherited_.restore();
+    plan_.on_orphaned(*unsettled_, started_, result_);
   }
 
  private:

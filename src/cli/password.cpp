@@ -1,0 +1,44 @@
+#include "cli/password.hpp"
+
+#include "core/duration.hpp"
+#include "core/failure.hpp"
+#include "core/text.hpp"
+#include "os/process.hpp"
+#include "os/script.hpp"
+
+namespace pgsolo::cli {
+namespace {
+
+constexpr Duration longest_fetch = std::chrono::seconds{30};
+
+/// No message shows the script or its stdout.
+std::string fetch_password(const std::string& script, const os::InheritedSignals& inherited) {
+  const os::ScriptResult result = os::run_script(script, inherited, longest_fetch);
+  if (!result.code)
+    throw Unavailable(
+        fmt::format("--password-command did not end within {}", format_duration(longest_fetch)));
+  if (*result.code != 0) {
+    const std::string_view said = trim(result.err).substr(0, 300);
+    const std::string message =
+        fmt::format("--password-command failed with exit {}{}{}", *result.code,
+                    said.empty() ? "" : ": ", replace_all(said, "\n", " "));
+    if (*result.code == exit_code::not_found || *result.code == exit_code::not_executable)
+      throw Failure(exit_code::unreachable, message);
+    throw Unavailable(message);
+  }
+  std::string password =
+      result.out.substr(0, result.out.find_first_of(std::string_view("\r\n\0", 3)));
+  if (password.empty())
+    throw Unavailable("--password-command printed no password on its first line");
+  return password;
+}
+
+}  // namespace
+
+void use_password_command(pg::Target& target, const std::string& script,
+                          const os::InheritedSignals& inherited) {
+  if (!script.empty())
+    target.fetch_password = [script, inherited] { return fetch_password(script, inherited); };
+}
+
+}  // namespace pgsolo::cli
