@@ -102,7 +102,7 @@ pgsolo_layer(cli ABOVE service SOURCES
   schedule.cpp commands/control.cpp commands/cron.cpp commands/doctor.cpp commands/enqueue.cpp commands/history.cpp
   commands/init.cpp commands/key.cpp commands/lead.cpp commands/metrics.cpp commands/next.cpp
   commands/prune.cpp commands/run.cpp commands/status.cpp commands/work.cpp)
-target_sources(pgsolo_os PRIVATE os/script.cpp os/spawn.cpp os/terminal.cpp)
+target_sources(pgsolo_os PRIVATE os/outlet.cpp os/script.cpp os/spawn.cpp os/terminal.cpp)
 target_sources(pgsolo_store PRIVATE store/checkup.cpp store/control.cpp store/queue.cpp store/reports.cpp)
 target_sources(pgsolo_run PRIVATE run/launcher.cpp run/supervise.cpp)
 target_link_libraries(pgsolo_run PUBLIC pgsolo_guard)

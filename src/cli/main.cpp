@@ -56,6 +56,7 @@ int dispatch(const std::vector<std::string>& arguments, report::Log& log) {
   configure_log(options, log);
   if (!warning.empty()) log.warn("config-permissions", warning);
 
+  if (spec->takes_command || (spec->name == "cron" && !options.flag("check"))) log.never_block();
   const auto* handler = std::find_if(handlers.begin(), handlers.end(), [spec](const Handler& each) {
     return each.first == spec->name;
   });

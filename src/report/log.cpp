@@ -1,12 +1,14 @@
 #include "report/log.hpp"
 
+#include <spdlog/details/null_mutex.h>
 #include <spdlog/logger.h>
 #include <spdlog/pattern_formatter.h>
-#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/sinks/base_sink.h>
 #include <unistd.h>
 
 #include "core/text.hpp"
-#include "os/fd.hpp"
+#include "os/clock.hpp"
+#include "os/outlet.hpp"
 #include "os/terminal.hpp"
 #include "pg/errors.hpp"
 #include "report/json.hpp"
@@ -14,6 +16,11 @@
 
 namespace pgsolo::report {
 namespace {
+
+using namespace std::chrono_literals;
+
+/// More than a job's output may take, so that there is room to say that some was dropped.
+constexpr std::size_t most_waiting = std::size_t{2} << 20U;
 
 /// spdlog has one level more below "info" than users see. Its "debug" stands for changes of state.
 spdlog::level::level_enum to_spdlog(Level level) {
@@ -35,9 +42,25 @@ class LevelName : public spdlog::custom_flag_formatter {
   }
 };
 
-std::shared_ptr<spdlog::logger> make_logger(const LogSettings& settings, bool states) {
+class LineSink : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
+ public:
+  explicit LineSink(std::function<void(std::string)> take) : take_(std::move(take)) {}
+
+ private:
+  void sink_it_(const spdlog::details::log_msg& message) override {
+    spdlog::memory_buf_t line;
+    formatter_->format(message, line);
+    take_({line.data(), line.size()});
+  }
+  void flush_() override {}
+
+  std::function<void(std::string)> take_;
+};
+
+std::shared_ptr<spdlog::logger> make_logger(const LogSettings& settings, bool states,
+                                            std::function<void(std::string)> take) {
   auto logger =
-      std::make_shared<spdlog::logger>("pgsolo", std::make_shared<spdlog::sinks::stderr_sink_st>());
+      std::make_shared<spdlog::logger>("pgsolo", std::make_shared<LineSink>(std::move(take)));
   auto formatter = std::make_unique<spdlog::pattern_formatter>(spdlog::pattern_time_type::utc);
   formatter->add_flag<LevelName>('L').set_pattern(
       settings.json ? R"({"time":"%Y-%m-%dT%H:%M:%S.%fZ","level":"%L",%v})" : "%n: %v");
@@ -72,9 +95,37 @@ void Log::write(Level level, std::string_view id, const std::string& message) {
   // Most runs have only details to tell, and never pay for a logger.
   if (level == Level::detail && !settings_.verbose) return;
   const std::lock_guard lock(mutex_);
-  if (!logger_) logger_ = make_logger(settings_, states_);
+  if (!logger_)
+    logger_ = make_logger(settings_, states_,
+                          [this](std::string line) { dropped_ += emit(std::move(line)) ? 0 : 1; });
   if (!logger_->should_log(to_spdlog(level))) return;
   clear_progress();
+  if (dropped_ > 0 && os::Outlet::of(STDERR_FILENO).drain(most_waiting / 2, 0s) &&
+      !contains(settings_.muted, "log-stalled")) {
+    format(Level::warning, "log-stalled",
+           fmt::format("dropped {} while nothing read the log",
+                       counted(std::exchange(dropped_, 0), "message")));
+  }
+  format(level, id, message);
+}
+
+bool Log::emit(std::string text) const {
+  if (!never_block_) {
+    os::write_all(STDERR_FILENO, text);
+    return true;
+  }
+  os::Outlet& outlet = os::Outlet::of(STDERR_FILENO);
+  const bool kept = outlet.put(std::move(text), most_waiting);
+  // Unless the reader lags, the message is out before whatever the command prints next.
+  outlet.drain(0, 100ms, os::now() + 100ms);
+  return kept;
+}
+
+void Log::finish() const {
+  if (never_block_) os::Outlet::drain_all(2s);
+}
+
+void Log::format(Level level, std::string_view id, const std::string& message) {
   const auto before = [](std::string_view value, fmt::format_string<std::string> format,
                          bool json) {
     return value.empty() ? "" : fmt::format(format, json ? json_string(value) : std::string(value));
@@ -100,13 +151,12 @@ void Log::progress(const std::string& line) {
   const std::lock_guard lock(mutex_);
   clear_progress();
   if (line.empty() || !shows_progress()) return;
-  os::write_all(STDERR_FILENO, shorten(printable(redact(line)),
-                                       os::terminal_width(STDERR_FILENO).value_or(80) - 1));
+  emit(shorten(printable(redact(line)), os::terminal_width(STDERR_FILENO).value_or(80) - 1));
   progress_shown_ = true;
 }
 
 void Log::clear_progress() {
-  if (std::exchange(progress_shown_, false)) os::write_all(STDERR_FILENO, "\r\033[K");
+  if (std::exchange(progress_shown_, false)) emit("\r\033[K");
 }
 
 std::string redact(std::string text) {
@@ -126,19 +176,21 @@ std::string redact(std::string text) {
 }
 
 int reporting_failure(Log& log, const std::function<int()>& body) {
+  int code = exit_code::internal;
   try {
-    return body();
+    code = body();
   } catch (const Failure& failure) {
     log.say(Level::error, failure.what());
-    return failure.code();
+    code = failure.code();
   } catch (const pg::SqlError& error) {
     const Failure failure = pg::explain(error);
     log.say(Level::error, failure.what());
-    return failure.code();
+    code = failure.code();
   } catch (const std::exception& error) {
     log.say(Level::error, error.what());
-    return exit_code::internal;
   }
+  log.finish();
+  return code;
 }
 
 }  // namespace pgsolo::report

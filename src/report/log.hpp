@@ -30,6 +30,12 @@ class Log : public Reporter {
   /// For a command that runs for ever: changes of state are logged off a terminal too.
   void show_states();
 
+  /// For a process that holds tasks: from now on, no message waits for a reader that has stalled.
+  void never_block() { never_block_ = true; }
+
+  /// Before the process exits, gives a slow reader time to catch up.
+  void finish() const;
+
   /// Says what each message is about, where several tasks share a log.
   void set_task(const std::string& task) { task_ = task; }
 
@@ -45,12 +51,17 @@ class Log : public Reporter {
 
  private:
   void write(Level level, std::string_view id, const std::string& message);
+  void format(Level level, std::string_view id, const std::string& message);
+  bool emit(std::string text) const;  // NOLINT(modernize-use-nodiscard)
   void clear_progress();
 
   std::mutex mutex_;
   std::shared_ptr<spdlog::logger> logger_;
   LogSettings settings_;
   std::string task_;
+  /// Messages that found no room since the last one that did.
+  std::int64_t dropped_ = 0;
+  bool never_block_ = false;
   bool states_ = false;
   bool progress_shown_ = false;
 };
@@ -58,7 +69,8 @@ class Log : public Reporter {
 /// Hides the password of any URL or connection string in the text.
 std::string redact(std::string text);
 
-/// Returns what `body` does, or logs what it throws and returns the exit code for that.
+/// For all that a process does. Returns what `body` does, or logs what it throws and returns the
+/// exit code for that.
 int reporting_failure(Log& log, const std::function<int()>& body);
 
 }  // namespace pgsolo::report

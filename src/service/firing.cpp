@@ -69,10 +69,13 @@ int fire(const Setting& setting, const Firing& firing, bool brief,
     log.say(Level::state, fmt::format("started for {}", grant.run.once));
     streams.start();
   };
+  bool stopping = false;
   try {
     run::Launcher launcher(setting.target, request, std::move(job), setting.inherited, log);
     protocol::TaskClaimant claimant;
     const run::Launched launched = launcher.launch(claimant);
+    stopping = launcher.quit_signal().has_value();
+    launcher.ledger().disconnect();
     streams.finish();
     if (const auto* finished = std::get_if<run::Finished>(&launched)) {
       log.say(finished->result.outcome == Outcome::succeeded ? Level::state : Level::error,
@@ -87,6 +90,8 @@ int fire(const Setting& setting, const Firing& firing, bool brief,
     if (started) throw;
     log_skipped(log, firing, failure.what());
   }
+  on_phase(Phase::done);
+  if (!streams.linger(stopping)) on_phase(Phase::dropped_output);
   return exit_code::ok;
 }
 

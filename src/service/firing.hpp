@@ -17,6 +17,9 @@ enum class Phase {
   running,
   /// The schema is too new, so no later firing would run either.
   shut_out,
+  /// Only its output may be left to pass on.
+  done,
+  dropped_output,
 };
 
 /// Runs one firing, unless another host does, and logs how that went. A `brief` one holds no

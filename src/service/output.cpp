@@ -6,14 +6,22 @@
 #include "calendar/zone.hpp"
 #include "core/text.hpp"
 #include "os/clock.hpp"
+#include "os/outlet.hpp"
+#include "os/signals.hpp"
 #include "report/json.hpp"
 
 namespace pgsolo::service {
 namespace {
 
+using namespace std::chrono_literals;
+
 /// With the name in front, this still fits the 4096 bytes that a pipe takes in one piece.
 constexpr std::size_t longest_line = 3800;
 constexpr std::size_t pipe_capacity = 65536;
+
+constexpr Duration stalled_after = 5s;
+constexpr std::size_t largest_backlog = std::size_t{1} << 20U;
+constexpr Duration longest_linger = 1min;
 
 }  // namespace
 
@@ -40,6 +48,8 @@ void JobStreams::start() {
 void JobStreams::finish() {
   finished_.raise();
   thread_.wait();
+  // So that the output comes before the message about the end.
+  os::Outlet::drain_all(1s);
 }
 
 void JobStreams::relay() {
@@ -73,14 +83,26 @@ void JobStreams::read_from(Stream& stream) {
   stream.pending = std::string(rest);
 }
 
-void JobStreams::emit(const Stream& stream, std::string_view line) const {
-  if (!json_) return os::write_all(stream.destination, fmt::format("{}: {}\n", name_, line));
-  os::write_all(
-      stream.destination,
-      fmt::format("{}{}{}{}{}{}{}{}}}\n", R"({"time":")",
-                  calendar::format_utc_precisely(os::wall_now()), R"(","level":"info","stream":")",
-                  stream.destination == STDOUT_FILENO ? "stdout" : "stderr", R"(","task":)",
-                  report::json_string(name_), R"(,"message":)", report::json_string(line)));
+void JobStreams::emit(const Stream& stream, std::string_view line) {
+  std::string text =
+      json_ ? fmt::format(R"({{"time":"{}","level":"info","stream":"{}","task":{},"message":{}}})",
+                          calendar::format_utc_precisely(os::wall_now()),
+                          stream.destination == STDOUT_FILENO ? "stdout" : "stderr",
+                          report::json_string(name_), report::json_string(line))
+            : fmt::format("{}: {}", name_, line);
+  os::Outlet& outlet = os::Outlet::of(stream.destination);
+  outlet.drain(pipe_capacity, stalled_after);
+  if (!outlet.put(std::move(text) + '\n', largest_backlog)) dropped_ = true;
+}
+
+bool JobStreams::linger(bool stopping) const {
+  const os::SignalQueue quit({SIGTERM, SIGQUIT});
+  const Instant until = os::now() + longest_linger;
+  while (!os::Outlet::drain_all(2s)) {
+    if (stopping || os::now() >= until || os::wait_readable({quit.fd()}, os::now() + 100ms) >= 0)
+      return false;
+  }
+  return !dropped_;
 }
 
 }  // namespace pgsolo::service

@@ -10,6 +10,9 @@ namespace pgsolo::service {
 
 /// A job's standard streams. Each line that it writes is passed on with the job's name, in one
 /// write, so that lines of jobs which run side by side don't mix.
+///
+/// A slow reader slows the job down. One that has stalled loses output, or the job would hold its
+/// task for ever.
 class JobStreams {
  public:
   JobStreams(std::string name, const std::string& input, bool json);
@@ -25,6 +28,10 @@ class JobStreams {
   /// Passes on what is left. Later output of a daemon is dropped.
   void finish();
 
+  /// Once the task is free, waits a while for a reader that has stalled, but not when the scheduler
+  /// is stopping. Returns whether all of the output was passed on.
+  [[nodiscard]] bool linger(bool stopping) const;
+
  private:
   struct Stream {
     int destination = 0;
@@ -33,12 +40,13 @@ class JobStreams {
   };
   void relay();
   void read_from(Stream& stream);
-  void emit(const Stream& stream, std::string_view line) const;
+  void emit(const Stream& stream, std::string_view line);
 
   std::string name_;
   bool json_;
   os::Fd input_;
   std::array<Stream, 2> streams_;
+  bool dropped_ = false;
   os::Event finished_;
   os::SpareThread thread_;
 };

@@ -151,7 +151,9 @@ class Scheduler {
         log_skipped(log_, firing, "earlier ones are still waiting");
         continue;
       }
-      const bool brief = count([](const Child& child) { return !child.brief; }) >= most_attached;
+      const bool brief = count([](const Child& child) {
+                           return !child.brief && child.phase != Phase::done;
+                         }) >= most_attached;
       try {
         children_[pool_.start([&] { return fire(setting_, firing, brief, phase_reporter()); })] = {
             name, brief, std::nullopt};
@@ -162,6 +164,10 @@ class Scheduler {
   }
 
   void take_news() {
+    // A child's last news is there by the time that it can be reaped.
+    std::vector<pid_t> gone;
+    while (const std::optional<WorkerPool::Departure> left = pool_.reap())
+      gone.push_back(left->pid);
     for (News news;
          os::readable(news_.first.get()) && ::read(news_.first.get(), &news, sizeof news) > 0;) {
       if (news.phase == Phase::shut_out && !std::exchange(shut_out_, true)) {
@@ -171,11 +177,16 @@ class Scheduler {
         stopping_ = true;
         os::notify_service_manager("STOPPING=1");
       }
-      if (const auto child = children_.find(news.pid); child != children_.end())
+      const auto child = children_.find(news.pid);
+      if (child == children_.end()) continue;
+      if (news.phase == Phase::dropped_output) {
+        log_.warn("log-stalled", fmt::format("{}: dropped some output while nothing read the log",
+                                             child->second.job));
+      } else {
         child->second.phase = news.phase;
+      }
     }
-    while (const std::optional<WorkerPool::Departure> left = pool_.reap())
-      children_.erase(left->pid);
+    for (const pid_t pid : gone) children_.erase(pid);
   }
 
   void take_signals() {

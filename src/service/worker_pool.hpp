@@ -12,7 +12,8 @@
 namespace pgsolo::service {
 
 /// Launchers in processes of their own, for `cron` and `work --jobs`. They die with this process,
-/// and their guards then end their commands. This process must have no thread and no connection.
+/// and their guards then end their commands. This process must have no connection, and no thread
+/// but its log's.
 class WorkerPool {
  public:
   explicit WorkerPool(report::Log& log) : log_(log) {}
