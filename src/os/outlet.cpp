@@ -1,6 +1,7 @@
 #include "os/outlet.hpp"
 
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -13,7 +14,10 @@
 
 namespace pgsolo::os {
 
-Outlet::Outlet(int fd) : fd_(fd), owner_(::getpid()) {}
+Outlet::Outlet(int fd) : fd_(fd), owner_(::getpid()) {
+  struct stat status {};
+  is_file_ = ::fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+}
 
 Outlet& Outlet::of(int fd) {
   // They are never freed: a thread may be stuck in a write, or have held the lock at a fork.
@@ -27,6 +31,10 @@ Outlet& Outlet::of(int fd) {
 
 bool Outlet::put(std::string text, std::size_t most) {
   std::unique_lock lock(mutex_);
+  if (is_file_) {
+    write_all(fd_, text);
+    return true;
+  }
   if (bytes_ > most) return false;
   if (bytes_ == 0) moved_at_ = now();
   bytes_ += text.size();

@@ -36,6 +36,8 @@ class Outlet {
 
   int fd_;
   pid_t owner_;
+  /// A file has no reader, and needs no thread.
+  bool is_file_ = false;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::string> waiting_;

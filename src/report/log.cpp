@@ -117,7 +117,7 @@ bool Log::emit(std::string text) const {
   os::Outlet& outlet = os::Outlet::of(STDERR_FILENO);
   const bool kept = outlet.put(std::move(text), most_waiting);
   // Unless the reader lags, the message is out before whatever the command prints next.
-  outlet.drain(0, 100ms, os::now() + 100ms);
+  outlet.drain(0, 250ms, os::now() + 250ms);
   return kept;
 }
 
