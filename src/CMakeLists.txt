@@ -49,7 +49,8 @@ pgsolo_layer(pg ABOVE os SOURCES
   connection.cpp dialer.cpp errors.cpp link.cpp login.cpp pooler.cpp query.cpp rows.cpp server.cpp session.cpp
   statements.cpp target.cpp)
 pgsolo_layer(store ABOVE pg protocol SOURCES
-  claims.cpp columns.cpp endings.cpp ledger.cpp locks.cpp reads.cpp replication.cpp schema.cpp wait_list.cpp)
+  claims.cpp columns.cpp endings.cpp ledger.cpp locks.cpp promotions.cpp reads.cpp replication.cpp schema.cpp
+  wait_list.cpp)
 pgsolo_layer(run ABOVE store wording SOURCES lease_client.cpp)
 pgsolo_embed_sql(pg)
 pgsolo_embed_sql(store)

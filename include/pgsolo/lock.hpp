@@ -46,6 +46,8 @@ struct LockOptions {
   bool pooled = false;
   /// Gets the launcher's warnings, such as `async-failover`, from any thread. It must not throw.
   std::function<void(const std::string& id, const std::string& message)> on_warning{};
+  /// Your word that every failover keeps all commits, so that no promotion is waited out.
+  bool lossless_failover = false;
 };
 
 enum class LockResult {
@@ -62,7 +64,8 @@ class Lock {
   /// an empty one means libpq's defaults. Throws LockError.
   ///
   /// If the last holder has died, or the server was promoted, this blocks until that holder's
-  /// lease and grace have certainly passed.
+  /// lease and grace have certainly passed. After a promotion, it counts as busy if that would take
+  /// longer than our own.
   static std::optional<Lock> try_acquire(const std::string& conninfo, const std::string& task,
                                          const LockOptions& options = {});
 

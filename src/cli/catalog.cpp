@@ -68,6 +68,9 @@ constexpr auto option_table = std::to_array<OptionSpec>({
      "hashtext(TASK)."},
     {"pooled", 0, Takes::nothing, "", "run lead work cron doctor host",
      "Work through a transaction pooler, on the lease alone."},
+    {"lossless-failover", 0, Takes::nothing, "", "run lead work cron status doctor host",
+     "Your word that every failover keeps all commits and silences the old primary. No promotion "
+     "is then waited out."},
     {"note", 0, Takes::value, "TEXT", "run lead work pause job",
      "Shown to whoever finds the task busy or paused."},
     {"retention", 0, Takes::value, "DUR", "run lead work cron job host",

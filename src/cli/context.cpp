@@ -84,6 +84,10 @@ std::string note_from(const Options& options) {
   return options.read("note", parse).value_or("");
 }
 
+Duration retention_from(const Options& options) {
+  return options.duration("retention", std::chrono::seconds{1}).value_or(default_retention);
+}
+
 std::string no_such_task(const TaskName& task, const std::vector<std::string>& known) {
   const std::string hint = suggestion(task.str(), known);
   return fmt::format("there is no task {} in this database{}", in_quotes(task.str()),
@@ -106,6 +110,8 @@ void configure_log(const Options& options, report::Log& log) {
     }
     return ids;
   });
+  if (options.flag("lossless-failover"))
+    settings.muted.insert(settings.muted.end(), {"async-failover", "timeline"});
   log.configure(std::move(settings));
 }
 

@@ -36,6 +36,9 @@ struct Context {
 /// The `--note`, or nothing. Throws BadInput.
 std::string note_from(const Options& options);
 
+/// The `--retention`, or its default. Throws BadInput.
+Duration retention_from(const Options& options);
+
 /// "there is no task 'bakup'; did you mean backup?"
 std::string no_such_task(const TaskName& task, const std::vector<std::string>& known);
 

@@ -53,7 +53,8 @@ protocol::Request request_from(const Options& options, const TaskName& task,
       options.duration("lease", shortest_lease, longest_lease).value_or(defaults.lease),
       options.duration("grace", 0s, longest_lease).value_or(defaults.grace)};
   if (options.flag("pooled")) request.attachment = protocol::Attachment::pooled;
-  request.retention = options.duration("retention", 1s).value_or(request.retention);
+  request.lossless_failover = options.flag("lossless-failover");
+  request.retention = retention_from(options);
   request.owner = run::this_process(program, note_from(options));
   if (const std::optional<std::string> runs = os::environment("PGSOLO_RUNS"))
     request.enclosing = split(printable(*runs), ',');

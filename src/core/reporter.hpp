@@ -18,7 +18,7 @@ enum class Level {
 inline constexpr auto warning_ids = std::to_array<std::string_view>(
     {"pooler", "async-failover", "standby", "leaked-lock", "privileges", "schema", "clock-skew",
      "connections", "timeline", "on-lost", "daemon", "unkillable", "unrecorded",
-     "config-permissions", "crontab", "missed-firing", "log-stalled"});
+     "config-permissions", "crontab", "missed-firing", "log-stalled", "promotion-wait"});
 
 /// Where the layers below the command line send their words. This base drops them.
 /// Calls come from more than one thread.
@@ -31,6 +31,9 @@ class Reporter {
 
   virtual void say(Level /*level*/, const std::string& /*message*/) {}
   virtual void warn(std::string_view /*id*/, const std::string& /*message*/) {}
+
+  /// Whether anyone would see that warning.
+  [[nodiscard]] virtual bool wants(std::string_view /*id*/) const { return false; }
 
   /// A line that a terminal shows until the next one replaces it. An empty one clears it.
   virtual void progress(const std::string& /*line*/) {}

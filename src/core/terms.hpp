@@ -11,6 +11,8 @@ inline constexpr Duration shortest_lease = std::chrono::seconds{1};
 /// The bound must fit `idle_session_timeout`, a 32-bit count of milliseconds.
 inline constexpr Duration longest_lease = std::chrono::days{7};
 
+inline constexpr Duration default_retention = std::chrono::days{30};
+
 struct Terms {
   /// How long the command may go on with no word from the database.
   Duration lease = std::chrono::seconds{60};

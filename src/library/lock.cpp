@@ -27,6 +27,7 @@ protocol::Request request_for(const std::string& task, const LockOptions& option
       .task = TaskName(task),
       .terms = {options.lease, options.grace},
       .attachment = options.pooled ? protocol::Attachment::pooled : protocol::Attachment::dedicated,
+      .lossless_failover = options.lossless_failover,
       .owner = run::this_process(program_invocation_short_name, printable(options.note))};
 }
 
@@ -90,7 +91,11 @@ class Lock::Holding : public Reporter {
   }
 
   void warn(std::string_view id, const std::string& message) override {
-    if (on_warning_) on_warning_(std::string(id), message);
+    if (wants(id)) on_warning_(std::string(id), message);
+  }
+  [[nodiscard]] bool wants(std::string_view id) const override {
+    return on_warning_ &&
+           !(request_.lossless_failover && (id == "async-failover" || id == "timeline"));
   }
 
   [[nodiscard]] bool held() const {

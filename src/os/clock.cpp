@@ -2,12 +2,15 @@
 // libfaketime, would move the clock and the timers by different amounts.
 #include "os/clock.hpp"
 
+#include <fcntl.h>
 #include <sys/syscall.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
+
+#include "core/names.hpp"
 
 namespace pgsolo::os {
 namespace {
@@ -34,6 +37,14 @@ Instant now() {
 }
 
 WallTime wall_now() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
+
+std::string clock_id() {
+  const auto text_of = [](const char* path) {
+    return read_all(Fd(::open(path, O_RDONLY | O_CLOEXEC)).get(), 4096).value_or("");
+  };
+  const std::string boot = text_of("/proc/sys/kernel/random/boot_id");
+  return boot.empty() ? "" : to_hex(hash64(boot + text_of("/proc/self/timens_offsets")));
+}
 
 Timer::Timer() : fd_(check(::timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC), "timerfd_create")) {}
 

@@ -10,6 +10,9 @@ namespace pgsolo::os {
 Instant now();
 WallTime wall_now();
 
+/// Names the clock of `now`, by the boot and the time namespace. Empty if /proc doesn't tell.
+std::string clock_id();
+
 /// A descriptor that is readable from a set time on. Setting it wakes nobody.
 class Timer {
  public:

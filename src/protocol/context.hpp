@@ -19,6 +19,8 @@ class Host {
   virtual ~Host() = default;
 
   virtual Instant now() = 0;
+  /// The same for all processes whose `now` is the same clock. Empty if that can't be told.
+  virtual std::string clock_id() = 0;
   virtual std::uint64_t random() = 0;
   virtual bool is_ancestor(std::int64_t pid) = 0;
   virtual void tell(const Event& event) = 0;

@@ -68,8 +68,9 @@ class Ledger {
   virtual std::optional<OnceState> read_once(const std::string& task, const std::string& key) = 0;
   virtual Timeline read_timeline(ServerId server) = 0;
 
-  /// Empty if another server answered.
-  virtual std::optional<Promotion> read_promotion(ServerId server, const std::string& timeline) = 0;
+  /// Empty if another server answered. Tasks that were last claimed before `cutoff` don't count.
+  virtual std::optional<Promotion> read_promotion(ServerId server, const std::string& timeline,
+                                                  WallTime cutoff) = 0;
 
   /// `Backlog::open` counts running items only when `draining`.
   virtual Backlog read_backlog(const std::string& queue, bool draining) = 0;
@@ -99,6 +100,11 @@ class Ledger {
   /// nothing.
   virtual void upgrade_schema() = 0;
   virtual void record_promotion_age(ServerId server, const std::string& timeline, Duration age) = 0;
+
+  /// Notes that this clock has seen the timeline by `now`, and returns how long ago it first did.
+  /// Empty if another server answered, or the schema has no place for it.
+  virtual std::optional<Duration> record_sighting(ServerId server, const std::string& timeline,
+                                                  const std::string& clock, Instant now) = 0;
 
   /// Succeeds only if it reaches that server, gets the advisory locks, finds the tokens unchanged,
   /// no key paused and the once-key open. It then uses an attempt of the once-key, gives up the

@@ -7,6 +7,10 @@
 
 namespace pgsolo::protocol {
 
+/// The longest bound that a lost run of this task may have had. One that hasn't been used since
+/// `cutoff` doesn't count.
+Duration bound_at_risk(const TaskState& task, Duration longest_anywhere, WallTime cutoff);
+
 /// A promotion starts a new timeline, which may lack the last leases of the old one. This holds
 /// claims back until the runs that had those leases must be dead.
 ///
@@ -20,7 +24,8 @@ class PromotionWait {
   /// The timeline of the last server. Empty if that was never promoted, or won't tell.
   [[nodiscard]] const std::string& timeline() const { return known_.timeline.name; }
 
-  /// Empty if no lost run that could exclude `wanted` can still be alive.
+  /// Empty if no lost run that could exclude `wanted` can still be alive. Only a wait that its own
+  /// bound could have caused counts as passing.
   std::optional<Blocked> check(const Context& context, const Snapshot& seen, const Lease& wanted);
 
   /// A refusal to name the timeline isn't believed for longer than its connection lasts.
@@ -34,7 +39,11 @@ class PromotionWait {
     /// A moment by which the promotion had certainly happened.
     std::optional<Instant> promoted_by;
     Duration longest_bound_anywhere{0};
+    /// Whether later launchers on this host will know how old the promotion is.
+    bool sighting_recorded = false;
   };
+  void record_sighting(const Context& context, Instant now);
+
   Known known_;
   bool told_hidden_ = false;
 };

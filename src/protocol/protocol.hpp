@@ -29,7 +29,8 @@
 //    rests on one does nothing anywhere else.                                           ServerId
 //
 // This assumes that hosts' boot clocks agree in rate to 0.1%, that KILL takes at most 250 ms, and
-// that a deposed primary acknowledges no write. No rule uses a wall clock. docs/guarantees.md has
+// that a deposed primary acknowledges no write. No rule uses a wall clock, but to forget a bound
+// that has gone unused for the retention. docs/guarantees.md has
 // the limits.
 //
 // Nothing in this folder does I/O, reads a clock or words a message. It asks a Ledger and a Host,

@@ -56,8 +56,10 @@ struct Request {
 
   Terms terms;
   Attachment attachment = Attachment::dedicated;
-  /// How long history is kept.
-  Duration retention = std::chrono::days{30};
+  /// The operator's word that no promotion loses a commit, so that none is waited out.
+  bool lossless_failover = false;
+  /// How long history is kept, and how long a bound counts after its last use.
+  Duration retention = default_retention;
   Owner owner;
   /// The ids of the runs that this process may be nested in.
   std::vector<std::string> enclosing;

@@ -82,7 +82,8 @@ Json task_json(const store::TaskStatus& task, WallTime now) {
           {"last_outcome", text_or_null(task.last_outcome)},
           {"last_success_at", time_or_null(task.last_success_at)},
           {"recent", task.recent},
-          {"queue", queue_json(task)}};
+          {"queue", queue_json(task)},
+          {"promotion_wait_seconds", seconds_or_null(task.promotion_wait)}};
 }
 
 Json entry_json(const store::HistoryEntry& entry) {

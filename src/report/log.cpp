@@ -87,8 +87,12 @@ void Log::mute_setup_warnings() {
   settings_.muted.insert(settings_.muted.end(), {"pooler", "async-failover", "timeline"});
 }
 
+bool Log::wants(std::string_view id) const {
+  return !settings_.quiet && !contains(settings_.muted, id);
+}
+
 void Log::warn(std::string_view id, const std::string& message) {
-  if (!contains(settings_.muted, id)) write(Level::warning, id, message);
+  if (wants(id)) write(Level::warning, id, message);
 }
 
 void Log::write(Level level, std::string_view id, const std::string& message) {
@@ -101,7 +105,7 @@ void Log::write(Level level, std::string_view id, const std::string& message) {
   if (!logger_->should_log(to_spdlog(level))) return;
   clear_progress();
   if (dropped_ > 0 && os::Outlet::of(STDERR_FILENO).drain(most_waiting / 2, 0s) &&
-      !contains(settings_.muted, "log-stalled")) {
+      wants("log-stalled")) {
     format(Level::warning, "log-stalled",
            fmt::format("dropped {} while nothing read the log",
                        counted(std::exchange(dropped_, 0), "message")));

@@ -51,8 +51,10 @@ void add_queue(Table& table, const store::TaskStatus& task, WallTime now,
 void add_task(Table& table, const store::TaskStatus& task, WallTime now, bool alone) {
   std::string last = task.last_outcome.empty() ? "-" : task.last_outcome;
   if (task.last_ended_at) last += ' ' + ago(*task.last_ended_at, now);
+  const bool held_back = task.promotion_wait && task.state() == "idle";
   table.add_row({{task.name},
-                 {std::string(task.state()), task.pause ? Colour::yellow : Colour::plain},
+                 {std::string(held_back ? "blocked" : task.state()),
+                  task.pause || held_back ? Colour::yellow : Colour::plain},
                  {last, colour_of_outcome(task.last_outcome)},
                  {task.last_success_at ? ago(*task.last_success_at, now) : "never"},
                  {strip(task.recent)}});
@@ -60,6 +62,12 @@ void add_task(Table& table, const store::TaskStatus& task, WallTime now, bool al
     table.add_detail("paused",
                      fmt::format("{} by {}{}{}", ago(task.pause->since, now), task.pause->by,
                                  task.pause->note.empty() ? "" : ": ", task.pause->note),
+                     Colour::yellow);
+  }
+  if (task.promotion_wait) {
+    table.add_detail("failover",
+                     "the database was promoted, so the next run waits up to " +
+                         format_age(*task.promotion_wait),
                      Colour::yellow);
   }
   for (const Lease& run : task.holders) add_holder(table, run, now);

@@ -83,6 +83,7 @@ bool LeaseClient::release(const protocol::Grant& grant, const Result& result, In
 }
 
 Instant LeaseClient::now() { return os::now(); }
+std::string LeaseClient::clock_id() { return os::clock_id(); }
 std::uint64_t LeaseClient::random() { return os::random64(); }
 bool LeaseClient::is_ancestor(std::int64_t pid) { return os::is_ancestor(static_cast<pid_t>(pid)); }
 

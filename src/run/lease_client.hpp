@@ -49,6 +49,7 @@ class LeaseClient : private protocol::Host {
 
  private:
   Instant now() override;
+  std::string clock_id() override;
   std::uint64_t random() override;
   bool is_ancestor(std::int64_t pid) override;
   void tell(const protocol::Event& event) override;

@@ -59,12 +59,6 @@ void Ledger::create_tasks(const std::vector<protocol::TaskKey>& tasks) {
   session_.transact(queries);
 }
 
-void Ledger::record_promotion_age(protocol::ServerId server, const std::string& timeline,
-                                  Duration age) {
-  session_.transact({{sql::record_promotion_age,
-                      {{"server", value_of(server)}, {"timeline", timeline}, {"age", age}}}});
-}
-
 std::optional<WallTime> Ledger::claim(const protocol::Claim& claim) {
   if (is_simple(session_, claim.run)) {
     own_backends_.end_stale(session_);

@@ -39,7 +39,9 @@ void Ledger::upgrade_schema() {
   try {
     constexpr std::array outcomes{"is now up to date", "is left for its owner to upgrade",
                                   "is in use, and will be upgraded later"};
-    outcome = outcomes.at(static_cast<std::size_t>(try_upgrade(session_)));
+    const Upgrade upgrade = try_upgrade(session_);
+    if (upgrade == Upgrade::done) schema_ = SchemaState::newest();
+    outcome = outcomes.at(static_cast<std::size_t>(upgrade));
   } catch (const pg::SqlError& error) {
     // No run needs the additions. `init` reports this as an error, and `doctor` points there.
     outcome = fmt::format("couldn't be upgraded: {}", error.what());

@@ -3,12 +3,13 @@
 #include "pg/session.hpp"
 #include "protocol/ledger.hpp"
 #include "store/locks.hpp"
+#include "store/schema.hpp"
 
 namespace pgsolo::store {
 
 /// The protocol's ledger on PostgreSQL. The methods are described in protocol/ledger.hpp, and
-/// defined by topic: in ledger.cpp, locks.cpp, reads.cpp, wait_list.cpp, claims.cpp and
-/// endings.cpp.
+/// defined by topic: in ledger.cpp, locks.cpp, reads.cpp, promotions.cpp, wait_list.cpp, claims.cpp
+/// and endings.cpp.
 class Ledger : public protocol::Ledger {
  public:
   explicit Ledger(pg::Session session) : session_(std::move(session)) {}
@@ -44,7 +45,8 @@ class Ledger : public protocol::Ledger {
                                                const std::string& key) override;
   protocol::Timeline read_timeline(protocol::ServerId server) override;
   std::optional<protocol::Promotion> read_promotion(protocol::ServerId server,
-                                                    const std::string& timeline) override;
+                                                    const std::string& timeline,
+                                                    WallTime cutoff) override;
   protocol::Backlog read_backlog(const std::string& queue, bool draining) override;
   LockKey hashtext_key(const TaskName& name) override;
   bool evaluate(const std::string& query, Duration timeout) override;
@@ -56,6 +58,8 @@ class Ledger : public protocol::Ledger {
 
   void create_tasks(const std::vector<protocol::TaskKey>& tasks) override;
   void upgrade_schema() override;
+  std::optional<Duration> record_sighting(protocol::ServerId server, const std::string& timeline,
+                                          const std::string& clock, Instant now) override;
   void record_promotion_age(protocol::ServerId server, const std::string& timeline,
                             Duration age) override;
   std::optional<WallTime> claim(const protocol::Claim& claim) override;
@@ -78,6 +82,8 @@ class Ledger : public protocol::Ledger {
   OwnBackends own_backends_;
   int interrupt_ = -1;
   std::optional<WallTime> first_contact_;
+  /// As of the last snapshot.
+  SchemaState schema_;
   Instant next_upgrade_at_;
   /// Whether the current run has waited, or lasted long enough to renew.
   bool expects_waiters_ = false;

@@ -12,8 +12,6 @@
 namespace pgsolo::store {
 namespace {
 
-using protocol::Timeline;
-
 protocol::Snapshot to_snapshot(const pg::Rows& rows) {
   if (rows.empty()) return {};
   // Only here, so that a run which holds its lease never meets the check.
@@ -37,19 +35,6 @@ protocol::Snapshot to_snapshot(const pg::Rows& rows) {
   return snapshot;
 }
 
-/// Tasks store it, so all releases must spell it alike.
-std::string timeline_name(const pg::Row& row) {
-  if (row.text("number") == "00000001") return "";
-  return row.maybe_text("cluster") ? row.text("number") + '/' + row.text("cluster")
-                                   : row.text("number");
-}
-
-/// Any other error may pass, and must not switch the wait after a promotion off.
-bool refuses_function(const pg::SqlError& error) {
-  // No such function, not supported, and what Aurora is reported to say.
-  return error.state() == "42883" || error.state() == "0A000" || error.state() == "55000";
-}
-
 }  // namespace
 
 protocol::Snapshot Ledger::read(const std::vector<std::string>& keys,
@@ -66,6 +51,7 @@ protocol::Snapshot Ledger::read(const std::vector<std::string>& keys,
     // Another launcher has just created it, or else it is damaged and this fails again.
     rows = session_.transact({query});
   }
+  if (!rows.empty()) schema_ = to_schema_state(rows.front());
   return to_snapshot(rows);
 }
 
@@ -89,30 +75,6 @@ std::optional<protocol::OnceState> Ledger::read_once(const std::string& task,
       session_.transact({{sql::read_once, {{"task", task}, {"key", key}}, pg::Use::often}});
   if (rows.empty()) return std::nullopt;
   return protocol::OnceState{rows.front().flag("done"), rows.front().integer("attempts")};
-}
-
-Timeline Ledger::read_timeline(protocol::ServerId server) {
-  for (const pg::Statement& statement : {sql::timeline, sql::timeline_bare}) {
-    try {
-      const pg::Rows rows = session_.transact({{statement, {{"server", value_of(server)}}}});
-      if (rows.empty()) return {Timeline::Answer::standby};
-      return {Timeline::Answer::named, timeline_name(rows.front())};
-    } catch (const pg::SqlError& error) {
-      if (!refuses_function(error)) throw;
-    } catch (const pg::MissingPrivilege&) {
-      continue;
-    }
-  }
-  return {Timeline::Answer::refused};
-}
-
-std::optional<protocol::Promotion> Ledger::read_promotion(protocol::ServerId server,
-                                                          const std::string& timeline) {
-  const pg::Rows rows = session_.transact(
-      {{sql::read_promotion, {{"server", value_of(server)}, {"timeline", timeline}}}});
-  if (rows.empty()) return std::nullopt;
-  return protocol::Promotion{rows.front().duration("age_us"),
-                             rows.front().duration("longest_bound_us")};
 }
 
 protocol::Backlog Ledger::read_backlog(const std::string& queue, bool draining) {

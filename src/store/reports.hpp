@@ -29,6 +29,8 @@ struct TaskStatus {
   std::vector<Lease> waiters;
   /// Sessions of other applications that hold the key.
   std::vector<protocol::LockHolder> foreign_holders;
+  /// How long a promotion still holds new runs back. `read_status` leaves it empty.
+  std::optional<Duration> promotion_wait;
   /// Empty before the first run has ended.
   std::string last_outcome;
   std::optional<WallTime> last_ended_at;

@@ -84,20 +84,23 @@ std::string create_schema_sql(const std::string& role) {
   return "CREATE SCHEMA pgsolo AUTHORIZATION " + (plain ? role : pg::quote_identifier(role));
 }
 
-std::string grant_sql(const std::string& role) {
+std::string grant_sql(const std::string& role, const SchemaState& schema) {
+  std::string tables =
+      "pgsolo.task, pgsolo.lease, pgsolo.run, pgsolo.once, pgsolo.timeline, pgsolo.request";
+  if (schema.has(Addition::failovers)) tables += ",\n     pgsolo.sighting, pgsolo.bound";
   return fmt::format(R"(GRANT USAGE ON SCHEMA pgsolo TO {0};
 GRANT SELECT ON pgsolo.schema_version TO {0};
 GRANT SELECT, INSERT, UPDATE, DELETE
-  ON pgsolo.task, pgsolo.lease, pgsolo.run, pgsolo.once, pgsolo.timeline, pgsolo.request TO {0};
+  ON {1} TO {0};
 GRANT SELECT ON ALL SEQUENCES IN SCHEMA pgsolo TO {0};
 GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA pgsolo TO {0})",
-                     pg::quote_identifier(role));
+                     pg::quote_identifier(role), tables);
 }
 
 void grant(pg::Session& session, const std::string& role) {
   try {
-    const pg::Rows rows =
-        session.transact({pg::utility(grant_sql(role)), {sql::check_grant, {{"role", role}}}});
+    const pg::Rows rows = session.transact(
+        {pg::utility(grant_sql(role, read_schema(session))), {sql::check_grant, {{"role", role}}}});
     if (!rows.at(0).flag("granted"))
       throw UnsafeSetup(fmt::format("role {} may not grant this; connect as the schema's owner",
                                     session.server().role));

@@ -19,13 +19,21 @@ using Additions = std::vector<std::string_view>;
 /// The files of src/store/schema/additions, in order.
 const Additions& all_additions();
 
+/// How many additions a schema needs for each of these.
+enum class Addition : std::int64_t { failovers = 3 };
+
 struct SchemaState {
   /// 0 if there is no schema.
   std::int64_t version = 0;
   /// How many it has had. There may be more than this program knows.
   std::int64_t additions = 0;
 
+  static SchemaState newest() { return {known_version, std::ssize(all_additions())}; }
+
   [[nodiscard]] bool too_new() const { return version > known_version; }
+  [[nodiscard]] bool has(Addition addition) const {
+    return additions >= static_cast<std::int64_t>(addition);
+  }
   [[nodiscard]] bool outdated() const { return additions < std::ssize(all_additions()); }
 };
 
@@ -62,7 +70,7 @@ std::string schema_sql(const Additions& additions = all_additions());
 std::string create_schema_sql(const std::string& role);
 
 /// Statements that let a role run tasks, call the functions for applications, and dump the schema.
-std::string grant_sql(const std::string& role);
+std::string grant_sql(const std::string& role, const SchemaState& schema = SchemaState::newest());
 
 /// Runs them. Throws BadInput if there is no such role, and UnsafeSetup if they had no effect.
 void grant(pg::Session& session, const std::string& role);

@@ -101,11 +101,15 @@ WaitWords describe(const Blocked& blocked, const Request& request) {
                                    paused.pause.by, format_age(blocked.now - paused.pause.since),
                                    after_colon(paused.pause.note))};
           },
-          [](const obstacle::Promoted& promoted) {
-            return WaitWords{"waiting out a failover",
-                             "the database was promoted and may have lost a running task's record; "
-                             "that is safe in " +
-                                 format_age(promoted.left)};
+          [&](const obstacle::Promoted& promoted) {
+            const std::string way_out =
+                fmt::format("; add {}--lossless-failover if no failover here loses a commit",
+                            request.wait ? "" : "--wait, or ");
+            return WaitWords{
+                "waiting out a failover",
+                fmt::format("the database was promoted and may have lost a running task's record; "
+                            "that is safe in {}{}",
+                            format_age(promoted.left), blocked.passing ? "" : way_out)};
           },
           [](const obstacle::Standby&) {
             return WaitWords{"waiting for the database",

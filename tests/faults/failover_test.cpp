@@ -112,5 +112,37 @@ TEST_F(Failover, BehindAPoolerThatFirstLeadsToTheStandbyIsStillWaitedOut) {
   EXPECT_FALSE(has(waiter.err(), "warning [timeline]"));
 }
 
+TEST_F(Failover, ALongWaitIsShownAndRefusedWithTheWayOut) {
+  pgsolo({"run", "t", "--lease", "1d", "--", "true"});
+  const Postgres& standby = add_lagging_standby();
+  standby.promote();
+  const Words there{"PGSOLO_DATABASE_URL=" + standby.url()};
+  const Words run = Words{"run", "t", "-c", "true"} + terms();
+  EXPECT_TRUE(exits(pgsolo(run, there), 75, "add --wait, or --lossless-failover"));
+  EXPECT_TRUE(exits(pgsolo(run + Words{"-E0"}, there), 0, "warning [promotion-wait]"));
+  const std::string table = pgsolo({"status"}, there).out;
+  EXPECT_TRUE(has(table, "blocked"));
+  EXPECT_TRUE(has(table, "promoted, so the next run waits up to 1d"));
+  EXPECT_GT(
+      std::stod(json_at(pgsolo({"status", "--json"}, there).out, "/0/promotion_wait_seconds")),
+      86400);
+
+  EXPECT_FALSE(has(pgsolo({"status", "--lossless-failover"}, there).out, "promoted"));
+  EXPECT_TRUE(silent(pgsolo(run, there + Words{"PGSOLO_LOSSLESS_FAILOVER=1"})));
+  EXPECT_EQ(json_at(pgsolo({"status", "--json"}, there).out, "/0/promotion_wait_seconds"), "null");
+}
+
+TEST_F(Failover, ALongWaitEndsThoughEveryRunGivesUpOnIt) {
+  pgsolo({"run", "t", "--lease", "5", "--grace", "0", "--", "true"});
+  const Postgres& standby = add_lagging_standby();
+  standby.promote();
+  const Instant promoted_at = os::now();
+  const Words run{"run", "t", "-d", standby.url(), "--lease", "1", "--grace", "0", "--", "true"};
+  EXPECT_TRUE(exits(pgsolo(run), 75));
+  let_pass(4500ms);
+  EXPECT_TRUE(silent(pgsolo(run)));
+  EXPECT_GT(os::now() - promoted_at, 5s);
+}
+
 }  // namespace
 }  // namespace pgsolo::test

@@ -86,7 +86,7 @@ void Scene::play_async_failover(bool task_has_run_before) {
   // Its shorter wait must not count for the other task.
   EXPECT_TRUE(
       silent(pgsolo(Words{"run", "early-bird", "-d", standby.url(), "-c", "true"} + brief)));
-  start(Words{"run", "t", "-d", standby.url()} + brief + stage.probe("waiter"));
+  start(Words{"run", "t", "--wait", "-d", standby.url()} + brief + stage.probe("waiter"));
   EXPECT_GT(stage.await_start("waiter").token, stage.await_start("holder").token);
   EXPECT_TRUE(exits(holder.wait(), 76));
 }

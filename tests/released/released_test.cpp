@@ -1,4 +1,6 @@
 // This program and the released one, on one database. tests/released/run builds the latter.
+#include <regex>
+
 #include "os/host.hpp"
 #include "store/schema.hpp"
 #include "support/fixture.hpp"
@@ -63,8 +65,9 @@ TEST_F(Released, EachReadsWhatTheOtherWroteBeforeAndAfterTheUpgrade) {
     pgsolo({"enqueue", prefix + "q", "later"});
   };
   const auto reports = [this] {
-    return pgsolo({"status", "--json"}).out + pgsolo({"history", "--json"}).out +
-           pgsolo({"metrics"}).out;
+    const std::regex added_fields(R"(,\s*"promotion_wait_seconds": null)");
+    return std::regex_replace(pgsolo({"status", "--json"}).out, added_fields, "") +
+           pgsolo({"history", "--json"}).out + pgsolo({"metrics"}).out;
   };
   const auto expect_honoured = [this](const std::string& prefix) {
     EXPECT_TRUE(silent(pgsolo({"run", prefix + "once", "--once", "k", "--", "false"})));

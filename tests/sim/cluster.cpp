@@ -122,8 +122,8 @@ bool Cluster::knows_every_bound(const Server& standby) const {
   return std::all_of(longest_bounds_.begin(), longest_bounds_.end(), [&standby](const auto& each) {
     const auto task = standby.tables.tasks.find(each.first);
     const bool known = task != standby.tables.tasks.end() && task->second.longest_bound > 0s;
-    return each.second <=
-           (known ? task->second.longest_bound : standby.tables.read_promotion("").longest_bound);
+    return each.second <= (known ? task->second.longest_bound
+                                 : standby.tables.read_promotion("", {}).longest_bound);
   });
 }
 

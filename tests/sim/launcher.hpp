@@ -76,6 +76,7 @@ class Launcher : private protocol::Host, private Reporter {
   void leave();
 
   Instant now() override { return machine_.clock(loop_.now()); }
+  std::string clock_id() override { return machine_.name; }
   std::uint64_t random() override { return loop_.dice.roll(); }
   bool is_ancestor(std::int64_t pid) override;
   void tell(const protocol::Event& event) override;

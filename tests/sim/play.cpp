@@ -166,7 +166,10 @@ class Director {
     cluster_.write([&](Server& server, Moment at) {
       Tables& tables = server.tables;
       if (step.verb == "history" || step.verb == "pause") tables.create_task(at, task);
-      if (step.verb == "history") tables.tasks.at(task.key).longest_bound = step.duration("bound");
+      if (step.verb == "history") {
+        tables.tasks.at(task.key).longest_bound = step.duration("bound");
+        tables.tasks.at(task.key).token = Token{at.now.time_since_epoch().count()};
+      }
       if (step.verb == "stop") tables.request_stop(task.key);
       if (step.verb == "prune" && tables.prune(at, task, at.now).periods > 0)
         loop_.count("prunings of periods");

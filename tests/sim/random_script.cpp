@@ -68,8 +68,10 @@ class Author {
     return pick({" wait", " wait", " wait", " wait=2s", " wait latest", ""});
   }
   std::string key() {
+    // A retention that short would also forget the longer bounds.
     return line(
-        {pick({" once=k", " per=3s", " per=3s", " per=1s retention=1s"}), maybe(3, " attempts=2")});
+        {pick({" once=k", " per=3s", " per=3s", mixed_terms_ ? " per=1s" : " per=1s retention=1s"}),
+         maybe(3, " attempts=2")});
   }
 
   std::string job(const std::string& kind) {

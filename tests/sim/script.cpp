@@ -36,6 +36,7 @@ Job parse_one_job(const std::string& verb, const Step& options) {
   if (verb == "work") request.mode = Mode::item;
   if (options.value("wait")) request.wait = options.duration("wait");
   if (verb != "run" || options.has("wait")) request.wait = Duration::max();
+  request.lossless_failover = options.has("lossless-failover");
   request.latest = options.has("latest");
   add_once_key(options, request);
   request.terms = {options.duration("lease", 2s), options.duration("grace", 1s)};

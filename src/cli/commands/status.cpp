@@ -3,6 +3,7 @@
 #include "report/json.hpp"
 #include "report/table.hpp"
 #include "report/text.hpp"
+#include "store/promotions.hpp"
 
 namespace pgsolo::cli {
 namespace {
@@ -30,7 +31,15 @@ int status_command(const Context& context) {
   const bool json = context.options.flag("json");
 
   pg::Session session = context.connect(pg::Access::read);
-  const store::Status status = store::read_status(session, task);
+  store::Status status = store::read_status(session, task);
+  if (!context.options.flag("lossless-failover")) {
+    const store::PromotionWaits waits =
+        store::read_promotion_waits(session, retention_from(context.options));
+    for (store::TaskStatus& each : status.tasks) {
+      if (const auto left = waits.left.find(each.name); left != waits.left.end())
+        each.promotion_wait = left->second;
+    }
+  }
   if (json) {
     report::print(report::status_json(status));
   } else if (!status.tasks.empty()) {

@@ -326,6 +326,7 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
     const Lease lease = some_lease(pick(3));
     const ServerId server = some_server();
     const Duration age = 1s * pick(100);
+    const WallTime cutoff{Duration{value_of(database_.tables.tasks.at(lease.key).token)}};
     both("try_lock", [&](protocol::Ledger& ledger) {
       ledger.unlock();
       const std::size_t holders = ledger.find_lock_holders(lease.keys, lease.mode).size();
@@ -335,13 +336,18 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
                    draining = one_in(2)](protocol::Ledger& ledger) {
       ledger.record_promotion_age(server, "2", age);
       const Timeline timeline = ledger.read_timeline(server);
-      const Promotion promotion = ledger.read_promotion(server, "2").value_or(Promotion{-1s});
+      const Promotion promotion =
+          ledger.read_promotion(server, "2", cutoff).value_or(Promotion{-1s});
+      // This clock is never ahead of the server's, so that the answer doesn't depend on that one.
+      const Duration sighted =
+          ledger.record_sighting(server, "2", lease.task, Instant{Duration{ids_}}).value_or(-1s);
       const OnceState once = ledger.read_once(lease.task, key).value_or(OnceState{.attempts = -1});
       const Backlog backlog = ledger.read_backlog("q", draining);
-      return fmt::format("{} {} {} {} {} {} {} {} {} {}", static_cast<int>(timeline.answer),
-                         timeline.name, promotion.age.count(), promotion.longest_bound.count(),
-                         once.done, once.attempts, backlog.due, backlog.next_due.has_value(),
-                         backlog.open, text_of(ledger.read_runs(lease.keys)));
+      return fmt::format("{} {} {} {} {} {} {} {} {} {} {}", sighted.count(),
+                         static_cast<int>(timeline.answer), timeline.name, promotion.age.count(),
+                         promotion.longest_bound.count(), once.done, once.attempts, backlog.due,
+                         backlog.next_due.has_value(), backlog.open,
+                         text_of(ledger.read_runs(lease.keys)));
     });
   }
 

@@ -99,10 +99,10 @@ Timeline MemoryLedger::read_timeline(ServerId server) {
   });
 }
 
-std::optional<Promotion> MemoryLedger::read_promotion(ServerId server,
-                                                      const std::string& timeline) {
+std::optional<Promotion> MemoryLedger::read_promotion(ServerId server, const std::string& timeline,
+                                                      WallTime cutoff) {
   return transact("read_promotion", reading, [=](In in) {
-    return server == in.at.server ? std::optional(in.tables.read_promotion(timeline))
+    return server == in.at.server ? std::optional(in.tables.read_promotion(timeline, cutoff))
                                   : std::nullopt;
   });
 }
@@ -150,6 +150,16 @@ void MemoryLedger::record_promotion_age(ServerId server, const std::string& time
     if (in.at.server != server) return;
     Duration& known = in.tables.promotion_ages[timeline];
     known = std::max(known, age);
+  });
+}
+
+std::optional<Duration> MemoryLedger::record_sighting(ServerId server, const std::string& timeline,
+                                                      const std::string& clock, Instant now) {
+  return transact("record_sighting", writing, [=](In in) -> std::optional<Duration> {
+    if (in.at.server != server) return std::nullopt;
+    const auto [first, seen_at] =
+        in.tables.sightings.try_emplace({timeline, clock}, now, in.at.now).first->second;
+    return std::max(Duration{0}, std::min(now - first, in.at.now - seen_at));
   });
 }
 

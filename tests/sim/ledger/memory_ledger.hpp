@@ -55,7 +55,8 @@ class MemoryLedger : public protocol::Ledger {
                                                const std::string& key) override;
   protocol::Timeline read_timeline(protocol::ServerId server) override;
   std::optional<protocol::Promotion> read_promotion(protocol::ServerId server,
-                                                    const std::string& timeline) override;
+                                                    const std::string& timeline,
+                                                    WallTime cutoff) override;
   protocol::Backlog read_backlog(const std::string& queue, bool draining) override;
 
   /// These two need SQL, and throw a logic_error.
@@ -68,6 +69,8 @@ class MemoryLedger : public protocol::Ledger {
   void drop_lapsed_tickets(const Keys& keys) override;
 
   void create_tasks(const std::vector<protocol::TaskKey>& tasks) override;
+  std::optional<Duration> record_sighting(protocol::ServerId server, const std::string& timeline,
+                                          const std::string& clock, Instant now) override;
   void record_promotion_age(protocol::ServerId server, const std::string& timeline,
                             Duration age) override;
   std::optional<WallTime> claim(const protocol::Claim& claim) override;

@@ -57,11 +57,13 @@ std::vector<Lease> Tables::read_own(const RunId& id) const {
   return own;
 }
 
-Promotion Tables::read_promotion(const std::string& timeline) const {
+Promotion Tables::read_promotion(const std::string& timeline, WallTime cutoff) const {
   Promotion promotion;
   if (promotion_ages.contains(timeline)) promotion.age = promotion_ages.at(timeline);
-  for (const auto& [key, task] : tasks)
-    promotion.longest_bound = std::max(promotion.longest_bound, task.longest_bound);
+  for (const auto& [key, task] : tasks) {
+    if (value_of(task.token) > cutoff.time_since_epoch().count())
+      promotion.longest_bound = std::max(promotion.longest_bound, task.longest_bound);
+  }
   return promotion;
 }
 

@@ -47,6 +47,8 @@ struct Tables {
   std::map<std::pair<std::string, std::string>, Once> once;
   std::map<std::pair<std::string, Token>, Run> history;
   std::map<std::string, Duration> promotion_ages;
+  /// By timeline and clock.
+  std::map<std::pair<std::string, std::string>, std::pair<Instant, WallTime>> sightings;
   std::map<std::int64_t, Request> requests;
   std::int64_t last_request = 0;
   /// The leases that a fenced transaction pins, by key.
@@ -56,7 +58,8 @@ struct Tables {
                                         std::optional<WallTime> ticket) const;
   [[nodiscard]] std::vector<Lease> read_runs(const Keys& keys) const;
   [[nodiscard]] std::vector<Lease> read_own(const RunId& id) const;
-  [[nodiscard]] protocol::Promotion read_promotion(const std::string& timeline) const;
+  [[nodiscard]] protocol::Promotion read_promotion(const std::string& timeline,
+                                                   WallTime cutoff) const;
   [[nodiscard]] protocol::Backlog read_backlog(Moment at, const std::string& queue,
                                                bool draining) const;
 

@@ -1,0 +1,128 @@
+// Timelines, and how old a promotion is.
+#include "store/promotions.hpp"
+
+#include "os/clock.hpp"
+#include "pg/errors.hpp"
+#include "protocol/deadline.hpp"
+#include "protocol/promotion_wait.hpp"
+#include "store/columns.hpp"
+#include "store/ledger.hpp"
+#include "store/sql.hpp"
+
+namespace pgsolo::store {
+namespace {
+
+using protocol::ServerId;
+using protocol::Timeline;
+
+/// Tasks store it, so all releases must spell it alike.
+std::string timeline_name(const pg::Row& row) {
+  if (row.text("number") == "00000001") return "";
+  return row.maybe_text("cluster") ? row.text("number") + '/' + row.text("cluster")
+                                   : row.text("number");
+}
+
+/// Any other error may pass, and must not switch the wait after a promotion off.
+bool refuses_function(const pg::SqlError& error) {
+  // No such function, not supported, and what Aurora is reported to say.
+  return error.state() == "42883" || error.state() == "0A000" || error.state() == "55000";
+}
+
+Timeline timeline_of(pg::Session& session, ServerId server) {
+  for (const pg::Statement& statement : {sql::timeline, sql::timeline_bare}) {
+    try {
+      const pg::Rows rows = session.transact({{statement, {{"server", value_of(server)}}}});
+      if (rows.empty()) return {Timeline::Answer::standby};
+      return {Timeline::Answer::named, timeline_name(rows.front())};
+    } catch (const pg::SqlError& error) {
+      if (!refuses_function(error)) throw;
+    } catch (const pg::MissingPrivilege&) {
+      continue;
+    }
+  }
+  return {Timeline::Answer::refused};
+}
+
+std::optional<protocol::Promotion> promotion_of(pg::Session& session, ServerId server,
+                                                const std::string& timeline, WallTime cutoff) {
+  const pg::Rows rows = session.transact({{sql::read_promotion,
+                                           {{"server", value_of(server)},
+                                            {"timeline", timeline},
+                                            {"cutoff_us", cutoff.time_since_epoch()}}}});
+  if (rows.empty()) return std::nullopt;
+  return protocol::Promotion{rows.front().duration("age_us"),
+                             rows.front().duration("longest_bound_us")};
+}
+
+pg::Values sighting_values(ServerId server, const std::string& timeline, const std::string& clock,
+                           Instant now) {
+  return {{"server", value_of(server)},
+          {"timeline", timeline},
+          {"clock", clock},
+          {"now_us", now.time_since_epoch()}};
+}
+
+}  // namespace
+
+Timeline Ledger::read_timeline(ServerId server) { return timeline_of(session_, server); }
+
+std::optional<protocol::Promotion> Ledger::read_promotion(ServerId server,
+                                                          const std::string& timeline,
+                                                          WallTime cutoff) {
+  return promotion_of(session_, server, timeline, cutoff);
+}
+
+void Ledger::record_promotion_age(ServerId server, const std::string& timeline, Duration age) {
+  session_.transact({{sql::record_promotion_age,
+                      {{"server", value_of(server)}, {"timeline", timeline}, {"age", age}}}});
+}
+
+std::optional<Duration> Ledger::record_sighting(ServerId server, const std::string& timeline,
+                                                const std::string& clock, Instant now) {
+  if (!schema_.has(Addition::failovers)) return std::nullopt;
+  const pg::Values values = sighting_values(server, timeline, clock, now);
+  const pg::Rows rows =
+      session_.transact({{sql::record_sighting, values}, {sql::read_sighting, values}});
+  return rows.empty() ? std::nullopt : std::optional(rows.front().duration("age_us"));
+}
+
+PromotionWaits read_promotion_waits(pg::Session& session, Duration retention) {
+  pg::Rows answer;
+  try {
+    answer = session.transact({{sql::server}});
+  } catch (const pg::MissingPrivilege&) {
+    return {.timeline_hidden = true};
+  }
+  const ServerId server = to_server(answer.at(0));
+  const WallTime cutoff = answer.at(0).time("now") - retention;
+  const Timeline timeline = timeline_of(session, server);
+  PromotionWaits waits{.timeline_hidden = timeline.answer == Timeline::Answer::refused};
+  if (timeline.name.empty()) return waits;
+  try {
+    const SchemaState schema = read_schema(session);
+    if (schema.version != known_version) return waits;
+    std::optional<protocol::Promotion> promotion =
+        promotion_of(session, server, timeline.name, cutoff);
+    if (!promotion) return waits;
+    if (schema.has(Addition::failovers)) {
+      for (const pg::Row& row :
+           session.transact({{sql::read_sighting,
+                              sighting_values(server, timeline.name, os::clock_id(), os::now())}}))
+        promotion->age = std::max(promotion->age, row.duration("age_us"));
+    }
+    for (const pg::Row& row :
+         session.transact({{sql::behind_timeline, {{"timeline", timeline.name}}}})) {
+      const protocol::TaskState task{.token = Token{row.integer("token")},
+                                     .longest_bound = row.duration("longest_bound_us")};
+      const Duration bound = protocol::bound_at_risk(task, promotion->longest_bound, cutoff);
+      if (const Duration left = protocol::silence_needed(bound) - promotion->age;
+          bound > Duration{0} && left > Duration{0})
+        waits.left[row.text("name")] = left;
+    }
+  } catch (const pg::MissingPrivilege&) {
+    // The role may read only some of the tables.
+  }
+  return waits;
+}
+
+}  // namespace pgsolo::store
