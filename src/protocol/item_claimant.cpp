@@ -51,6 +51,7 @@ Attempt ItemClaimant::decide(const Context& context, const Snapshot& seen) {
 
   claim_.server = seen.server;
   claim_.timeline = promotion.timeline();
+  claim_.forget_bounds_after = retention_if_shorter(worker, seen, context.request.retention);
   const Backlog backlog = context.ledger.read_backlog(worker.task, drain_);
   if (std::optional<Grant> grant = backlog.due ? claim(context) : std::nullopt) {
     grant->to_prune = due_for_pruning(seen, context.request.retention);

@@ -17,6 +17,15 @@ Duration bound_at_risk(const TaskState& task, Duration longest_anywhere, WallTim
   return WallTime{Duration{value_of(task.token)}} > cutoff ? task.longest_bound : 0s;
 }
 
+std::optional<Duration> retention_if_shorter(const Lease& run, const Snapshot& seen,
+                                             Duration retention) {
+  const bool shorter =
+      std::any_of(seen.tasks.begin(), seen.tasks.end(), [&run](const TaskState& task) {
+        return task.longest_bound > run.bound && contains(run.keys, task.key);
+      });
+  return shorter ? std::optional(retention) : std::nullopt;
+}
+
 bool PromotionWait::learn_timeline(const Context& context, ServerId server) {
   // Two standbys that are promoted in turn both get timeline 2. We sit out the first promotion, a
   // run starts there, and the second promotion loses it. Our wait must then begin again.

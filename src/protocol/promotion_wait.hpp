@@ -11,6 +11,10 @@ namespace pgsolo::protocol {
 /// `cutoff` doesn't count.
 Duration bound_at_risk(const TaskState& task, Duration longest_anywhere, WallTime cutoff);
 
+/// For a claim's `forget_bounds_after`.
+std::optional<Duration> retention_if_shorter(const Lease& run, const Snapshot& seen,
+                                             Duration retention);
+
 /// A promotion starts a new timeline, which may lack the last leases of the old one. This holds
 /// claims back until the runs that had those leases must be dead.
 ///

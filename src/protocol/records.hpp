@@ -86,6 +86,9 @@ struct Claim {
   /// Whether to claim a task that is paused, or a key that is done.
   bool forced = false;
   bool has_ticket = false;
+  /// Set if a key has had a longer bound. The claim then forgets those that are unused for this
+  /// long.
+  std::optional<Duration> forget_bounds_after;
 };
 
 struct ItemClaim {
@@ -94,6 +97,8 @@ struct ItemClaim {
   ServerId server = ServerId::none;
   std::string timeline;
   std::int64_t attempts_allowed = 1;
+  /// As for a `Claim`.
+  std::optional<Duration> forget_bounds_after;
 };
 
 struct ClaimedItem {

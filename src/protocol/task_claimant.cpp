@@ -219,12 +219,14 @@ std::optional<Attempt> TaskClaimant::ask_unless_sql(const Context& context, cons
 }
 
 Claim TaskClaimant::claim_for(const Context& context, const Snapshot& seen) const {
-  Claim claim{.run = wanted_,
-              .server = seen.server,
-              .timeline = promotion.timeline(),
-              .period_end = once_ ? once_->period_end : std::nullopt,
-              .forced = context.request.force,
-              .has_ticket = ticket_.requested()};
+  Claim claim{
+      .run = wanted_,
+      .server = seen.server,
+      .timeline = promotion.timeline(),
+      .period_end = once_ ? once_->period_end : std::nullopt,
+      .forced = context.request.force,
+      .has_ticket = ticket_.requested(),
+      .forget_bounds_after = retention_if_shorter(wanted_, seen, context.request.retention)};
   claim.run.token = next_token(seen);
   claim.run.since = seen.now;
   claim.run.waited = ticket_.requested() ? context.host.now() - started_ : 0s;

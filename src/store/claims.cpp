@@ -16,7 +16,20 @@ bool is_simple(const pg::Session& session, const Lease& run) {
   return (session.direct() || !session.pinned()) && run.keys.size() == 1 && !run.joined;
 }
 
-std::vector<pg::Query> claim_queries(const pg::Session& session, const protocol::Claim& claim) {
+/// Wraps the claim, which is the last of the queries, in the notes of its bound.
+std::vector<pg::Query> noting_bound(std::vector<pg::Query> queries, const SchemaState& schema,
+                                    const Lease& run, std::optional<Duration> retention) {
+  if (!retention || !schema.has(Addition::failovers)) return queries;
+  const pg::Values values{
+      {"keys", run.keys}, {"id", run.id}, {"bound", run.bound}, {"retention", retention}};
+  queries.insert(queries.end() - 1, {{sql::lock_tasks, values, Use::often},
+                                     {sql::note_bound_before, values, Use::often}});
+  queries.push_back({sql::note_bound, values, Use::often});
+  return queries;
+}
+
+std::vector<pg::Query> claim_queries(const pg::Session& session, const SchemaState& schema,
+                                     const protocol::Claim& claim) {
   const Lease& run = claim.run;
   std::vector<std::string> seen_tokens;
   for (const Token token : claim.seen_tokens)
@@ -44,7 +57,7 @@ std::vector<pg::Query> claim_queries(const pg::Session& session, const protocol:
     queries.push_back({sql::lock_tasks, {{"keys", run.keys}}, Use::often});
     queries.push_back({sql::claim_any, std::move(values), Use::often});
   }
-  return queries;
+  return noting_bound(std::move(queries), schema, run, claim.forget_bounds_after);
 }
 
 }  // namespace
@@ -66,14 +79,14 @@ std::optional<WallTime> Ledger::claim(const protocol::Claim& claim) {
   } else if (!try_lock(claim.run.own_keys(), claim.run.mode)) {
     return std::nullopt;
   }
-  const pg::Rows rows = session_.transact(claim_queries(session_, claim));
+  const pg::Rows rows = session_.transact(claim_queries(session_, schema_, claim));
   if (!rows.empty()) return rows.front().time("since");
   unlock();
   return std::nullopt;
 }
 
 void Ledger::prepare_claim(const protocol::Claim& claim) {
-  session_.prepare(claim_queries(session_, claim));
+  session_.prepare(claim_queries(session_, schema_, claim));
 }
 
 std::optional<protocol::ClaimedItem> Ledger::claim_item(const protocol::ItemClaim& claim) {
@@ -82,9 +95,10 @@ std::optional<protocol::ClaimedItem> Ledger::claim_item(const protocol::ItemClai
                  {"timeline", claim.timeline},
                  {"allowed", claim.attempts_allowed}});
   const pg::Rows rows =
-      session_.transact({{sql::follow_the_index, {}, Use::often},
-                         {sql::lock_tasks, {{"keys", claim.run.keys}}, Use::often},
-                         {sql::claim_item, std::move(values), Use::often}});
+      session_.transact(noting_bound({{sql::follow_the_index, {}, Use::often},
+                                      {sql::lock_tasks, {{"keys", claim.run.keys}}, Use::often},
+                                      {sql::claim_item, std::move(values), Use::often}},
+                                     schema_, claim.run, claim.forget_bounds_after));
   if (rows.empty()) return std::nullopt;
   const pg::Row& row = rows.front();
   Lease run = claim.run;

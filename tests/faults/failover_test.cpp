@@ -144,5 +144,43 @@ TEST_F(Failover, ALongWaitEndsThoughEveryRunGivesUpOnIt) {
   EXPECT_GT(os::now() - promoted_at, 5s);
 }
 
+TEST_F(Failover, ABoundThatIsUnusedForTheRetentionStopsCounting) {
+  const auto run = [this](const std::string& task, const std::string& length) {
+    pgsolo({"run", task, "--lease", length, "--grace", "0", "--retention", "1h", "--", "true"});
+  };
+  const auto longest = [this] {
+    return db.sql("SELECT longest_bound_us / 1000000 FROM pgsolo.task WHERE name = 't'");
+  };
+  const auto let_40_minutes_pass = [this] {
+    db.sql(
+        "UPDATE pgsolo.task SET token = token - 2400000000; UPDATE pgsolo.bound SET token = token "
+        "- 2400000000");
+  };
+  run("retired", "1d");
+  run("t", "1d");
+  let_40_minutes_pass();
+  run("t", "300");
+  run("t", "1");
+  EXPECT_EQ(longest(), "86400");
+  let_40_minutes_pass();
+  run("t", "1");
+  EXPECT_EQ(longest(), "300");
+  // A run with the longest bound leaves no note, and counts all the same.
+  run("t", "300");
+  let_40_minutes_pass();
+  run("t", "1");
+  EXPECT_EQ(longest(), "300");
+  let_40_minutes_pass();
+  run("t", "1");
+  EXPECT_EQ(longest(), "1");
+
+  const Postgres& standby = add_lagging_standby();
+  standby.promote();
+  for (const char* task : {"t", "retired", "new"}) {
+    EXPECT_TRUE(silent(pgsolo({"run", task, "-d", standby.url(), "--lease", "1", "--grace", "0",
+                               "--retention", "1h", "--", "true"})));
+  }
+}
+
 }  // namespace
 }  // namespace pgsolo::test

@@ -131,7 +131,7 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
     for (const TaskKey& task : tasks_) all_keys_.push_back(task.key);
     real_[0].create_tasks(tasks_);
     fake_[0].create_tasks(tasks_);
-    database_.id = real_[0].read(all_keys_, {}).server;
+    for (store::Ledger& ledger : real_) database_.id = ledger.read(all_keys_, {}).server;
   }
 
   void step() {
@@ -160,6 +160,9 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
     return items.at(pick(items.size()));
   }
   ServerId some_server() { return one_in(8) ? ServerId{1} : database_.id; }
+  std::optional<Duration> some_retention() {
+    return one_of<std::optional<Duration>>({{}, 1h, 300ms});
+  }
   sim::Moment moment() { return {database_.id, os::wall_now()}; }
 
   std::string both(const std::string& name, const Call& call) {
@@ -196,7 +199,8 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
     Claim claim{.run = some_lease(one_in(8) ? 2 : pick(2)),
                 .server = some_server(),
                 .timeline = one_of<std::string>({"", "2"}),
-                .forced = one_in(6)};
+                .forced = one_in(6),
+                .forget_bounds_after = some_retention()};
     if (!tickets_.empty() && one_in(4)) {
       claim.run = tickets_.back();
       claim.has_ticket = true;
@@ -220,7 +224,8 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
     ItemClaim claim{.run = some_lease(2),
                     .server = some_server(),
                     .timeline = "3",
-                    .attempts_allowed = 1 + static_cast<std::int64_t>(pick(2))};
+                    .attempts_allowed = 1 + static_cast<std::int64_t>(pick(2)),
+                    .forget_bounds_after = some_retention()};
     claim.run.keys = {claim.run.key};
     claim.run.mode = Mode::item;
     const std::optional<ClaimedItem> real = real_[session_].claim_item(claim);

@@ -145,8 +145,33 @@ void Tables::create_task(Moment at, const TaskKey& task) {
   if (row.name.empty()) row.name = task.name;
 }
 
+void Tables::note_last_bound(const Lease& run) {
+  for (const std::string& key : run.keys) {
+    const auto task = tasks.find(key);
+    if (task == tasks.end() || task->second.longest_bound <= run.bound) continue;
+    const Token last = task->second.token;
+    const bool noted =
+        std::any_of(bounds[key].begin(), bounds[key].end(), [last](const auto& each) {
+          return each.second <= last && value_of(last) - value_of(each.second) <= 100;
+        });
+    if (!noted) bounds[key][task->second.longest_bound] = last;
+  }
+}
+
+void Tables::note_bound(const Lease& run, Duration retention) {
+  for (const std::string& key : run.keys) {
+    std::erase_if(bounds[key], [&](const auto& each) {
+      return value_of(each.second) <= value_of(run.token) - retention.count();
+    });
+    bounds[key][run.bound] = run.token;
+    Duration& longest = tasks.at(key).longest_bound = bounds[key].rbegin()->first;
+    for (const Lease& row : read_runs({key})) longest = std::max(longest, row.bound);
+  }
+}
+
 std::optional<WallTime> Tables::claim(Moment at, const Claim& claim) {
   Lease run = claim.run;
+  if (claim.forget_bounds_after) note_last_bound(run);
   if (claim.server != at.server) return std::nullopt;
   for (std::size_t i = 0; i < run.keys.size(); ++i) {
     const auto task = tasks.find(run.keys[i]);
@@ -172,11 +197,13 @@ std::optional<WallTime> Tables::claim(Moment at, const Claim& claim) {
     task.longest_bound = std::max(task.longest_bound, run.bound);
     insert_lease(at, run, key);
   }
+  if (claim.forget_bounds_after) note_bound(run, *claim.forget_bounds_after);
   return at.now;
 }
 
 std::optional<ClaimedItem> Tables::claim_item(Moment at, const ItemClaim& claim) {
   Lease run = claim.run;
+  if (claim.forget_bounds_after) note_last_bound(run);
   const auto task = tasks.find(run.key);
   if (at.server != claim.server || task == tasks.end() || task->second.pause) return std::nullopt;
   Keys busy;
@@ -215,6 +242,7 @@ std::optional<ClaimedItem> Tables::claim_item(Moment at, const ItemClaim& claim)
   run.item = picked->item;
   run.since = at.now;
   insert_lease(at, run, run.key);
+  if (claim.forget_bounds_after) note_bound(run, *claim.forget_bounds_after);
   return ClaimedItem{run, picked->attempts};
 }
 

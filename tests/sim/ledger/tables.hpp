@@ -47,6 +47,8 @@ struct Tables {
   std::map<std::pair<std::string, std::string>, Once> once;
   std::map<std::pair<std::string, Token>, Run> history;
   std::map<std::string, Duration> promotion_ages;
+  /// The last token with each bound, by key.
+  std::map<std::string, std::map<Duration, Token>> bounds;
   /// By timeline and clock.
   std::map<std::pair<std::string, std::string>, std::pair<Instant, WallTime>> sightings;
   std::map<std::int64_t, Request> requests;
@@ -88,6 +90,8 @@ struct Tables {
   void request_stop(const std::string& key);
 
  private:
+  void note_last_bound(const Lease& run);
+  void note_bound(const Lease& run, Duration retention);
   void insert_lease(Moment at, Lease row, const std::string& key);
   void record(Moment at, const Lease& row, const protocol::Finish& finish);
   void settle_item(Moment at, const Lease& run, const Result& result);
