@@ -35,6 +35,9 @@ class Reporter {
   /// Whether anyone would see that warning.
   [[nodiscard]] virtual bool wants(std::string_view /*id*/) const { return false; }
 
+  /// Whether a person reads along, as opposed to a log or cron's mail.
+  [[nodiscard]] virtual bool watched() const { return false; }
+
   /// A line that a terminal shows until the next one replaces it. An empty one clears it.
   virtual void progress(const std::string& /*line*/) {}
 };

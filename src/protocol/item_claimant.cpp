@@ -54,6 +54,7 @@ Attempt ItemClaimant::decide(const Context& context, const Snapshot& seen) {
   claim_.forget_bounds_after = retention_if_shorter(worker, seen, context.request.retention);
   const Backlog backlog = context.ledger.read_backlog(worker.task, drain_);
   if (std::optional<Grant> grant = backlog.due ? claim(context) : std::nullopt) {
+    grant->previous_claim_at = seen.task(worker.key)->claimed_at();
     grant->to_prune = due_for_pruning(seen, context.request.retention);
     next_snapshot_at_ = context.host.now() + 500ms;
     return std::move(*grant);
@@ -76,7 +77,8 @@ std::optional<Grant> ItemClaimant::claim(const Context& context) {
                .attempt = claimed->attempt,
                .server = claim_.server,
                .granted_at = context.host.now(),
-               .deadline = sent_at + claim_.run.length};
+               .deadline = sent_at + claim_.run.length,
+               .previous_claim_at = claimed->run.since};
 }
 
 }  // namespace pgsolo::protocol

@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 Duration bound_at_risk(const TaskState& task, Duration longest_anywhere, WallTime cutoff) {
   // A task that looks new may have lost its whole row.
   if (task.longest_bound == 0s) return longest_anywhere;
-  return WallTime{Duration{value_of(task.token)}} > cutoff ? task.longest_bound : 0s;
+  return task.claimed_at() > cutoff ? task.longest_bound : 0s;
 }
 
 std::optional<Duration> retention_if_shorter(const Lease& run, const Snapshot& seen,

@@ -30,6 +30,9 @@ struct TaskState {
   /// Periods that had ended by then count as done, and their rows are gone.
   std::optional<WallTime> period_mark;
   WallTime pruned_at;
+
+  /// Tokens follow the database's clock.
+  [[nodiscard]] WallTime claimed_at() const { return WallTime{Duration{value_of(token)}}; }
 };
 
 /// Some tasks and their leases at one moment.

@@ -90,6 +90,8 @@ struct Grant {
   Instant granted_at;
   /// When the lease runs out unless it is renewed.
   Instant deadline = never;
+  /// When the task was last claimed, as far as the snapshot showed.
+  WallTime previous_claim_at;
   /// The tasks whose old history is due to be dropped.
   std::vector<TaskKey> to_prune;
 };

@@ -251,6 +251,7 @@ Attempt TaskClaimant::claim(const Context& context, const Snapshot& seen, Grant 
   if (!wanted_.joined) grant.token = grant.run.token;
   grant.server = seen.server;
   grant.granted_at = context.host.now();
+  grant.previous_claim_at = seen.task(wanted_.key)->claimed_at();
   grant.to_prune = due_for_pruning(seen, context.request.retention);
   return grant;
 }

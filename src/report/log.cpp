@@ -84,12 +84,16 @@ void Log::show_states() {
 }
 
 void Log::mute_setup_warnings() {
-  settings_.muted.insert(settings_.muted.end(), {"pooler", "async-failover", "timeline"});
+  settings_.muted.insert(settings_.muted.end(), {"pooler", "timeline"});
+  // Otherwise it comes from the runs, once a day for each task.
+  if (watched()) settings_.muted.emplace_back("async-failover");
 }
 
 bool Log::wants(std::string_view id) const {
   return !settings_.quiet && !contains(settings_.muted, id);
 }
+
+bool Log::watched() const { return ::isatty(STDERR_FILENO) == 1; }
 
 void Log::warn(std::string_view id, const std::string& message) {
   if (wants(id)) write(Level::warning, id, message);

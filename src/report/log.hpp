@@ -45,6 +45,7 @@ class Log : public Reporter {
   void say(Level level, const std::string& message) override { write(level, "", message); }
   void warn(std::string_view id, const std::string& message) override;
   [[nodiscard]] bool wants(std::string_view id) const override;
+  [[nodiscard]] bool watched() const override;
   void progress(const std::string& line) override;
 
   [[nodiscard]] bool json() const { return settings_.json; }

@@ -59,6 +59,9 @@ void LeaseClient::start_renewing(const protocol::Grant& grant, bool persist) {
   renewing_ = true;
   renewer_->run([this, grant, persist] {
     try {
+      ledger_.set_limit(os::now() + grant.run.length / 5, true);
+      // If this fails, a later run warns.
+      protocol::failure_of([&] { ledger_.warn_of_failover_daily(grant); });
       protocol::keep_lease(context_, grant, persist);
     } catch (const std::exception& error) {
       hooks.on_lost(error.what());

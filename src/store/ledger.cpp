@@ -7,7 +7,6 @@
 #include "os/clock.hpp"
 #include "os/fd.hpp"
 #include "pg/errors.hpp"
-#include "store/replication.hpp"
 #include "store/schema.hpp"
 #include "store/sql.hpp"
 
@@ -17,14 +16,8 @@ bool Ledger::connect() {
   if (!session_.connect()) return false;
   try {
     if (first_contact_) return true;
-    const Standbys standbys =
-        session_.server().has_wal_senders ? find_standbys(session_) : Standbys{};
+    warn_of_failover_at_first_contact();
     first_contact_ = session_.server().time;
-    if (!standbys.asynchronous.empty()) {
-      session_.reporter().warn("async-failover",
-                               fmt::format("{}. Fix: {}", async_failover_problem(standbys),
-                                           async_failover_fix(standbys)));
-    }
   } catch (...) {
     session_.disconnect();
     throw;

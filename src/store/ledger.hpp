@@ -19,6 +19,9 @@ class Ledger : public protocol::Ledger {
   /// From now on, the ledger is interrupted while this descriptor is readable. -1 is for never.
   void set_interrupt(int fd) { interrupt_ = fd; }
 
+  /// For a run that starts. Off a terminal, each warning may be a mail, so a task gets one a day.
+  void warn_of_failover_daily(const protocol::Grant& grant);
+
   /// The first time, it warns of a set-up that could break the promise.
   bool connect() override;
   void disconnect() override { session_.disconnect(); }
@@ -78,6 +81,8 @@ class Ledger : public protocol::Ledger {
   void prepare_finish(const Lease& run) override;
 
  private:
+  void warn_of_failover_at_first_contact();
+
   pg::Session session_;
   OwnBackends own_backends_;
   int interrupt_ = -1;
@@ -85,6 +90,7 @@ class Ledger : public protocol::Ledger {
   /// As of the last snapshot.
   SchemaState schema_;
   Instant next_upgrade_at_;
+  Instant next_failover_check_at_;
   /// Whether the current run has waited, or lasted long enough to renew.
   bool expects_waiters_ = false;
 };

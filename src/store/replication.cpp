@@ -1,40 +1,85 @@
 #include "store/replication.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/text.hpp"
+#include "os/clock.hpp"
+#include "pg/errors.hpp"
+#include "store/ledger.hpp"
 #include "store/sql.hpp"
 
 namespace pgsolo::store {
 namespace {
 
-/// The names in a setting such as `ANY 1 (a, "b c")`, in lower case.
-std::vector<std::string> listed_names(std::string_view setting) {
-  const std::size_t open = setting.find('(');
-  if (open != std::string_view::npos)
-    setting = setting.substr(open + 1, setting.rfind(')') - open - 1);
+/// A setting such as `ANY 1 (a, "b c")`, `FIRST 2 (a, b, c)` or `a, b`.
+struct SynchronousNames {
+  explicit SynchronousNames(std::string_view given) {
+    const std::string setting = lowercase(trim(given));
+    std::string_view list = setting;
+    if (const std::size_t open = list.find('('); open < list.find('"')) {
+      quorum = list.starts_with("any");
+      const std::size_t digits = std::min(open, list.find_first_of("0123456789"));
+      count = parse_integer(trim(list.substr(digits, open - digits))).value_or(1);
+      list = list.substr(open + 1, list.rfind(')') - open - 1);
+    }
+    if (list.empty()) return;
+    for (const std::string& name : split(list, ','))
+      names.push_back(replace_all(unquote(trim(name)), "\"\"", "\""));
+  }
+
+  /// The lower, the sooner a sender is waited for. Empty if it never is.
+  [[nodiscard]] std::optional<std::ptrdiff_t> priority(const Sender& sender) const {
+    const auto match = std::find_if(names.begin(), names.end(), [&sender](const std::string& name) {
+      return name == "*" || name == lowercase(sender.name);
+    });
+    if (match == names.end()) return std::nullopt;
+    return quorum ? 0 : match - names.begin();
+  }
+
   std::vector<std::string> names;
-  for (const std::string& name : split(setting, ','))
-    names.push_back(lowercase(unquote(trim(name))));
-  return names;
+  std::int64_t count = 1;
+  bool quorum = false;
+};
+
+void warn_if_asynchronous(Reporter& reporter, const Standbys& standbys) {
+  if (standbys.asynchronous.empty()) return;
+  reporter.warn("async-failover", fmt::format("{}. Fix: {}", async_failover_problem(standbys),
+                                              async_failover_fix(standbys)));
 }
 
 }  // namespace
 
-Standbys find_standbys(pg::Session& session) {
-  const pg::Rows rows = session.transact({{sql::standbys}});
-  const std::string setting = rows.at(0).text("setting");
-  const std::vector<std::string> listed = listed_names(setting);
-  Standbys standbys;
-  standbys.commits_wait = !trim(setting).empty();
-  for (const pg::Row& row : rows) {
-    const std::optional<std::string>& name = row.maybe_text("application_name");
-    if (!name) continue;
-    const bool waited_for =
-        standbys.commits_wait && (contains(listed, "*") || contains(listed, lowercase(*name)));
-    (waited_for ? standbys.synchronous : standbys.asynchronous).push_back(*name);
+Standbys classify(std::string_view setting, const std::vector<Sender>& senders) {
+  const SynchronousNames listed(setting);
+  Standbys standbys{.commits_wait = !listed.names.empty()};
+  for (const Sender& sender : senders) {
+    if (!sender.standby) continue;
+    // A commit waits for only so many senders, and any that ranks as high may stand in for this
+    // one.
+    const std::optional<std::ptrdiff_t> rank = listed.priority(sender);
+    const auto rivals = std::count_if(senders.begin(), senders.end(), [&](const Sender& other) {
+      return listed.priority(other) && listed.priority(other) <= rank;
+    });
+    (rank && rivals <= listed.count ? standbys.synchronous : standbys.asynchronous)
+        .push_back(sender.name);
   }
   return standbys;
+}
+
+Standbys find_standbys(pg::Session& session) {
+  pg::Rows rows;
+  try {
+    rows = session.transact({{sql::standbys}});
+  } catch (const pg::MissingPrivilege&) {
+    return {};
+  }
+  std::vector<Sender> senders;
+  for (const pg::Row& row : rows) {
+    if (row.maybe_text("application_name"))
+      senders.push_back({row.text("application_name"), row.flag("standby")});
+  }
+  return classify(rows.at(0).text("setting"), senders);
 }
 
 std::string async_failover_problem(const Standbys& standbys) {
@@ -47,11 +92,42 @@ std::string async_failover_problem(const Standbys& standbys) {
 }
 
 std::string async_failover_fix(const Standbys& standbys) {
-  if (standbys.commits_wait)
-    return "promote only standbys that synchronous_standby_names lists, and add --mute "
-           "async-failover";
-  return "ALTER SYSTEM SET synchronous_standby_names = '*'; SELECT pg_reload_conf(); -- or accept "
-         "the risk with --mute async-failover";
+  std::set<std::string> names;
+  for (const auto* list : {&standbys.synchronous, &standbys.asynchronous}) {
+    for (const std::string& name : *list) names.insert(pg::quote_identifier(name));
+  }
+  const std::size_t count = standbys.synchronous.size() + standbys.asynchronous.size();
+  const std::string otherwise = standbys.synchronous.empty()
+                                    ? "accept the risk"
+                                    : "promote only " + join(standbys.synchronous, " or ");
+  return fmt::format(
+      "ALTER SYSTEM SET synchronous_standby_names = 'FIRST {} ({})'; SELECT pg_reload_conf(); -- "
+      "under "
+      "Patroni, set synchronous_mode instead; or {}, with --mute async-failover",
+      count, replace_all(join({names.begin(), names.end()}, ", "), "'", "''"), otherwise);
+}
+
+void Ledger::warn_of_failover_at_first_contact() {
+  Reporter& reporter = session_.reporter();
+  if (reporter.watched() && reporter.wants("async-failover") && session_.server().has_wal_senders)
+    warn_if_asynchronous(reporter, find_standbys(session_));
+}
+
+void Ledger::warn_of_failover_daily(const protocol::Grant& grant) {
+  using std::chrono::days;
+  Reporter& reporter = session_.reporter();
+  if (reporter.watched() || !reporter.wants("async-failover") ||
+      !session_.server().has_wal_senders || os::now() < next_failover_check_at_)
+    return;
+  next_failover_check_at_ = os::now() + std::chrono::hours{1};
+  const Standbys standbys = find_standbys(session_);
+  if (standbys.asynchronous.empty()) return;
+  const bool due =
+      schema_.has(Addition::failovers)
+          ? !session_.transact({{sql::skip_flush}, {sql::warn_daily, {{"key", grant.run.key}}}})
+                 .empty()
+          : floor<days>(grant.previous_claim_at) != floor<days>(grant.run.since);
+  if (due) warn_if_asynchronous(reporter, standbys);
 }
 
 }  // namespace pgsolo::store

@@ -1,5 +1,6 @@
 // Poolers, standbys, and ways to log in.
 #include "support/fixture.hpp"
+#include "support/terminal.hpp"
 
 namespace pgsolo::test {
 namespace {
@@ -47,12 +48,40 @@ INSTANTIATE_TEST_SUITE_P(PoolOf, Pooler, testing::Values(1, 5), testing::PrintTo
 TEST_F(Topology, OnlyAnAsynchronousStandbyGivesAWarning) {
   EXPECT_TRUE(silent(pgsolo({"run", "t", "--", "true"})));
   const Postgres standby(db, db.port());
+  EXPECT_TRUE(silent(pgsolo({"run", "t", "--mute", "async-failover", "--", "true"})));
+  EXPECT_TRUE(silent(pgsolo({"run", "t", "--lossless-failover", "--", "true"})));
   const Exit warned = pgsolo({"run", "t", "--log-format=json", "--", "true"});
   EXPECT_EQ(json_at(warned.err, "/id"), "async-failover");
-  EXPECT_TRUE(exits(warned, 0, "synchronous_standby_names"));
-  EXPECT_TRUE(silent(pgsolo({"run", "t", "--mute", "async-failover", "--", "true"})));
-  db.make_synchronous();
-  EXPECT_TRUE(silent(pgsolo({"run", "t", "--", "true"})));
+  EXPECT_TRUE(exits(warned, 0, "synchronous_mode"));
+  // The fix can be pasted.
+  const std::string message = json_at(warned.err, "/message");
+  const Words fix = split(message.substr(message.find("ALTER SYSTEM")), ';');
+  EXPECT_TRUE(has(fix.at(0), "(\"standby\")"));
+  db.sql(fix.at(0));
+  db.sql(fix.at(1));
+  db.await_sql("SELECT sync_state FROM pg_stat_replication", "sync");
+  EXPECT_TRUE(silent(pgsolo({"run", "u", "--", "true"})));
+}
+
+TEST_F(Topology, OffATerminalOnlyARunThatStartsWarnsAndOnceADayForATask) {
+  pgsolo({"run", "t", "--once", "k", "--", "true"});
+  const Postgres standby(db, db.port());
+  EXPECT_TRUE(silent(pgsolo({"run", "t", "--once", "k", "--", "true"})));
+  for (const char* task : {"t", "u"}) {
+    EXPECT_TRUE(exits(pgsolo({"run", task, "--", "true"}), 0, "warning [async-failover]"));
+    EXPECT_TRUE(silent(pgsolo({"run", task, "--", "true"})));
+  }
+  db.sql("UPDATE pgsolo.task SET failover_warned_at = now() - interval '25 hours'");
+  EXPECT_TRUE(exits(pgsolo({"run", "t", "--", "true"}), 0, "warning [async-failover]"));
+
+  write_text(stage / "crontab", "* * * * * * true\n");
+  Process& scheduler = start({"cron", "--seconds", stage / "crontab"});
+  scheduler.await_output("succeeded", 3);
+  EXPECT_EQ(occurrences(scheduler.err(), "warning [async-failover]"), 1);
+
+  Terminal terminal(launch({}).variables, stage / "");
+  terminal.type("pgsolo run t --once k -- true\n");
+  terminal.expect("warning [async-failover]");
 }
 
 TEST_F(Topology, AWalArchiverIsNoStandby) {
