@@ -18,7 +18,8 @@ enum class Level {
 inline constexpr auto warning_ids = std::to_array<std::string_view>(
     {"pooler", "async-failover", "standby", "leaked-lock", "privileges", "schema", "clock-skew",
      "connections", "timeline", "on-lost", "daemon", "unkillable", "unrecorded",
-     "config-permissions", "crontab", "missed-firing", "log-stalled", "promotion-wait"});
+     "config-permissions", "crontab", "missed-firing", "log-stalled", "promotion-wait",
+     "read-only"});
 
 /// Where the layers below the command line send their words. This base drops them.
 /// Calls come from more than one thread.

@@ -95,12 +95,13 @@ std::int64_t Session::idle_limit_ms() const {
 /// transaction, so that none can leak.
 std::string Session::settings() const {
   if (configured_) return "";
-  std::vector<std::string> settings{"statement_timeout = 0",
-                                    fmt::format("lock_timeout = {}", options_.timeout / 2 / 1ms),
-                                    "datestyle = iso",
-                                    "client_min_messages = warning",
-                                    "jit = off",
-                                    "enable_seqscan = off"};
+  std::vector<std::string> settings{
+      "statement_timeout = 0",
+      fmt::format("lock_timeout = {}", give_way_after_.value_or(options_.timeout / 2) / 1ms),
+      "datestyle = iso",
+      "client_min_messages = warning",
+      "jit = off",
+      "enable_seqscan = off"};
   if (!server_.remote_apply) settings.emplace_back("synchronous_commit = on");
   if (server_.version >= 170000) settings.emplace_back("transaction_timeout = 0");
   if (direct()) {
@@ -204,7 +205,7 @@ Rows Session::commit(const std::vector<Query>& queries, OnConflict on_conflict) 
         disconnect();
         throw TurnedDown(standby_message(), exit_code::unsafe);
       }
-      if (!is_conflict(error) || on_conflict == OnConflict::fail) throw;
+      if (!is_conflict(error) || on_conflict == OnConflict::fail || give_way_after_) throw;
       if (tries == tries_per_transaction) {
         disconnect();
         throw_outage(error, true);

@@ -44,6 +44,9 @@ class Session {
   /// Bounds every later call.
   void set_limit(Limit limit) { limit_ = limit; }
 
+  /// From now on, a lock that isn't had in this time fails its transaction with an SqlError.
+  void give_way_after(Duration time) { give_way_after_ = time; }
+
   /// Connects unless it is connected, and says whether it had to. Throws Unavailable, or another
   /// Failure for what a retry won't mend.
   bool connect();
@@ -101,6 +104,7 @@ class Session {
   /// For connecting again, whatever else this process has opened by then.
   os::SpareFds spare_fds_;
   Limit limit_;
+  std::optional<Duration> give_way_after_;
   std::unique_ptr<Connection> connection_;
   Server server_;
   Statements statements_;

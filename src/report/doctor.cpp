@@ -5,7 +5,6 @@
 
 #include "core/duration.hpp"
 #include "core/text.hpp"
-#include "pg/errors.hpp"
 #include "store/schema.hpp"
 #include "wording/wording.hpp"
 
@@ -24,34 +23,6 @@ Finding check_pooler(Pooling mode, bool pooled) {
             fmt::format("a pooler in {} mode, which --pooled works through", name_of(mode)), ""};
   return {"pooler", mode == Pooling::session ? Severity::warning : Severity::error,
           pooler_problem(mode), pooler_fix(mode)};
-}
-
-Finding check_standby(const Server& server) {
-  if (!server.standby)
-    return {"standby", Severity::ok,
-            fmt::format("the server is a primary, PostgreSQL {}.{}", server.version / 10000,
-                        server.version % 100),
-            ""};
-  return {"standby", Severity::error, pg::standby_message(),
-          "pgsolo doctor -d 'host=FIRST,SECOND dbname=" + server.database + "'"};
-}
-
-Finding check_replication(const Checkup& checkup) {
-  const store::Standbys& standbys = checkup.standbys;
-  if (!standbys.asynchronous.empty())
-    return {"async-failover", Severity::warning, async_failover_problem(standbys),
-            async_failover_fix(standbys)};
-  if (!standbys.synchronous.empty()) {
-    return {"async-failover", Severity::ok,
-            fmt::format("replication is synchronous, to {}", join(standbys.synchronous, ", ")), ""};
-  }
-  if (!standbys.commits_wait || checkup.server.standby)
-    return {"async-failover", Severity::ok, "no standby streams from this server", ""};
-  return {
-      "async-failover", Severity::error,
-      "commits wait for a synchronous standby, and none is connected: no run can start or renew",
-      "start the standby, or: ALTER SYSTEM RESET synchronous_standby_names; SELECT "
-      "pg_reload_conf();"};
 }
 
 Finding check_privileges(const Server& server, const store::Rights& rights) {
@@ -73,6 +44,9 @@ Finding check_schema(const Checkup& checkup) {
   if (!checkup.rights.schema_exists)
     return {"schema", Severity::ok,
             "there is no schema yet; the first run or pgsolo init creates it", ""};
+  if (!checkup.schema && checkup.incomplete)
+    return {"schema", Severity::warning, "a lock keeps the schema's version from being read",
+            "pgsolo doctor  # once that has gone"};
   if (!checkup.schema)
     return {"schema", Severity::warning, "this role can't read the schema's version",
             grant_command(checkup.server)};
@@ -112,6 +86,31 @@ Finding check_connections(std::int64_t free, std::int64_t most) {
       fmt::format(
           "ALTER SYSTEM SET max_connections = {}; -- then restart; or use a pooler, with --pooled",
           2 * most)};
+}
+
+Finding check_notify_queue(std::int64_t percent) {
+  const std::string message = fmt::format("the server's NOTIFY queue is {}% full", percent);
+  if (percent < 50) return {"notify-queue", Severity::ok, message, ""};
+  return {"notify-queue", Severity::warning,
+          message +
+              ", as a listener sits in a transaction; when it is full, waiters and workers start "
+              "up to a second late, and pgsolo 0.1 can't record its results",
+          "SELECT pid, xact_start, query FROM pg_stat_activity ORDER BY xact_start LIMIT 5; -- and "
+          "end that transaction"};
+}
+
+Finding check_table_locks(const Checkup& checkup) {
+  if (checkup.table_locks.empty() && !checkup.incomplete)
+    return {"locked-table", Severity::ok, "nobody has locked pgsolo's tables", ""};
+  if (checkup.table_locks.empty())
+    return {"locked-table", Severity::warning,
+            "a table was locked for a moment, and some checks were left out", "pgsolo doctor"};
+  const store::TableLock& lock = checkup.table_locks.front();
+  return {"locked-table", Severity::error,
+          fmt::format("database pid {} has locked pgsolo.{}, or waits to; runs can't start or "
+                      "renew until it ends",
+                      lock.pid, lock.table),
+          fmt::format("SELECT pg_terminate_backend({});", lock.pid)};
 }
 
 /// A backend bears pgsolo's name also if pgsolo was merely the last to get it from a pool.
@@ -164,15 +163,16 @@ std::string_view name_of(Severity severity) {
   return names.at(static_cast<std::size_t>(severity));
 }
 
-std::vector<Finding> diagnose(const store::Checkup& checkup, bool pooled) {
-  std::vector<Finding> findings{
-      check_pooler(checkup.pooling, pooled),
-      check_standby(checkup.server),
-      check_replication(checkup),
-      check_privileges(checkup.server, checkup.rights),
-      check_schema(checkup),
-      check_clock(checkup.clock_skew),
-      check_connections(checkup.free_connections, checkup.most_connections)};
+std::vector<Finding> diagnose(const store::Checkup& checkup, Intent intent) {
+  std::vector<Finding> findings = diagnose_failover(checkup, intent.lossless_failover);
+  findings.insert(findings.begin(), check_pooler(checkup.pooling, intent.pooled));
+  findings.insert(findings.end(),
+                  {check_privileges(checkup.server, checkup.rights), check_schema(checkup),
+                   check_clock(checkup.clock_skew),
+                   check_connections(checkup.free_connections, checkup.most_connections),
+                   check_table_locks(checkup)});
+  if (checkup.notify_queue_percent)
+    findings.push_back(check_notify_queue(*checkup.notify_queue_percent));
   for (Finding& finding : check_locks(checkup)) findings.push_back(std::move(finding));
   return findings;
 }

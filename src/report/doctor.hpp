@@ -20,7 +20,15 @@ struct Finding {
   std::string fix;
 };
 
-/// `pooled` says that runs will use `--pooled`.
-std::vector<Finding> diagnose(const store::Checkup& checkup, bool pooled);
+/// The options that runs will use.
+struct Intent {
+  bool pooled = false;
+  bool lossless_failover = false;
+};
+
+std::vector<Finding> diagnose(const store::Checkup& checkup, Intent intent);
+
+/// The findings about writes, standbys and promotions.
+std::vector<Finding> diagnose_failover(const store::Checkup& checkup, bool lossless);
 
 }  // namespace pgsolo::report

@@ -3,19 +3,34 @@
 #include <algorithm>
 
 #include "os/clock.hpp"
+#include "pg/errors.hpp"
 #include "store/sql.hpp"
 
 namespace pgsolo::store {
 
-Checkup read_checkup(pg::Session& session) {
+namespace {
+
+/// All that needs a lock on one of pgsolo's tables.
+void read_tables(pg::Session& session, Duration retention, Checkup& checkup) {
+  if (checkup.rights.schema_exists && checkup.rights.may_read)
+    checkup.schema = read_schema(session);
+  if (checkup.schema && checkup.schema->version == known_version) {
+    for (const pg::Row& row : session.transact({{sql::idle_tasks}}))
+      checkup.idle_tasks[row.text("key")] = row.text("name");
+  }
+  checkup.promotion = read_promotion_waits(session, retention);
+}
+
+}  // namespace
+
+Checkup read_checkup(pg::Session& session, Duration retention) {
+  session.give_way_after(std::chrono::seconds{1});
   Checkup checkup{
       .server = session.server(), .pooling = session.pooling(), .standbys = find_standbys(session)};
 
   const pg::Row rights = session.transact({{sql::rights}}).at(0);
   checkup.rights = {rights.flag("present"), rights.flag("creates"), rights.flag("reads"),
                     rights.flag("writes")};
-  if (checkup.rights.schema_exists && checkup.rights.may_read)
-    checkup.schema = read_schema(session);
 
   const WallTime before = os::wall_now();
   const WallTime theirs = session.transact({{sql::now}}).at(0).time("now");
@@ -27,11 +42,20 @@ Checkup read_checkup(pg::Session& session) {
   checkup.free_connections = std::max<std::int64_t>(
       0, checkup.most_connections - connections.integer("reserved") - connections.integer("used"));
 
-  if (checkup.schema && checkup.schema->version == known_version) {
-    for (const pg::Row& row : session.transact({{sql::idle_tasks}}))
-      checkup.idle_tasks[row.text("key")] = row.text("name");
+  try {
+    read_tables(session, retention, checkup);
+  } catch (const pg::SqlError& error) {
+    if (!pg::is_conflict(error)) throw;
+    checkup.incomplete = true;
   }
+  for (const pg::Row& row : session.transact({{sql::table_lockers}}))
+    checkup.table_locks.push_back({row.text("relname"), row.integer("pid")});
   checkup.locks = read_advisory_locks(session);
+  try {
+    checkup.notify_queue_percent = session.transact({{sql::notify_usage}}).at(0).integer("percent");
+  } catch (const pg::MissingPrivilege&) {
+    checkup.notify_queue_percent.reset();
+  }
   return checkup;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "store/locks.hpp"
+#include "store/promotions.hpp"
 #include "store/replication.hpp"
 #include "store/schema.hpp"
 
@@ -17,6 +18,11 @@ struct Rights {
   bool may_create = false;
   bool may_read = false;
   bool may_write = false;
+};
+
+struct TableLock {
+  std::string table;
+  std::int64_t pid = 0;
 };
 
 struct Checkup {
@@ -33,8 +39,14 @@ struct Checkup {
   /// The names of the tasks that have no live run, by key.
   std::map<std::string, std::string> idle_tasks;
   std::vector<AdvisoryLock> locks;
+  std::vector<TableLock> table_locks;
+  /// Whether a locked table has kept the schema, the idle tasks or the promotion from being read.
+  bool incomplete = false;
+  PromotionWaits promotion;
+  /// Empty if the role may not ask.
+  std::optional<std::int64_t> notify_queue_percent;
 };
 
-Checkup read_checkup(pg::Session& session);
+Checkup read_checkup(pg::Session& session, Duration retention);
 
 }  // namespace pgsolo::store

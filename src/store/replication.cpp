@@ -91,19 +91,21 @@ std::string async_failover_problem(const Standbys& standbys) {
       join(standbys.asynchronous, ", "));
 }
 
-std::string async_failover_fix(const Standbys& standbys) {
+std::string async_failover_fix(const Standbys& standbys, std::string otherwise) {
   std::set<std::string> names;
   for (const auto* list : {&standbys.synchronous, &standbys.asynchronous}) {
     for (const std::string& name : *list) names.insert(pg::quote_identifier(name));
   }
   const std::size_t count = standbys.synchronous.size() + standbys.asynchronous.size();
-  const std::string otherwise = standbys.synchronous.empty()
-                                    ? "accept the risk"
-                                    : "promote only " + join(standbys.synchronous, " or ");
+  if (otherwise.empty()) {
+    otherwise = standbys.synchronous.empty() ? "accept the risk"
+                                             : "promote only " + join(standbys.synchronous, " or ");
+    otherwise += ", with --mute async-failover";
+  }
   return fmt::format(
       "ALTER SYSTEM SET synchronous_standby_names = 'FIRST {} ({})'; SELECT pg_reload_conf(); -- "
       "under "
-      "Patroni, set synchronous_mode instead; or {}, with --mute async-failover",
+      "Patroni, set synchronous_mode instead; or {}",
       count, replace_all(join({names.begin(), names.end()}, ", "), "'", "''"), otherwise);
 }
 

@@ -30,6 +30,8 @@ Standbys classify(std::string_view setting, const std::vector<Sender>& senders);
 Standbys find_standbys(pg::Session& session);
 
 std::string async_failover_problem(const Standbys& standbys);
-std::string async_failover_fix(const Standbys& standbys);
+
+/// SQL that can be pasted. Its comment ends with `otherwise`, by default the advice to mute.
+std::string async_failover_fix(const Standbys& standbys, std::string otherwise = "");
 
 }  // namespace pgsolo::store

@@ -26,7 +26,7 @@ void Narrator::tell(const protocol::Event& event) {
                 "timeline",
                 "the server won't tell its timeline, so a failover that loses a running task goes "
                 "unnoticed; grant EXECUTE on pg_current_wal_lsn and pg_walfile_name, or, if a "
-                "failover here loses no commit, add --mute timeline");
+                "failover here loses no commit, add --lossless-failover");
           },
           [&](const WithdrawalFailed& failed) {
             detail("couldn't leave the wait list: " + failed.cause);

@@ -194,5 +194,43 @@ TEST_F(Reports, DoctorFindsEachFaultOfTheSetUp) {
   EXPECT_EQ(level("connections"), "warning");
 }
 
+TEST_F(Reports, DoctorNamesWhoHasLockedATableAndDoesNotHang) {
+  pgsolo({"run", "t", "--", "true"});
+  for (const char* table : {"schema_version", "task", "lease"}) {
+    Client locker(db.url());
+    const std::string pid =
+        locker(fmt::format("BEGIN; LOCK pgsolo.{}; SELECT pg_backend_pid()", table));
+    const Exit exit = start({"doctor", "--json"}).wait(10s);
+    EXPECT_EQ(exit.code, 1);
+    EXPECT_TRUE(has(exit.out, fmt::format("pid {} has locked pgsolo.{}", pid, table)));
+    locker("ROLLBACK");
+  }
+}
+
+TEST_F(Reports, DoctorNoticesAFullNotifyQueueAHiddenTimelineAndAReadOnlyServer) {
+  const Client stuck = db.fill_notify_queue();
+  EXPECT_EQ(level("notify-queue"), "warning");
+  db.sql("REVOKE EXECUTE ON FUNCTION pg_walfile_name FROM PUBLIC");
+  EXPECT_EQ(level("timeline", {"--lossless-failover"}), "ok");
+  EXPECT_EQ(level("timeline"), "warning");
+  db.sql(json_at(finding("timeline"), "/fix"));
+  EXPECT_EQ(level("timeline"), "ok");
+  db.configure("default_transaction_read_only", "on");
+  EXPECT_EQ(level("read-only"), "error");
+}
+
+TEST_F(Reports, DoctorDoubtsLosslessFailoverAndShowsTheWaitAfterAPromotion) {
+  pgsolo({"run", "t", "--", "true"});
+  const Postgres standby(db, db.port());
+  EXPECT_TRUE(
+      has(finding("async-failover", {"--lossless-failover"}), "--lossless-failover is set, but"));
+  db.make_synchronous();
+  EXPECT_EQ(level("async-failover", {"--lossless-failover"}), "ok");
+  standby.promote();
+  EXPECT_TRUE(
+      has(finding("promotion-wait", {"-d", standby.url()}), "'t' waits longest, up to 1m10s"));
+  EXPECT_EQ(level("promotion-wait", {"-d", standby.url(), "--lossless-failover"}), "ok");
+}
+
 }  // namespace
 }  // namespace pgsolo::test
