@@ -1,6 +1,8 @@
 #include "protocol/admission.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <set>
 #include <tuple>
 
 #include "core/text.hpp"
@@ -23,20 +25,11 @@ bool ahead_of(const Lease& first, const Lease& second) {
 /// starved, that ends when the run on B is one that came after it. It never ends for a nested
 /// launcher, whose enclosing run may be the one on B.
 bool stands_aside(const Lease& waiter, const Lease& wanted, bool nested,
-                  const std::vector<Lease>& leases) {
-  return std::any_of(leases.begin(), leases.end(), [&](const Lease& run) {
-    return run.state == LeaseState::running && !run.joined && contains(waiter.keys, run.key) &&
-           !contains(wanted.own_keys(), run.key) && !compatible(waiter, run) &&
-           (nested || run.since <= waiter.since);
+                  const std::vector<Lease>& runs) {
+  return std::any_of(runs.begin(), runs.end(), [&](const Lease& run) {
+    return !run.joined && contains(waiter.keys, run.key) && !contains(wanted.own_keys(), run.key) &&
+           !compatible(waiter, run) && (nested || run.since <= waiter.since);
   });
-}
-
-void add(Blockers& blockers, const Lease& lease) {
-  std::vector<Lease>* list = &blockers.waiters;
-  if (lease.state == LeaseState::running) list = &blockers.holders;
-  if (lease.state == LeaseState::ended) list = &blockers.ended;
-  const auto same = [&lease](const Lease& known) { return known.id == lease.id; };
-  if (std::none_of(list->begin(), list->end(), same)) list->push_back(lease);
 }
 
 }  // namespace
@@ -46,11 +39,14 @@ Blockers find_blockers(const Lease& wanted, const Nesting& nesting,
   const auto ticket = std::find_if(leases.begin(), leases.end(), [&](const Lease& lease) {
     return lease.id == wanted.id && lease.state == LeaseState::waiting;
   });
+  std::vector<Lease> runs;
+  std::copy_if(leases.begin(), leases.end(), std::back_inserter(runs),
+               [](const Lease& lease) { return lease.state == LeaseState::running; });
   const auto counts = [&](const Lease& other) {
     if (other.state != LeaseState::waiting) return true;
     return other.id != wanted.id && other.fresh(now) && other.ended_by.empty() &&
            (ticket == leases.end() || ahead_of(other, *ticket)) &&
-           !stands_aside(other, wanted, nesting.nested, leases);
+           !stands_aside(other, wanted, nesting.nested, runs);
   };
   // One once-key never runs twice at once, in any mode, unless the one run is inside the other.
   const auto same_work = [&](const Lease& other) {
@@ -59,6 +55,13 @@ Blockers find_blockers(const Lease& wanted, const Nesting& nesting,
   };
 
   Blockers blockers;
+  std::set<std::pair<LeaseState, std::string_view>> added;
+  const auto add = [&](const Lease& lease) {
+    if (!added.emplace(lease.state, lease.id.text).second) return;
+    if (lease.state == LeaseState::running) blockers.holders.push_back(lease);
+    if (lease.state == LeaseState::ended) blockers.ended.push_back(lease);
+    if (lease.state == LeaseState::waiting) blockers.waiters.push_back(lease);
+  };
   for (const std::string& key : wanted.keys) {
     std::vector<const Lease*> sharers;
     for (const Lease& other : leases) {
@@ -66,13 +69,13 @@ Blockers find_blockers(const Lease& wanted, const Nesting& nesting,
       // A joined run holds only its once-key: the task is held for it.
       const bool contends = !other.joined && !(wanted.joined && key == wanted.key);
       if (same_work(other) || (contends && !compatible(wanted, other))) {
-        add(blockers, other);
+        add(other);
       } else if (contends) {
         sharers.push_back(&other);
       }
     }
     if (wanted.mode == Mode::slots && std::ssize(sharers) >= wanted.slots) {
-      for (const Lease* sharer : sharers) add(blockers, *sharer);
+      for (const Lease* sharer : sharers) add(*sharer);
     }
   }
   std::sort(blockers.waiters.begin(), blockers.waiters.end(), ahead_of);

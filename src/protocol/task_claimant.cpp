@@ -286,10 +286,13 @@ Blocked TaskClaimant::schedule_retry(const Context& context, const Snapshot& see
     if (ticket_.hold(context, as_waiter())) polls_.reset();
     context.ledger.prepare_claim(claim_for(context, seen));
   }
-  Duration longest = 1s;
-  if (waiters_ahead_ < 2) longest = request.attachment == Attachment::pooled ? 100ms : 500ms;
-  const Duration pause =
-      std::min({polls_.next(context.host.random()), longest, request.terms.renewal_interval()});
+  Duration pause = polls_.next(context.host.random());
+  if (waiters_ahead_ < 2)
+    pause = std::min<Duration>(pause, request.attachment == Attachment::pooled ? 100ms : 500ms);
+  // Each look reads all the waiters ahead, so those far back look less often.
+  if (waiters_ahead_ > 20)
+    pause = std::max<Duration>(pause, 50ms * static_cast<std::int64_t>(waiters_ahead_));
+  pause = std::min(pause, request.terms.renewal_interval());
   blocked.retry_at = std::min({blocked.retry_at, context.host.now() + pause, expiry.next_death()});
   return blocked;
 }
