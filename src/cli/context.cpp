@@ -53,12 +53,11 @@ calendar::Zone Context::zone() const {
   return named ? *named : calendar::Zone::local();
 }
 
-pg::Session Context::connect(pg::Access access) const {
-  pg::Session session(target(),
-                      {.access = access,
-                       .label = fmt::format("({})", invocation.spec->name),
-                       .timeout = std::chrono::minutes{1}},
-                      log);
+pg::Session Context::connect(pg::Access access, Duration timeout) const {
+  pg::Session session(
+      target(),
+      {.access = access, .label = fmt::format("({})", invocation.spec->name), .timeout = timeout},
+      log);
   // A config file's patience is meant for jobs, and not for someone who asks what is wrong.
   const Options& source = access == pg::Access::read ? invocation.options : options;
   const Instant until = os::now() + source.duration("wait-for-database").value_or(Duration{0});

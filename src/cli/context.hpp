@@ -29,8 +29,10 @@ struct Context {
   [[nodiscard]] calendar::Zone zone() const;
   [[nodiscard]] service::Setting setting() const { return {target(), log, inherited}; }
 
-  /// A connected session for a command that runs nothing. It works through any pooler.
-  [[nodiscard]] pg::Session connect(pg::Access access) const;
+  /// A connected session for a command that runs nothing. It works through any pooler. `timeout` is
+  /// for each statement.
+  [[nodiscard]] pg::Session connect(pg::Access access,
+                                    Duration timeout = std::chrono::minutes{1}) const;
 };
 
 /// The `--note`, or nothing. Throws BadInput.

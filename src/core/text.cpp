@@ -140,21 +140,25 @@ std::string in_quotes(std::string_view text) {
                      text.size() > longest ? "...'" : "'");
 }
 
-std::vector<std::string> split_lines(std::string_view bytes) {
+void for_each_line(std::string_view bytes, const std::function<void(std::string_view)>& take) {
   std::string converted;
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
     converted = from_utf16(bytes, bytes.front() == '\xFE');
     bytes = converted;
   }
-  std::vector<std::string> lines;
   while (!bytes.empty()) {
     // Files that were joined with cat have a mark at the start of each part.
     if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
     const std::size_t end = std::min(bytes.find_first_of("\r\n"), bytes.size());
-    lines.emplace_back(bytes.substr(0, end));
+    take(bytes.substr(0, end));
     bytes.remove_prefix(end);
     bytes.remove_prefix(bytes.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, bytes.size()));
   }
+}
+
+std::vector<std::string> split_lines(std::string_view bytes) {
+  std::vector<std::string> lines;
+  for_each_line(bytes, [&lines](std::string_view line) { lines.emplace_back(line); });
   return lines;
 }
 

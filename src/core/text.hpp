@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -49,6 +50,7 @@ std::string in_quotes(std::string_view text);
 
 /// The lines of a text file however it was saved: LF, CRLF or CR, with or without a final newline,
 /// in UTF-8 with or without a byte-order mark, or in UTF-16 with one.
+void for_each_line(std::string_view bytes, const std::function<void(std::string_view)>& take);
 std::vector<std::string> split_lines(std::string_view bytes);
 
 }  // namespace pgsolo

@@ -13,7 +13,6 @@ namespace pgsolo::pg {
 namespace state {
 inline constexpr std::string_view cancelled = "57014";
 inline constexpr std::string_view insufficient_privilege = "42501";
-inline constexpr std::string_view notify_queue_full = "54000";
 inline constexpr std::string_view read_only = "25006";
 inline constexpr std::string_view undefined_table = "42P01";
 }  // namespace state

@@ -8,12 +8,12 @@ namespace pgsolo::store {
 std::int64_t enqueue(pg::Session& session, const TaskName& queue,
                      const std::vector<std::string>& items) {
   const pg::Values values{{"queue", queue.str()}, {"items", items}};
+  const pg::Query wake{sql::wake_workers, {{"key", LockKey::of(queue).str()}}, pg::Use::hint};
   try {
-    return session.transact({{sql::enqueue, values}}).at(0).integer("added");
-  } catch (const pg::SqlError& error) {
-    if (error.state() != pg::state::notify_queue_full) throw;
+    return session.transact({wake, {sql::enqueue, values}}).at(0).integer("added");
+  } catch (const pg::MissingPrivilege&) {
+    return session.transact({{sql::enqueue_function, values}}).at(0).integer("added");
   }
-  return session.transact({{sql::enqueue_silent, values}}).at(0).integer("added");
 }
 
 std::map<std::string, QueueCounts> count_items(pg::Session& session,

@@ -29,7 +29,8 @@ class Queue : public EndToEnd {
 
 TEST_F(Queue, RunsEachItemOnceOldestFirstAndKeepsNoRowForIt) {
   EXPECT_TRUE(silent(pgsolo({"enqueue", "q", "b", "$(touch x); '\"\\", "b", "--", "-a", "NULL"})));
-  for (int i = 0; i < 3; ++i) pgsolo({"enqueue", "q", "b"});
+  pgsolo({"enqueue", "q", "b"});
+  for (int i = 0; i < 3; ++i) application("SELECT pgsolo.enqueue('q', 'b')");
   EXPECT_EQ(count("waiting"), "4");
   EXPECT_EQ(db.sql("SELECT count(*) FROM pgsolo.request"), "5");
   EXPECT_EQ(drain(), "b\n$(touch x); '\"\\\n-a\nNULL\n");
@@ -65,7 +66,7 @@ TEST_F(Queue, AnItemAskedForWhileItRunsRunsOnceMoreAfterwards) {
 TEST_F(Queue, ARequestFollowsItsTransactionAndStallsNobody) {
   EXPECT_EQ(application("BEGIN; SELECT pgsolo.enqueue('q', 'undone')"), "t");
   application("ROLLBACK");
-  for (int i = 0; i < 2; ++i) pgsolo({"enqueue", "q", "a"});
+  for (int i = 0; i < 2; ++i) application("SELECT pgsolo.enqueue('q', 'a')");
   EXPECT_EQ(application("BEGIN; SELECT pgsolo.enqueue('q', 'new'), pgsolo.enqueue('q', 'a')"),
             "t|f");
   EXPECT_TRUE(silent(pgsolo({"enqueue", "q", "new"})));
@@ -188,6 +189,20 @@ TEST_F(Queue, OneItemsDaemonIsNotKilledForTheNextOnesTimeout) {
       exits(pgsolo({"work", "q", "--drain", "--attempts", "1", "--timeout", "2s", "-c", script}), 1,
             "warning [daemon]"));
   EXPECT_TRUE(stage.locked("daemon"));
+}
+
+TEST_F(Queue, ALongListKeepsItsOrderAndARoleMayNeedOnlyTheFunction) {
+  EXPECT_TRUE(silent(shell("seq 5000 -1 1 | pgsolo enqueue q -")));
+  EXPECT_EQ(db.sql("SELECT count(*) FROM (SELECT item, row_number() OVER (ORDER BY due_at, id) AS "
+                   "place FROM pgsolo.request) AS r "
+                   "WHERE item::int + place = 5001"),
+            "5000");
+  db.sql(
+      "CREATE ROLE web LOGIN; GRANT USAGE ON SCHEMA pgsolo TO web; GRANT SELECT ON "
+      "pgsolo.schema_version TO web; "
+      "GRANT EXECUTE ON FUNCTION pgsolo.enqueue TO web");
+  EXPECT_TRUE(
+      exits(pgsolo({"enqueue", "q", "1", "new", "-v", "-d", db.url("web")}), 0, "enqueued 1 item"));
 }
 
 }  // namespace

@@ -21,13 +21,14 @@ class Outage : public Scene {
     for (const char* name : {"standby", "waiter", "worker"}) stage.await_start(name);
   }
 
-  void fill_the_disk() {
+  void fill_the_disk(const std::string& table = "lease") {
     db.sql(
-        "CREATE FUNCTION no_space() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN RAISE 'No space "
-        "left on "
-        "device' USING ERRCODE = '53100'; END$$; CREATE TRIGGER no_space BEFORE INSERT OR UPDATE "
-        "ON "
-        "pgsolo.lease FOR EACH ROW EXECUTE FUNCTION no_space()");
+        "CREATE FUNCTION no_space() RETURNS trigger LANGUAGE plpgsql AS "
+        "$$BEGIN RAISE 'No space left on device' USING ERRCODE = '53100'; END$$");
+    db.sql(
+        fmt::format("CREATE TRIGGER no_space BEFORE INSERT OR UPDATE ON pgsolo.{} FOR EACH ROW "
+                    "EXECUTE FUNCTION no_space()",
+                    table));
   }
 };
 
@@ -160,6 +161,16 @@ TEST_F(Outage, WaitersLeaveConnectionsForAHolderThatComesBackLast) {
   stage.release("holder");
   stage.await_starts(9);
   EXPECT_EQ(stage.names("start"), Words{"holder"} + waiters);
+}
+
+TEST_F(Outage, EnqueueSaysWhetherItKnowsWhatBecameOfTheItems) {
+  pgsolo({"init"});
+  network.ambush("/* enqueue */", Network::Mishap::lose_answer);
+  EXPECT_TRUE(exits(pgsolo({"enqueue", "q", "a", "-d", network.url()}), 69,
+                    "unknown whether the items were enqueued"));
+  EXPECT_TRUE(exits(pgsolo({"enqueue", "q", "a", "-v"}), 0, "1 already waiting"));
+  fill_the_disk("request");
+  EXPECT_TRUE(exits(pgsolo({"enqueue", "q", "b"}), 69, "nothing was enqueued"));
 }
 
 }  // namespace

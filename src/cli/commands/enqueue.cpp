@@ -1,6 +1,7 @@
 #include <set>
 
 #include "cli/commands.hpp"
+#include "pg/errors.hpp"
 #include "store/queue.hpp"
 #include "store/schema.hpp"
 
@@ -23,11 +24,11 @@ std::vector<std::string> read_items(const std::vector<std::string>& operands) {
       continue;
     }
     std::size_t number = 0;
-    for (const std::string& line : split_lines(os::read_file("-", largest_list))) {
+    for_each_line(os::read_file("-", largest_list), [&](std::string_view line) {
       ++number;
       if (!trim(line).empty())
         add(trim(line), fmt::format("nothing was enqueued: line {}: the item", number));
-    }
+    });
   }
   return items;
 }
@@ -37,9 +38,20 @@ std::vector<std::string> read_items(const std::vector<std::string>& operands) {
 int enqueue_command(const Context& context) {
   const TaskName queue = context.task();
   const std::vector<std::string> items = read_items(context.invocation.operands);
-  pg::Session session = context.connect(pg::Access::write);
+  pg::Session session =
+      context.connect(pg::Access::write, std::chrono::minutes{1 + items.size() / 250'000});
   store::ensure_schema(session);
-  const std::int64_t added = store::enqueue(session, queue, items);
+  std::int64_t added = 0;
+  try {
+    added = store::enqueue(session, queue, items);
+  } catch (const pg::TurnedDown& error) {
+    throw Failure(error.code(), fmt::format("nothing was enqueued: {}", error.what()));
+  } catch (const Unavailable& error) {
+    throw Failure(error.code(),
+                  fmt::format("{}. It is unknown whether the items were enqueued: either all were, "
+                              "or none. Asking again adds none that is still waiting",
+                              error.what()));
+  }
   const std::int64_t known = std::ssize(items) - added;
   context.log.say(Level::state,
                   fmt::format("enqueued {} on {}{}", counted(added, "item"), in_quotes(queue.str()),
