@@ -49,7 +49,7 @@ void split_input(std::string_view text, CronJob& job) {
 std::string derive_name(const CronJob& job) {
   std::string identity =
       join({lowercase(job.schedule), job.user, job.command, job.input}, std::string(1, '\0'));
-  for (const auto& [name, value] : job.variables) {
+  for (const auto& [name, value] : job.variables()) {
     if (name != "MAILTO" && name != "MAILFROM")
       identity += fmt::format("{}{}={}", '\0', name, value);
   }
@@ -70,14 +70,14 @@ class Parser {
       : format_(format), default_zone_(zone), zone_(zone) {}
 
   Crontab parse(std::string_view bytes) {
-    for (const std::string& line : split_lines(bytes)) {
+    for_each_line(bytes, [this](std::string_view line) {
       ++line_;
       try {
         parse_line(trim(line));
       } catch (const BadInput& error) {
-        crontab_.errors.push_back({line_, error.what()});
+        crontab_.errors.add(line_, error.what());
       }
-    }
+    });
     drop_options();
     return std::move(crontab_);
   }
@@ -96,8 +96,8 @@ class Parser {
   /// Options end at a blank line, so that those of a job which is commented out don't pass on.
   void drop_options() {
     if (options_line_ != 0)
-      crontab_.warnings.push_back(
-          {options_line_, "no job follows this 'pgsolo:' comment directly, so it is ignored"});
+      crontab_.warnings.add(options_line_,
+                            "no job follows this 'pgsolo:' comment directly, so it is ignored");
     options_.clear();
     options_line_ = 0;
   }
@@ -145,19 +145,12 @@ class Parser {
   void set_variable(const std::string& name, const std::string& value) {
     if (name == "CRON_TZ") zone_ = value.empty() ? default_zone_ : Zone::named(value);
     if ((name == "MAILTO" || name == "MAILFROM" || name == "RANDOM_DELAY") && !value.empty()) {
-      crontab_.warnings.push_back(
-          {line_, name + (name == "RANDOM_DELAY"
-                              ? " is not honoured: jobs start on time"
-                              : " is not honoured: no mail is sent, and output goes to the log")});
+      crontab_.warnings.add(
+          line_, name + (name == "RANDOM_DELAY"
+                             ? " is not honoured: jobs start on time"
+                             : " is not honoured: no mail is sent, and output goes to the log"));
     }
-    variables_[name] = value;
-    // Each job gets a copy, so this keeps a crontab's memory in proportion to its size.
-    std::size_t size = 0;
-    for (const auto& [known, text] : variables_) size += known.size() + text.size() + 64;
-    if (size > std::size_t{32} * 1024) {
-      variables_.erase(name);
-      throw BadInput("the variables take more than 32 KiB; move some into a script");
-    }
+    variables_->assign(line_, name, value);
   }
 
   [[nodiscard]] std::string take_schedule(std::string_view& line) const {
@@ -174,16 +167,16 @@ class Parser {
     const std::size_t options_line = std::exchange(options_line_, 0);
     const std::string schedule = take_schedule(line);
     if (lowercase(schedule) == "@reboot") {
-      crontab_.warnings.push_back({line_,
-                                   "@reboot is not honoured, and this job never runs: use pgsolo "
-                                   "lead, or pgsolo run --once"});
+      crontab_.warnings.add(line_,
+                            "@reboot is not honoured, and this job never runs: use pgsolo "
+                            "lead, or pgsolo run --once");
       return;
     }
     CronJob job{.line = line_,
                 .schedule = schedule,
                 .expression = Expression::parse(schedule, format_.seconds),
                 .zone = zone_,
-                .variables = variables_,
+                .all_variables = variables_,
                 .options_line = options_line};
     if (format_.user_column) job.user = take_word(line);
     if (format_.user_column && job.user.empty()) throw BadInput("the user field is missing");
@@ -221,7 +214,7 @@ class Parser {
   Zone zone_;
   Crontab crontab_;
   std::size_t line_ = 0;
-  std::map<std::string, std::string> variables_;
+  std::shared_ptr<Variables> variables_ = std::make_shared<Variables>();
   std::vector<std::pair<std::string, std::string>> options_;
   std::size_t options_line_ = 0;
   std::map<std::string, int> copies_;
@@ -229,6 +222,16 @@ class Parser {
 };
 
 }  // namespace
+
+void LineNotes::add(std::size_t line, std::string message) {
+  constexpr std::size_t most = 50;
+  const auto later = std::find_if(kept_.begin(), kept_.end(),
+                                  [line](const LineNote& note) { return note.line > line; });
+  kept_.insert(later, {line, std::move(message)});
+  if (kept_.size() <= most) return;
+  kept_.pop_back();
+  ++left_out_;
+}
 
 Crontab parse_crontab(std::string_view bytes, CrontabFormat format, const Zone& zone) {
   return Parser(format, zone).parse(bytes);

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "calendar/expression.hpp"
+#include "calendar/variables.hpp"
 #include "calendar/zone.hpp"
 
 namespace pgsolo::calendar {
@@ -23,10 +25,14 @@ struct CronJob {
   std::string command;
   /// What follows the first `%`.
   std::string input;
-  std::map<std::string, std::string> variables;
+  std::shared_ptr<const Variables> all_variables;
   /// From the `# pgsolo:` comment above it, without `name`, and that comment's line.
   std::vector<std::pair<std::string, std::string>> options;
   std::size_t options_line = 0;
+
+  [[nodiscard]] std::map<std::string, std::string> variables() const {
+    return all_variables->at(line);
+  }
 };
 
 struct LineNote {
@@ -34,11 +40,23 @@ struct LineNote {
   std::string message;
 };
 
+/// Keeps those of the first lines, in order, and counts the rest.
+class LineNotes {
+ public:
+  void add(std::size_t line, std::string message);
+  [[nodiscard]] const std::vector<LineNote>& kept() const { return kept_; }
+  [[nodiscard]] std::int64_t left_out() const { return left_out_; }
+
+ private:
+  std::vector<LineNote> kept_;
+  std::int64_t left_out_ = 0;
+};
+
 struct Crontab {
   std::vector<CronJob> jobs;
-  std::vector<LineNote> errors;
+  LineNotes errors;
   /// What was understood, but won't be honoured.
-  std::vector<LineNote> warnings;
+  LineNotes warnings;
 };
 
 struct CrontabFormat {

@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-
 #include "cli/launch.hpp"
 
 namespace pgsolo::cli {
@@ -40,17 +38,27 @@ void run_as(const std::string& user, bool only_checking, os::Command& command) {
   command.variables.emplace_back("PATH=/usr/local/bin:/usr/bin:/bin");
 }
 
+/// But for the crontab's own variables, which are added at each firing.
 os::Command command_of(const calendar::CronJob& job, bool only_checking) {
   os::Command command{.arguments = {"/bin/sh", "-c", job.command},
                       .directory = os::environment("HOME").value_or("")};
   if (!job.user.empty()) run_as(job.user, only_checking, command);
   command.variables.insert(command.variables.end(), {"SHELL=/bin/sh", "NOTIFY_SOCKET"});
-  for (const auto& [name, value] : job.variables) {
-    command.variables.push_back(fmt::format("{}={}", name, value));
+  for (const auto& [name, value] : job.variables()) {
     if (name == "SHELL" && !value.empty()) command.arguments.front() = value;
     if (name == "HOME") command.directory = value;
   }
   return command;
+}
+
+std::vector<std::string> lines_about(const std::string& path, const calendar::LineNotes& notes,
+                                     std::string_view others) {
+  std::vector<std::string> lines;
+  for (const calendar::LineNote& note : notes.kept())
+    lines.push_back(fmt::format("{}, line {}: {}", path, note.line, note.message));
+  if (notes.left_out() > 0)
+    lines.push_back(fmt::format("{}: and {}", path, counted(notes.left_out(), others)));
+  return lines;
 }
 
 }  // namespace
@@ -81,16 +89,14 @@ service::Schedule load_schedule(const Context& context) {
       schedule.entries.push_back(std::make_shared<const service::Entry>(
           service::Entry{std::move(job), std::move(request), std::move(launch), catch_up}));
     } catch (const BadInput& error) {
-      crontab.errors.push_back({line, error.what()});
+      crontab.errors.add(line, error.what());
     }
   }
-  std::stable_sort(crontab.errors.begin(), crontab.errors.end(),
-                   [](const auto& left, const auto& right) { return left.line < right.line; });
-  for (const calendar::LineNote& note : crontab.warnings)
-    context.log.warn("crontab", fmt::format("{}, line {}: {}", path, note.line, note.message));
-  for (const calendar::LineNote& note : crontab.errors)
-    context.log.say(Level::error, fmt::format("{}, line {}: {}", path, note.line, note.message));
-  schedule.valid = crontab.errors.empty();
+  for (const std::string& line : lines_about(path, crontab.warnings, "more warning"))
+    context.log.warn("crontab", line);
+  for (const std::string& line : lines_about(path, crontab.errors, "more error"))
+    context.log.say(Level::error, line);
+  schedule.valid = crontab.errors.kept().empty();
   return schedule;
 }
 

@@ -58,6 +58,8 @@ int fire(const Setting& setting, const Firing& firing, bool brief,
   JobStreams streams(entry.job.name, entry.job.input, log.json());
   const protocol::Request request = request_for(firing, brief);
   run::Job job = entry.launch;
+  for (const auto& [name, value] : entry.job.variables())
+    job.plan.command.variables.push_back(fmt::format("{}={}", name, value));
   job.plan.command.streams = streams.fds();
   job.on_waiting = [&on_phase, told = false](const std::string& /*state*/) mutable {
     if (!std::exchange(told, true)) on_phase(Phase::waiting);

@@ -14,6 +14,7 @@ namespace pgsolo::service {
 struct Entry {
   calendar::CronJob job;
   protocol::Request request;
+  /// It lacks the crontab's variables.
   run::Job launch;
   std::optional<Duration> catch_up;
 };

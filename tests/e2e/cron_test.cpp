@@ -194,5 +194,17 @@ TEST(Next, PrintsFiringsWithTheZonesOffset) {
             "2025-03-29T02:30:00+01:00\n2025-03-30T03:00:00+02:00\n");
 }
 
+TEST_F(Cron, ErrorsAndWarningsAreCappedInNumber) {
+  std::string text;
+  for (int line = 0; line < 1000; ++line)
+    text += "nonsense\n@reboot true\n# pgsolo: timeout=soon\n@daily true\n";
+  write_text(stage / "crontab", text);
+  const Exit exit = pgsolo({"cron", "--check", stage / "crontab"});
+  EXPECT_TRUE(exits(exit, 64, "and 1950 more errors"));
+  EXPECT_TRUE(has(exit.err, "and 950 more warnings"));
+  EXPECT_TRUE(has(exit.err, "line 3: timeout"));
+  EXPECT_EQ(lines_of(exit.err).size(), 102);
+}
+
 }  // namespace
 }  // namespace pgsolo::test

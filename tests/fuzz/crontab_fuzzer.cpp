@@ -19,7 +19,7 @@ void check(std::string_view text, calendar::CrontabFormat format) {
   static const calendar::Zone zone = calendar::Zone::named("Australia/Lord_Howe");
   static const calendar::Seconds now = zone.parse("2025-10-05 01:50");
   const calendar::Crontab crontab = calendar::parse_crontab(text, format, zone);
-  for (const calendar::LineNote& error : crontab.errors)
+  for (const calendar::LineNote& error : crontab.errors.kept())
     require(error.line > 0 && printable(error.message) == error.message);
   for (const calendar::CronJob& job : crontab.jobs) check_name(job.name, "a job's name");
   try {

@@ -28,15 +28,15 @@ TEST(Crontabs, HaveVariablesCommentsAndInput) {
       "\xEF\xBB\xBF# nightly\r\n  A = two words \r\nB=' padded "
       "'\r\n\"C\"=\r\nCRON_TZ=Asia/Tokyo\r\n"
       "0\t3 * * *\tX=1 date +\\%F \\n # kept%first%second\\%\r\nA=later\r\n@daily  true");
-  ASSERT_EQ(lines(crontab.errors), std::vector<std::size_t>{});
+  ASSERT_EQ(lines(crontab.errors.kept()), std::vector<std::size_t>{});
   const calendar::CronJob& job = crontab.jobs.at(0);
   EXPECT_EQ(job.command, "X=1 date +%F \\n # kept");
   EXPECT_EQ(job.input, "first\nsecond%\n");
-  EXPECT_EQ(job.variables,
+  EXPECT_EQ(job.variables(),
             (std::map<std::string, std::string>{
                 {"A", "two words"}, {"B", " padded "}, {"C", ""}, {"CRON_TZ", "Asia/Tokyo"}}));
   EXPECT_EQ(job.zone.format({}), "1970-01-01T09:00:00+09:00");
-  EXPECT_EQ(crontab.jobs.at(1).variables.at("A"), "later");
+  EXPECT_EQ(crontab.jobs.at(1).variables().at("A"), "later");
 }
 
 TEST(Crontabs, NameAJobByWhatItDoesAndNotByItsPlace) {
@@ -73,7 +73,7 @@ TEST(Crontabs, TakeOptionsFromTheCommentAboveAJob) {
             (decltype(calendar::CronJob::options){{"timeout", "1h"}, {"note", "two words"}}));
   EXPECT_TRUE(crontab.jobs.at(1).options.empty());
   EXPECT_NE(crontab.jobs.at(2).name, "off");
-  EXPECT_EQ(lines(crontab.warnings), std::vector<std::size_t>{6});
+  EXPECT_EQ(lines(crontab.warnings.kept()), std::vector<std::size_t>{6});
 }
 
 TEST(Crontabs, ReportEveryBadLine) {
@@ -81,8 +81,8 @@ TEST(Crontabs, ReportEveryBadLine) {
       "61 * * * * a\n* * * * *\n@daily fine\nCRON_TZ=Nowhere\nA='open\n# pgsolo: timeout\n* * * * "
       "* * a\n"
       "# pgsolo: name=x\n@daily a\n# pgsolo: name=x\n@daily b\nMAILTO=ops\n@reboot a\n");
-  EXPECT_EQ(lines(crontab.errors), (std::vector<std::size_t>{1, 2, 4, 5, 6, 7, 11}));
-  EXPECT_EQ(lines(crontab.warnings), (std::vector<std::size_t>{12, 13}));
+  EXPECT_EQ(lines(crontab.errors.kept()), (std::vector<std::size_t>{1, 2, 4, 5, 6, 7, 11}));
+  EXPECT_EQ(lines(crontab.warnings.kept()), (std::vector<std::size_t>{12, 13}));
 }
 
 TEST(ConfigFiles, HaveCommentsAndQuotes) {
