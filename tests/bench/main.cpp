@@ -14,7 +14,9 @@
 
 namespace pgsolo::test {
 
-Bench::Bench() : db("fsync = on\nshared_buffers = 128MB\nmax_wal_size = 1GB\ntimezone = UTC\n") {
+Bench::Bench()
+    : db("fsync = on\nshared_buffers = 128MB\nmax_connections = 400\nmax_wal_size = 1GB\ntimezone "
+         "= UTC\n") {
   must_run({.arguments = pgsolo({"init"})});
   Client(db.url())("CREATE TABLE floor (id integer PRIMARY KEY, state text)");
   const std::string client = fmt::format("http://127.0.0.1:{}", client_port_.number());
@@ -79,12 +81,13 @@ void report(const std::string& measure, double value, double target, const std::
 
 int main(int argc, char** argv) {
   using namespace pgsolo::test;
-  const std::array<std::pair<std::string, void (*)(Bench&)>, 6> measures{
+  const std::array<std::pair<std::string, void (*)(Bench&)>, 7> measures{
       {{"wrap", measure_wrapping},
        {"handover", measure_handover},
        {"history", measure_history},
        {"queue", measure_queue},
        {"hold", measure_holding},
+       {"growth", measure_growth},
        {"crowd", measure_crowd}}};
   const Words chosen(argv + 1, argv + argc);
   int code = 0;
