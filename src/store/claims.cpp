@@ -16,20 +16,7 @@ bool is_simple(const pg::Session& session, const Lease& run) {
   return (session.direct() || !session.pinned()) && run.keys.size() == 1 && !run.joined;
 }
 
-/// Wraps the claim, which is the last of the queries, in the notes of its bound.
-std::vector<pg::Query> noting_bound(std::vector<pg::Query> queries, const SchemaState& schema,
-                                    const Lease& run, std::optional<Duration> retention) {
-  if (!retention || !schema.has(Addition::failovers)) return queries;
-  const pg::Values values{
-      {"keys", run.keys}, {"id", run.id}, {"bound", run.bound}, {"retention", retention}};
-  queries.insert(queries.end() - 1, {{sql::lock_tasks, values, Use::often},
-                                     {sql::note_bound_before, values, Use::often}});
-  queries.push_back({sql::note_bound, values, Use::often});
-  return queries;
-}
-
-std::vector<pg::Query> claim_queries(const pg::Session& session, const SchemaState& schema,
-                                     const protocol::Claim& claim) {
+std::vector<pg::Query> claim_queries(const pg::Session& session, const protocol::Claim& claim) {
   const Lease& run = claim.run;
   std::vector<std::string> seen_tokens;
   for (const Token token : claim.seen_tokens)
@@ -57,7 +44,7 @@ std::vector<pg::Query> claim_queries(const pg::Session& session, const SchemaSta
     queries.push_back({sql::lock_tasks, {{"keys", run.keys}}, Use::often});
     queries.push_back({sql::claim_any, std::move(values), Use::often});
   }
-  return noting_bound(std::move(queries), schema, run, claim.forget_bounds_after);
+  return queries;
 }
 
 }  // namespace
@@ -72,6 +59,19 @@ void Ledger::create_tasks(const std::vector<protocol::TaskKey>& tasks) {
   session_.transact(queries);
 }
 
+/// The claim is the last of the queries.
+pg::Rows Ledger::transact_claim(const std::vector<pg::Query>& queries, const Lease& run,
+                                std::optional<Duration> forget_bounds_after) {
+  if (!forget_bounds_after) return session_.transact(queries);
+  const pg::Values values{
+      {"keys", run.keys}, {"id", run.id}, {"bound", run.bound}, {"retention", forget_bounds_after}};
+  std::vector<pg::Query> noting = queries;
+  noting.insert(noting.end() - 1, {{sql::lock_tasks, values, Use::often},
+                                   {sql::note_bound_before, values, Use::often}});
+  noting.push_back({sql::note_bound, values, Use::often});
+  return transact_if_added(Addition::failovers, noting, queries);
+}
+
 std::optional<WallTime> Ledger::claim(const protocol::Claim& claim) {
   if (is_simple(session_, claim.run)) {
     own_backends_.end_stale(session_);
@@ -79,14 +79,15 @@ std::optional<WallTime> Ledger::claim(const protocol::Claim& claim) {
   } else if (!try_lock(claim.run.own_keys(), claim.run.mode)) {
     return std::nullopt;
   }
-  const pg::Rows rows = session_.transact(claim_queries(session_, schema_, claim));
+  const pg::Rows rows =
+      transact_claim(claim_queries(session_, claim), claim.run, claim.forget_bounds_after);
   if (!rows.empty()) return rows.front().time("since");
   unlock();
   return std::nullopt;
 }
 
 void Ledger::prepare_claim(const protocol::Claim& claim) {
-  session_.prepare(claim_queries(session_, schema_, claim));
+  session_.prepare(claim_queries(session_, claim));
 }
 
 std::optional<protocol::ClaimedItem> Ledger::claim_item(const protocol::ItemClaim& claim) {
@@ -94,11 +95,10 @@ std::optional<protocol::ClaimedItem> Ledger::claim_item(const protocol::ItemClai
   values.insert({{"server", value_of(claim.server)},
                  {"timeline", claim.timeline},
                  {"allowed", claim.attempts_allowed}});
-  const pg::Rows rows =
-      session_.transact(noting_bound({{sql::follow_the_index, {}, Use::often},
-                                      {sql::lock_tasks, {{"keys", claim.run.keys}}, Use::often},
-                                      {sql::claim_item, std::move(values), Use::often}},
-                                     schema_, claim.run, claim.forget_bounds_after));
+  const pg::Rows rows = transact_claim({{sql::follow_the_index, {}, Use::often},
+                                        {sql::lock_tasks, {{"keys", claim.run.keys}}, Use::often},
+                                        {sql::claim_item, std::move(values), Use::often}},
+                                       claim.run, claim.forget_bounds_after);
   if (rows.empty()) return std::nullopt;
   const pg::Row& row = rows.front();
   Lease run = claim.run;

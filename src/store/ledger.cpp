@@ -42,6 +42,17 @@ void Ledger::upgrade_schema() {
   session_.reporter().say(Level::detail, "the schema pgsolo " + outcome);
 }
 
+pg::Rows Ledger::transact_if_added(Addition addition, const std::vector<pg::Query>& with,
+                                   const std::vector<pg::Query>& without) {
+  try {
+    if (schema_.has(addition) && os::now() >= additions_denied_until_)
+      return session_.transact(with);
+  } catch (const pg::MissingPrivilege&) {
+    additions_denied_until_ = os::now() + std::chrono::hours{1};
+  }
+  return session_.transact(without);
+}
+
 bool Ledger::crowded() {
   // A pooler has limits of its own, which can't be seen from here.
   if (session_.server().proxied) return false;

@@ -83,12 +83,21 @@ class Ledger : public protocol::Ledger {
  private:
   void warn_of_failover_at_first_contact();
 
+  /// Runs `with`, which needs the tables of additions, or `without` if it can't. A role that
+  /// version 0.1's `init --grant` has let in since the upgrade has no rights on those.
+  pg::Rows transact_if_added(Addition addition, const std::vector<pg::Query>& with,
+                             const std::vector<pg::Query>& without);
+  pg::Rows transact_claim(const std::vector<pg::Query>& queries, const Lease& run,
+                          std::optional<Duration> forget_bounds_after);
+
   pg::Session session_;
   OwnBackends own_backends_;
   int interrupt_ = -1;
   std::optional<WallTime> first_contact_;
   /// As of the last snapshot.
   SchemaState schema_;
+  /// When to try those tables again, after a refusal.
+  Instant additions_denied_until_;
   Instant next_upgrade_at_;
   Instant next_failover_check_at_;
   /// Whether the current run has waited, or lasted long enough to renew.

@@ -62,6 +62,16 @@ pg::Values sighting_values(ServerId server, const std::string& timeline, const s
           {"now_us", now.time_since_epoch()}};
 }
 
+Duration age_on_this_host(pg::Session& session, ServerId server, const std::string& timeline) {
+  try {
+    const pg::Rows rows = session.transact(
+        {{sql::read_sighting, sighting_values(server, timeline, os::clock_id(), os::now())}});
+    return rows.empty() ? Duration{0} : rows.front().duration("age_us");
+  } catch (const pg::MissingPrivilege&) {
+    return Duration{0};
+  }
+}
+
 }  // namespace
 
 Timeline Ledger::read_timeline(ServerId server) { return timeline_of(session_, server); }
@@ -79,10 +89,9 @@ void Ledger::record_promotion_age(ServerId server, const std::string& timeline, 
 
 std::optional<Duration> Ledger::record_sighting(ServerId server, const std::string& timeline,
                                                 const std::string& clock, Instant now) {
-  if (!schema_.has(Addition::failovers)) return std::nullopt;
   const pg::Values values = sighting_values(server, timeline, clock, now);
-  const pg::Rows rows =
-      session_.transact({{sql::record_sighting, values}, {sql::read_sighting, values}});
+  const pg::Rows rows = transact_if_added(
+      Addition::failovers, {{sql::record_sighting, values}, {sql::read_sighting, values}}, {});
   return rows.empty() ? std::nullopt : std::optional(rows.front().duration("age_us"));
 }
 
@@ -104,12 +113,8 @@ PromotionWaits read_promotion_waits(pg::Session& session, Duration retention) {
     std::optional<protocol::Promotion> promotion =
         promotion_of(session, server, timeline.name, cutoff);
     if (!promotion) return waits;
-    if (schema.has(Addition::failovers)) {
-      for (const pg::Row& row :
-           session.transact({{sql::read_sighting,
-                              sighting_values(server, timeline.name, os::clock_id(), os::now())}}))
-        promotion->age = std::max(promotion->age, row.duration("age_us"));
-    }
+    if (schema.has(Addition::failovers))
+      promotion->age = std::max(promotion->age, age_on_this_host(session, server, timeline.name));
     for (const pg::Row& row :
          session.transact({{sql::behind_timeline, {{"timeline", timeline.name}}}})) {
       const protocol::TaskState task{.token = Token{row.integer("token")},

@@ -280,5 +280,38 @@ TEST_F(Released, BothNameAPromotionAlikeAndShareTheWaitForIt) {
             "1");
 }
 
+TEST_F(Released, ARoleThatTheOldOneGrantsAfterTheUpgradeCanRunTasksWithTheNew) {
+  pgsolo({"init"});
+  db.sql("CREATE ROLE jobs LOGIN");
+  EXPECT_TRUE(silent(old({"init", "--grant", "jobs"})));
+  EXPECT_TRUE(exits(pgsolo({"doctor", "-d", db.url("jobs")}), 0));
+  const Postgres standby(db, db.port());
+  const auto run = [this](const Postgres& server, const char* lease) {
+    return pgsolo({"run", "t", "-q", "-d", server.url("jobs"), "--lease", lease, "--grace", "0",
+                   "--", "true"});
+  };
+  for (const char* lease : {"2", "1"}) EXPECT_TRUE(silent(run(db, lease)));
+  db.await_replay_on(standby);
+  standby.promote();
+  EXPECT_TRUE(has(pgsolo({"status", "-d", standby.url("jobs")}).out, "was promoted"));
+  EXPECT_TRUE(silent(run(standby, "1")));
+}
+
+TEST_F(Released, TheBoundOfAnOldRunKeepsCounting) {
+  const auto short_run_40_minutes_later = [this] {
+    db.sql(
+        "UPDATE pgsolo.task SET token = token - 2400000000; UPDATE pgsolo.bound SET token = token "
+        "- 2400000000");
+    pgsolo({"run", "t", "--lease", "1", "--grace", "0", "--retention", "1h", "--", "true"});
+    return db.sql("SELECT longest_bound_us / 1000000 FROM pgsolo.task");
+  };
+  pgsolo({"init"});
+  for (int round = 0; round < 3; ++round) {
+    old({"run", "t", "--", "true"});
+    EXPECT_EQ(short_run_40_minutes_later(), "70");
+  }
+  EXPECT_EQ(short_run_40_minutes_later(), "1");
+}
+
 }  // namespace
 }  // namespace pgsolo::test
