@@ -12,7 +12,7 @@ void Login::run(const Switchboard& board, Parameters parameters) {
     if (turn > 0 && host.needs_lookup()) {
       const std::vector<std::string> all = addresses_of(host.name);
       addresses = std::max<std::size_t>(all.size(), 1);
-      if (all.size() > 1) parameters["hostaddr"] = all[turn % all.size()];
+      if (!all.empty()) parameters["hostaddr"] = all[turn % all.size()];
     }
     contact.connection =
         std::make_unique<Connection>(board.target.conninfo(std::move(parameters)), board.watchdog);

@@ -40,6 +40,7 @@ Server look(Connection& connection, Limit limit) {
           .standby = row.flag("standby"),
           .read_only = row.text("read_only") == "on",
           .has_wal_senders = row.flag("senders"),
+          .commits_stall = row.flag("synchronous") && !row.flag("senders"),
           .remote_apply = row.text("commit") == "remote_apply",
           .read_committed = row.text("isolation") == "read committed",
           .time = row.time("now")};

@@ -21,6 +21,8 @@ struct Server {
   bool read_only = false;
   /// False too if the role may not ask.
   bool has_wal_senders = false;
+  /// Whether commits wait for a standby, and none is there.
+  bool commits_stall = false;
   bool remote_apply = false;
   bool read_committed = false;
   WallTime time;

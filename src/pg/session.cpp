@@ -132,6 +132,9 @@ Table Session::call(Duration timeout, const std::function<Table(Link&)>& body) {
   } catch (const Unavailable&) {
     disconnect();
     dialer_.pass_over();
+    if (server_.commits_stall)
+      throw Unavailable(
+          "commits wait for a synchronous standby, and none is connected; see pgsolo doctor");
     throw;
   }
 }

@@ -36,6 +36,18 @@ void log_item(const run::Finished& finished, std::int64_t allowed, report::Log& 
                       last ? ", so it stays failed" : ""));
 }
 
+/// It outwaits an outage, unless it is told to end.
+bool any_failed(run::Launcher& launcher, const TaskName& queue) {
+  for (; launcher.ledger().first_contact(); launcher.rest(500ms)) {
+    try {
+      return count(launcher.ledger(), queue).failed > 0;
+    } catch (const Failure&) {
+      if (launcher.quit_signal() || launcher.ledger().connected()) throw;
+    }
+  }
+  return false;
+}
+
 int work_alone(Work work) {
   report::Log& log = work.setting.log;
   work.request.owner.pid = ::getpid();
@@ -57,15 +69,14 @@ int work_alone(Work work) {
     if (!work.drain || os::now() - counted_at < 500ms || !log.shows_progress()) continue;
     try {
       log.progress(progress_line(count(launcher.ledger(), work.request.task)));
-    } catch (const Unavailable& error) {
+    } catch (const Failure& error) {
       log.progress(error.what());
     }
     counted_at = os::now();
   }
   log.progress("");
-  const bool any_failed = work.drain && launcher.ledger().first_contact() &&
-                          count(launcher.ledger(), work.request.task).failed > 0;
-  return any_failed ? exit_code::check_failed : exit_code::ok;
+  return work.drain && any_failed(launcher, work.request.task) ? exit_code::check_failed
+                                                               : exit_code::ok;
 }
 
 int work_together(const Work& work, std::int64_t jobs) {

@@ -173,5 +173,20 @@ TEST_F(Outage, EnqueueSaysWhetherItKnowsWhatBecameOfTheItems) {
   EXPECT_TRUE(exits(pgsolo({"enqueue", "q", "b"}), 69, "nothing was enqueued"));
 }
 
+TEST_F(Outage, AMissingSynchronousStandbyIsNamed) {
+  pgsolo({"init"});
+  db.configure("synchronous_standby_names", "absent");
+  db.sql("CHECKPOINT");
+  EXPECT_TRUE(exits(pgsolo(Words{"run", "t", "--wait=1s", "-c", "true"} + terms()), 69,
+                    "wait for a synchronous standby"));
+}
+
+TEST_F(Outage, AtTheEndOfADrainDoesNotSpoilItsExitCode) {
+  pgsolo({"enqueue", "q", "item"});
+  network.ambush("/* count_items */", Network::Mishap::lose_answer);
+  EXPECT_TRUE(silent(pgsolo({"work", "q", "--drain", "-d", network.url(), "--", "true"})));
+  EXPECT_FALSE(network.ambush_pending());
+}
+
 }  // namespace
 }  // namespace pgsolo::test

@@ -3,4 +3,4 @@ SELECT pg_backend_pid() AS pid, current_user AS role, current_database() AS data
        pg_is_in_recovery() AS standby, current_setting('transaction_read_only') AS read_only,
        current_setting('synchronous_commit') AS commit, current_setting('application_name') AS application,
        current_setting('default_transaction_isolation') AS isolation,
-       false AS senders, clock_timestamp() AS now;
+       false AS senders, false AS synchronous, clock_timestamp() AS now;
