@@ -7,6 +7,7 @@
 #include <array>
 #include <atomic>
 #include <climits>
+#include <memory>
 #include <system_error>
 
 #include "os/clock.hpp"

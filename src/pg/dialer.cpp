@@ -28,9 +28,7 @@ class Dialer::Search {
     Parameters parameters{{"application_name", dialer.application_name_},
                           {"target_session_attrs", "any"},
                           {"client_encoding", "UTF8"}};
-    if (!completed.has_connect_timeout)
-      parameters["connect_timeout"] = std::to_string(
-          std::chrono::ceil<std::chrono::seconds>(hurried() ? 30s : dialer.patience_).count());
+    if (!completed.has_connect_timeout) parameters["connect_timeout"] = hurried() ? "30" : "5";
     if (!dialer.watchdog_) dialer.watchdog_ = std::make_shared<Watchdog>();
     board_ = std::make_shared<Switchboard>(
         Switchboard{dialer.target_, std::move(parameters), dialer.watchdog_,
