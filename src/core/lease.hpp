@@ -36,7 +36,7 @@ struct Lease {
   std::string key;
   RunId id;
   LeaseState state = LeaseState::running;
-  /// Empty for an application's key, and in the row of a joined run.
+  /// Empty for an application's key, and in a run's row for a task that it doesn't run itself.
   std::string task;
   /// All the keys that the launcher takes together.
   std::vector<std::string> keys;

@@ -155,6 +155,9 @@ std::optional<Attempt> TaskClaimant::find_obstacle(const Context& context, const
     return contains(wanted_.keys, lease.key) && expiry.suspects(lease, seen.now);
   });
   const Blockers alive = find_blockers(wanted_, nesting_, leases, seen.now);
+  for (Lease& holder : blockers.holders) {
+    if (const TaskState* task = seen.task(holder.key)) holder.task = task->name;
+  }
   const bool only_pinned = blockers.holders.empty() && !blockers.ended.empty();
   Blocked blocked{
       .obstacle = obstacle::Leases{std::move(blockers)}, .now = seen.now, .passing = alive.empty()};

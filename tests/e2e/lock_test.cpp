@@ -123,8 +123,9 @@ TEST_F(Locking, NamesKeysAndNotesStayText) {
   const std::string name = "x'); DROP SCHEMA pgsolo; -- {key} {} %s %n $1 \\";
   hold("a", {"run", name, "--once", "[a,b]'{}", "--note", "{0} %v \033[2J\n\"", "--also", "[c,d]"},
        {"lock=t"});
-  EXPECT_EQ(db.sql("SELECT task, once FROM pgsolo.lease ORDER BY task"),
-            fmt::format("[c,d]|\n{}|[a,b]'{{}}", name));
+  EXPECT_EQ(
+      db.sql("SELECT name, once FROM pgsolo.lease JOIN pgsolo.task USING (key) ORDER BY name"),
+      fmt::format("[c,d]|\n{}|[a,b]'{{}}", name));
   const Exit text = pgsolo({"run", name, "--", "true"});
   EXPECT_TRUE(exits(text, 75, name));
   EXPECT_TRUE(has(text.err, "{0} %v \\x1b[2J\\x0a\""));

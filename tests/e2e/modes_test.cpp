@@ -304,5 +304,20 @@ TEST_F(Modes, AJoinedRunsKeyIsLeasedForAsLongAsTheEnclosingRunsTask) {
   EXPECT_EQ(db.sql("SELECT length_us / 1000000 FROM pgsolo.lease WHERE once = 'k'"), "300");
 }
 
+TEST_F(Modes, HoldingATaskIsNotRunningIt) {
+  pgsolo({"run", "web", "--", "false"});
+  Process& both = hold("both", {"run", "api", "--also", "web"});
+  EXPECT_EQ(json_at(pgsolo({"status", "web", "--json"}).out, "/0/holders/0/pid"),
+            std::to_string(both.pid()));
+  EXPECT_TRUE(
+      exits(pgsolo({"run", "other", "--also", "web", "--", "true"}), 75, "task 'web' is busy"));
+  stage.release("both");
+  both.wait();
+  hold("killed", {"run", "api", "--also", "web"}).end_with(SIGKILL);
+  db.await_sql("SELECT string_agg(task || ' ' || outcome, ', ' ORDER BY token) FROM pgsolo.run",
+               "web failed, api succeeded, api lost");
+  EXPECT_TRUE(exits(pgsolo({"status", "web", "--max-age", "1h"}), 1, "never succeeded"));
+}
+
 }  // namespace
 }  // namespace pgsolo::test

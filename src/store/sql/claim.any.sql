@@ -4,7 +4,8 @@
 -- lock_keys are locked for this transaction only, which shows that no application has them. A
 -- session that keeps its locks has taken them before.
 --
--- The row on joined_key has no task. It holds only the once-key, and leaves no history.
+-- Only a row with a task leaves history. The keys of --also are held, and not run, and the row on
+-- joined_key holds only the once-key.
 WITH unchanged AS (
   SELECT FROM pgsolo.task
   WHERE key = ANY (:'keys') AND token = (:'seen_tokens'::int8[])[array_position(:'keys'::text[], key)]
@@ -34,7 +35,7 @@ attempt AS (
 INSERT INTO pgsolo.lease (key, task, token, state, since, once, item, request,
                           id, keys, mode, slots, latest, host, os_user, pid, program, note,
                           waited_us, length_us, bound_us, renewals, renewed_at)
-SELECT key, CASE WHEN key IS DISTINCT FROM :'joined_key' THEN name END, token, 'running', now(),
+SELECT key, CASE WHEN key = :'key' AND :'joined_key'::text IS NULL THEN name END, token, 'running', now(),
        CASE WHEN key = :'key' THEN :'once' END, NULL, NULL,
        :'id', :'key_list', :'mode', :'slots', :'latest', :'host', :'os_user', :'pid', :'program', :'note',
        :'waited', :'length', :'bound', 0, now()

@@ -3,10 +3,10 @@
 WITH logged AS (
   INSERT INTO pgsolo.run AS r (task, token, once, item, host, os_user, pid, program, note, started_at,
                                waited_us, ended_at, outcome, exit_code, signal)
-  SELECT name, :'token', CASE WHEN key = :'key' THEN :'once' END, :'item', :'host', :'os_user', :'pid',
+  SELECT name, :'token', :'once', :'item', :'host', :'os_user', :'pid',
          :'program', :'note', :'since', :'waited', coalesce(:'ended_at', now()), :'outcome',
          :'exit_code', :'signal'
-  FROM pgsolo.task WHERE key = ANY (:'own_keys') AND name IS NOT NULL
+  FROM pgsolo.task WHERE key = :'key' AND key = ANY (:'own_keys') AND name IS NOT NULL
   ON CONFLICT (task, token) DO UPDATE
   SET outcome = excluded.outcome, ended_at = excluded.ended_at, exit_code = excluded.exit_code,
       signal = excluded.signal

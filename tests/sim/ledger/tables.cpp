@@ -45,7 +45,9 @@ std::vector<Lease> Tables::read_runs(const Keys& keys) const {
 
 std::vector<Lease> Tables::read_own(const RunId& id) const {
   std::map<Token, Lease> by_token;
-  const auto rank = [](const Lease& row) { return std::pair(row.once.empty(), row.key); };
+  const auto rank = [](const Lease& row) {
+    return std::tuple(row.once.empty(), row.task.empty(), row.task, row.key);
+  };
   for (const Lease& row : leases) {
     if (row.id != id || row.state == LeaseState::ended) continue;
     Lease& best = by_token.try_emplace(row.token, row).first->second;
@@ -87,7 +89,7 @@ Backlog Tables::read_backlog(Moment at, const std::string& queue, bool draining)
 void Tables::insert_lease(Moment at, Lease row, const std::string& key) {
   const bool main = key == row.key;
   row.joined = row.joined && main;
-  row.task = row.joined ? "" : tasks.at(key).name;
+  row.task = row.joined || (!main && row.state == LeaseState::running) ? "" : tasks.at(key).name;
   if (!main) row.once.clear();
   row.key = key;
   row.renewals = 0;
@@ -324,7 +326,7 @@ std::size_t Tables::finish_pinned(Moment at, const Finish& finish) {
 
 void Tables::finish_late(Moment at, const Finish& finish) {
   for (const std::string& key : finish.run.own_keys()) {
-    if (!tasks.contains(key)) continue;
+    if (key != finish.run.key || !tasks.contains(key)) continue;
     const Lease row{.key = key, .task = tasks.at(key).name, .token = finish.run.token};
     const auto known = history.find({row.task, row.token});
     if (known == history.end() ||
