@@ -118,6 +118,12 @@ struct TakingOver {
   const Lease& run;
 };
 struct TimelineHidden {};
+/// A period of another length starts at the same time, and so has the same key.
+struct PeriodClash {
+  std::string key;
+  WallTime our_end;
+  WallTime their_end;
+};
 struct WithdrawalFailed {
   std::string cause;
 };
@@ -155,7 +161,7 @@ struct PruningFailed {
 /// It lives only as long as the call that reports it.
 using Event =
     std::variant<event::Waiting, event::WaitOver, event::TakingOver, event::TimelineHidden,
-                 event::WithdrawalFailed, event::Renewed, event::RenewalFailed,
+                 event::PeriodClash, event::WithdrawalFailed, event::Renewed, event::RenewalFailed,
                  event::ContactRestored, event::Lost, event::StopRequested, event::RecordingFailed,
                  event::Unrecorded, event::PruningFailed>;
 

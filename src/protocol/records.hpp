@@ -57,6 +57,8 @@ struct Snapshot {
 struct OnceState {
   bool done = false;
   std::int64_t attempts = 0;
+  /// The latest end of the periods that have used it.
+  std::optional<WallTime> period_end;
 };
 
 /// What a server says when it is asked for its timeline.

@@ -1,6 +1,7 @@
 #include "protocol/task_claimant.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/text.hpp"
 #include "protocol/invariant.hpp"
@@ -120,13 +121,17 @@ std::optional<Refusal> TaskClaimant::join_enclosing(const Context& context, cons
 /// Reads the key after the snapshot. A run completes its key in the commit that ends its lease, so
 /// if the snapshot no longer has the run, this read has its result.
 std::optional<Refusal> TaskClaimant::check_once(const Context& context, const Snapshot& seen,
-                                                Grant& grant) const {
+                                                Grant& grant) {
   if (!once_) return std::nullopt;
   const std::optional<OnceState> state = context.ledger.read_once(wanted_.task, once_->text);
   const std::int64_t attempts = state ? state->attempts : 0;
   grant.attempt = attempts + 1;
   if (context.request.force) return std::nullopt;
 
+  const bool clash =
+      state && state->period_end && once_->period_end && state->period_end != once_->period_end;
+  if (clash && !std::exchange(told_clash_, true))
+    context.host.tell(event::PeriodClash{once_->text, *once_->period_end, *state->period_end});
   const std::optional<WallTime> mark = seen.task(wanted_.key)->period_mark;
   const bool pruned = once_->pruned_by && mark && *once_->pruned_by <= *mark;
   if (state ? state->done : pruned) return refusal::KeyDone{once_->text};

@@ -24,8 +24,7 @@ class TaskClaimant : public Claimant {
  private:
   void resolve(const Context& context);
   std::optional<Refusal> join_enclosing(const Context& context, const Snapshot& seen, Grant& grant);
-  std::optional<Refusal> check_once(const Context& context, const Snapshot& seen,
-                                    Grant& grant) const;
+  std::optional<Refusal> check_once(const Context& context, const Snapshot& seen, Grant& grant);
   std::optional<Attempt> find_obstacle(const Context& context, const Snapshot& seen);
   [[nodiscard]] std::vector<Lease> competitors(const Context& context, const Snapshot& seen) const;
   void drop_lapsed_tickets(const Context& context, const std::vector<Lease>& leases,
@@ -51,6 +50,7 @@ class TaskClaimant : public Claimant {
   std::optional<Instant> contended_since_;
   /// After an outage, lapsed tickets count until then, as their owners may be reconnecting too.
   std::optional<Instant> lenient_until_ = Instant{};
+  bool told_clash_ = false;
   bool claim_sent_ = false;
 };
 

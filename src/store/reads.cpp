@@ -74,7 +74,8 @@ std::optional<protocol::OnceState> Ledger::read_once(const std::string& task,
   const pg::Rows rows =
       session_.transact({{sql::read_once, {{"task", task}, {"key", key}}, pg::Use::often}});
   if (rows.empty()) return std::nullopt;
-  return protocol::OnceState{rows.front().flag("done"), rows.front().integer("attempts")};
+  return protocol::OnceState{rows.front().flag("done"), rows.front().integer("attempts"),
+                             rows.front().maybe_time("period_end")};
 }
 
 protocol::Backlog Ledger::read_backlog(const std::string& queue, bool draining) {

@@ -28,6 +28,16 @@ void Narrator::tell(const protocol::Event& event) {
                 "unnoticed; grant EXECUTE on pg_current_wal_lsn and pg_walfile_name, or, if a "
                 "failover here loses no commit, add --lossless-failover");
           },
+          [&](const PeriodClash& clash) {
+            reporter_.warn(
+                "period-clash",
+                fmt::format(
+                    "this period of task {0} ends at {1}, but its key {2} was used by one that "
+                    "ends at {3}, so only one of them "
+                    "runs; give each period a task of its own, and keep them apart with --also {0}",
+                    in_quotes(request_.task.str()), format_utc(clash.our_end), clash.key,
+                    format_utc(clash.their_end)));
+          },
           [&](const WithdrawalFailed& failed) {
             detail("couldn't leave the wait list: " + failed.cause);
           },

@@ -141,5 +141,16 @@ TEST_F(Idempotency, UnlessSqlIsAskedWithTheLockHeld) {
   EXPECT_EQ(stage.names("start"), Words{"a"});
 }
 
+TEST_F(Idempotency, TwoPeriodsThatShareAKeyAreWarnedOfWhateverTheSkipCode) {
+  const Words leap{"run", "t", "-E0", "--tz", "UTC", "--per", "0 0 29 2 *", "--", "true"};
+  EXPECT_TRUE(silent(pgsolo(leap)));
+  EXPECT_TRUE(silent(pgsolo(leap)));
+  // As if a run with --per hour had come first.
+  db.sql("UPDATE pgsolo.once SET period_end = key::timestamptz + interval '1 hour'");
+  const Exit clash = pgsolo(leap);
+  EXPECT_TRUE(exits(clash, 0, "warning [period-clash]"));
+  EXPECT_TRUE(has(clash.err, "--also 't'"));
+}
+
 }  // namespace
 }  // namespace pgsolo::test

@@ -1,2 +1,2 @@
 -- How a once-key has fared.
-SELECT done, attempts FROM pgsolo.once WHERE task = :'task' AND key = :'key';
+SELECT done, attempts, period_end FROM pgsolo.once WHERE task = :'task' AND key = :'key';

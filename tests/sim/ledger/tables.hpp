@@ -22,7 +22,6 @@ struct Tables {
   };
   struct Once : protocol::OnceState {
     RunId last_run;
-    std::optional<WallTime> period_end;
   };
   struct Request {
     enum class State { waiting, running, failed };
