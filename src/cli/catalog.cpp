@@ -15,7 +15,7 @@ constexpr auto option_table = std::to_array<OptionSpec>({
      "Wait for the task, first come first served, and outwait a database that is down. Without it, "
      "busy is exit 75."},
     {"skip-exit-code", 'E', Takes::value, "N", "run",
-     "Exit N in place of 73 and 75; with 0, silently."},
+     "Exit N in place of 73 and 75; with 0, silently off a terminal."},
     {"once", 0, Takes::value, "KEY", "run", "Skip if a run with this key has succeeded."},
     {"per", 0, Takes::value, "PERIOD", "run",
      "Run once in each minute, hour, day, week or month, in each span of a duration that divides a "

@@ -148,5 +148,11 @@ TEST_F(OnATerminal, ADrainShowsItsProgress) {
   EXPECT_TRUE(has(terminal.run("pgsolo work q --drain -- true"), "2 waiting, 0 running, 0 failed"));
 }
 
+TEST_F(OnATerminal, ARunThatIsSkippedWithExitZeroStillSaysWhy) {
+  hold("a", {"run", "t"});
+  terminal.type("pgsolo run t -E 0 -- true\n");
+  EXPECT_TRUE(has(terminal.expect("held by"), "task 't' is busy"));
+}
+
 }  // namespace
 }  // namespace pgsolo::test

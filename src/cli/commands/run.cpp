@@ -40,7 +40,7 @@ int refused(const protocol::Refusal& refusal, const protocol::Request& request,
     // No other host runs it either, so -E 0 must not hide this.
     log.warn("promotion-wait", message);
   } else {
-    log.say(skip_code == 0 ? Level::detail : Level::notice, message);
+    log.say(skip_code == 0 ? Level::state : Level::notice, message);
   }
   const bool used_up = std::holds_alternative<protocol::refusal::AttemptsUsed>(refusal);
   return static_cast<int>(skip_code.value_or(used_up ? exit_code::attempts_used : exit_code::busy));
