@@ -1,6 +1,7 @@
 #include "calendar/period.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/duration.hpp"
 #include "core/failure.hpp"
@@ -12,6 +13,15 @@ using namespace std::chrono;
 
 namespace {
 
+constexpr auto named_periods = std::to_array<std::pair<std::string_view, std::string_view>>(
+    {{"minute minutely", "1m"},
+     {"hour hourly", "1h"},
+     {"day daily", "1d"},
+     {"week weekly 1w 1wk 1week", "0 0 * * mon"},
+     {"month monthly 1mo 1month", "0 0 1 * *"},
+     {"quarter quarterly", "0 0 1 */3 *"},
+     {"year yearly annually 1y 1year", "0 0 1 1 *"}});
+
 LocalSeconds round_down(LocalSeconds local, seconds length) {
   return local - (local - floor<days>(local)) % length;
 }
@@ -20,13 +30,20 @@ LocalSeconds round_down(LocalSeconds local, seconds length) {
 
 Period Period::parse(std::string_view text) {
   std::string word = lowercase(trim(text));
-  if (word == "minute") word = "1m";
-  if (word == "hour") word = "1h";
-  if (word == "day") word = "1d";
-  if (word == "week") word = "0 0 * * mon";
-  if (word == "month") word = "0 0 1 * *";
+  if (word == "biweekly" || word == "bimonthly") {
+    throw BadInput(
+        fmt::format("{0} could mean twice a {1} or every second {1}; write a cron expression",
+                    in_quotes(text), word.substr(2, word.size() - 4)));
+  }
+  for (const auto& [names, meaning] : named_periods) {
+    if (contains(split(names, ' '), replace_all(word, " ", ""))) word = meaning;
+  }
   Period period;
-  if (word.starts_with('@') || word.find_first_of(" \t") != std::string::npos) {
+  const bool has_blank = word.find_first_of(" \t") != std::string::npos;
+  const bool spells_duration = word.find_first_of("*?,/") == std::string::npos &&
+                               word.find_first_of("dhms") != std::string::npos &&
+                               split(word, ' ').size() < 5;
+  if (word.starts_with('@') || (has_blank && !spells_duration)) {
     period.firings_ = Expression::parse(word, false);
     return period;
   }
@@ -34,7 +51,7 @@ Period Period::parse(std::string_view text) {
       "; use minute, hour, day, week, month, a duration such as 15m or 6h, or a cron expression";
   if (word.find_first_of("0123456789") != 0)
     throw BadInput(fmt::format("{} is not a period{}", in_quotes(text), advice));
-  const Duration length = parse_duration(word);
+  const Duration length = parse_duration(word == lowercase(trim(text)) ? text : word);
   if (length < 1s || length % 1s != 0s || 24h % length != 0s) {
     throw BadInput(fmt::format("{} doesn't divide a day into spans of whole seconds{}",
                                in_quotes(text), advice));

@@ -3,7 +3,10 @@
 
 #include <absl/time/time.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
+#include <filesystem>
 
 #include "core/failure.hpp"
 #include "core/text.hpp"
@@ -24,6 +27,48 @@ std::optional<Seconds> parse_as(const char* format, const std::string& text,
   return year >= 1900 && year <= 9000 ? std::optional(from_absl(time)) : std::nullopt;
 }
 
+/// The zone database's own spelling of a name, or the name as it is.
+std::string respell(const std::string& name) {
+  const char* folder = std::getenv("TZDIR");
+  const std::filesystem::path root =
+      folder != nullptr && *folder != '\0' ? folder : "/usr/share/zoneinfo";
+  std::filesystem::path found;
+  for (const std::string& part : split(lowercase(replace_all(trim(name), " ", "_")), '/')) {
+    std::error_code ignored;
+    const std::filesystem::directory_iterator entries(root / found, ignored);
+    const auto match = std::find_if(begin(entries), end(entries), [&part](const auto& entry) {
+      return lowercase(entry.path().filename().string()) == part;
+    });
+    if (match == end(entries)) return name;
+    found /= match->path().filename();
+  }
+  return found;
+}
+
+/// What to say of a name that isn't a zone's.
+std::string advice_on(const std::string& name) {
+  constexpr auto abbreviations = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"cst", "America/Chicago or Asia/Shanghai"},
+       {"ist", "Asia/Kolkata or Europe/Dublin"},
+       {"bst", "Europe/London or Asia/Dhaka"},
+       {"pst", "America/Los_Angeles or Asia/Manila"}});
+  const std::string word = lowercase(name);
+  for (const auto& [abbreviation, zones] : abbreviations) {
+    if (word == abbreviation)
+      return fmt::format("could mean {}; write the one that you mean", zones);
+  }
+  if (const std::size_t sign = word.find_first_of("+-");
+      sign == 3 && (word.starts_with("utc") || word.starts_with("gmt"))) {
+    if (const std::optional<std::int64_t> hours = parse_integer(word.substr(4)))
+      return fmt::format(
+          "could mean {0} hours ahead of UTC or, as POSIX reads it, behind; write Etc/GMT-{0} for "
+          "ahead, or Etc/GMT+{0} for behind",
+          *hours);
+  }
+  return "is not a known time zone; use a name like Europe/Berlin or UTC, and check that tzdata is "
+         "installed";
+}
+
 }  // namespace
 
 struct Zone::Rules {
@@ -32,12 +77,9 @@ struct Zone::Rules {
 
 Zone Zone::named(const std::string& name) {
   absl::TimeZone zone;
-  if (name.empty() || !absl::LoadTimeZone(name, &zone)) {
-    throw BadInput(
-        fmt::format("{} is not a known time zone; use a name like Europe/Berlin or UTC, and check "
-                    "that tzdata is installed",
-                    in_quotes(name)));
-  }
+  if (name.empty() ||
+      (!absl::LoadTimeZone(name, &zone) && !absl::LoadTimeZone(respell(name), &zone)))
+    throw BadInput(fmt::format("{} {}", in_quotes(name), advice_on(name)));
   return Zone(std::make_shared<Rules>(Rules{zone}));
 }
 

@@ -4,6 +4,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <array>
 
 namespace pgsolo::cli {
 namespace {
@@ -64,8 +65,28 @@ CLI::Option* declare(CLI::App& app, const OptionSpec& option) {
       CLI::MultiOptionPolicy::TakeAll);
 }
 
+/// What pgsolo has in place of one of flock's options, or nothing.
+std::string_view in_place_of_flocks(const std::string& flag) {
+  constexpr auto advice = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"-n --nb --nonblock --nonblocking", "leave it out, as pgsolo waits only with --wait"},
+       {"-w", "write --wait=DUR"},
+       {"-x -e --exclusive", "leave it out, as a run is exclusive unless it has --shared"},
+       {"-s", "write --shared"},
+       {"--conflict-exit-code", "write -E or --skip-exit-code"},
+       {"--command", "write -c"},
+       {"-o --close -F --no-fork",
+        "leave it out, as the command never inherits the lock; see --leftovers"},
+       {"-u --unlock", "the task is freed when its command ends, and pgsolo stop ends that"}});
+  for (const auto& [flags, ours] : advice) {
+    if (contains(split(flags, ' '), flag)) return ours;
+  }
+  return "";
+}
+
 [[noreturn]] void reject_option(const CommandSpec& spec, const std::string& word) {
   const std::string flag = word.substr(0, word.starts_with("--") ? word.find('=') : 2);
+  if (const std::string_view ours = in_place_of_flocks(flag); spec.name == "run" && !ours.empty())
+    throw BadInput(fmt::format("{} is flock's option; {}", in_quotes(flag), ours));
   std::string hint =
       flag.size() > 2 ? suggestion(flag.substr(2), option_names(spec.name), "--") : "";
   if (hint.empty() || find_option(flag.substr(2)) != nullptr) {

@@ -19,10 +19,52 @@ struct Unit {
 constexpr std::array<Unit, 5> units{{{"d", 24h}, {"h", 1h}, {"m", 1min}, {"s", 1s}, {"ms", 1ms}}};
 constexpr std::string_view digits = "0123456789";
 
+/// Each may also have an s at its end.
+constexpr auto long_units = std::to_array<Unit>({{"w", 168h},
+                                                 {"wk", 168h},
+                                                 {"week", 168h},
+                                                 {"day", 24h},
+                                                 {"hr", 1h},
+                                                 {"hour", 1h},
+                                                 {"min", 1min},
+                                                 {"minute", 1min},
+                                                 {"sec", 1s},
+                                                 {"second", 1s},
+                                                 {"msec", 1ms},
+                                                 {"milli", 1ms},
+                                                 {"millisecond", 1ms}});
+
+std::optional<Duration> unit_named(const std::string& word) {
+  for (const Unit& unit : units) {
+    if (word == unit.suffix) return unit.length;
+  }
+  for (const Unit& unit : long_units) {
+    if (word == unit.suffix || word == fmt::format("{}s", unit.suffix)) return unit.length;
+  }
+  return std::nullopt;
+}
+
 std::string_view take_while(std::string_view& text, std::string_view allowed) {
   const std::string_view taken = text.substr(0, text.find_first_not_of(allowed));
   text.remove_prefix(taken.size());
   return taken;
+}
+
+void refuse_if_ambiguous(std::string_view given) {
+  const std::string_view text = trim(given);
+  const std::string_view number = text.substr(0, text.find_first_not_of("0123456789."));
+  const std::string_view rest = trim(text.substr(number.size()));
+  if (number.empty()) return;
+  if (rest == "M" || (rest.starts_with('M') && rest.find_first_of(" 0123456789") == 1)) {
+    throw BadInput(
+        fmt::format("{} could mean minutes or months; write {}m, or for a month 30d or --per month",
+                    in_quotes(given), number));
+  }
+  if (rest.starts_with(':') && parse_integer(rest.substr(1)))
+    throw BadInput(fmt::format("{0} could mean {1}h{2}m or {1}m{2}s; write the one that you mean",
+                               in_quotes(given), number, rest.substr(1)));
+  if (lowercase(rest).starts_with("mo") || lowercase(rest).starts_with('y'))
+    throw BadInput(fmt::format("{} has no fixed length; write days, as in 30d", in_quotes(given)));
 }
 
 Duration fraction_of(Duration unit, std::string_view decimals) {
@@ -44,7 +86,9 @@ Duration parse_duration(std::string_view text) {
     return BadInput(fmt::format("{} is too long; the longest duration is {}", in_quotes(text),
                                 format_duration(longest_duration)));
   };
-  std::string_view rest = text;
+  refuse_if_ambiguous(text);
+  const std::string lower = lowercase(trim(text));
+  std::string_view rest = lower;
   Duration total{0};
   Duration previous = Duration::max();
   do {
@@ -55,17 +99,16 @@ Duration parse_duration(std::string_view text) {
       decimals = take_while(rest, digits);
       if (decimals.empty()) throw malformed();
     }
-    std::string_view suffix = take_while(rest, "dhms");
+    rest = trim(rest);
+    std::string suffix(take_while(rest, "abcdefghijklmnopqrstuvwxyz"));
+    rest = trim(rest);
     if (suffix.empty() && previous == Duration::max() && rest.empty()) suffix = "s";
-    const auto* unit = std::find_if(units.begin(), units.end(),
-                                    [suffix](const Unit& known) { return known.suffix == suffix; });
-    if ((whole.empty() && decimals.empty()) || unit == units.end() || unit->length >= previous) {
-      throw malformed();
-    }
+    const Duration unit = unit_named(suffix).value_or(previous);
+    if ((whole.empty() && decimals.empty()) || unit >= previous) throw malformed();
     const std::optional<std::int64_t> count = whole.empty() ? 0 : parse_integer(whole);
-    if (!count || *count > longest_duration / unit->length) throw too_long();
-    total += *count * unit->length + fraction_of(unit->length, decimals);
-    previous = unit->length;
+    if (!count || *count > longest_duration / unit) throw too_long();
+    total += *count * unit + fraction_of(unit, decimals);
+    previous = unit;
   } while (!rest.empty());
   if (total > longest_duration) throw too_long();
   return total;

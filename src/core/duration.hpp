@@ -10,7 +10,8 @@ namespace pgsolo {
 /// Far beyond any use, and small enough that sums of deadlines can't overflow.
 inline constexpr Duration longest_duration = std::chrono::days{36500};
 
-/// Reads `500ms`, `1.5s`, `5m`, `1h30m`, `2d`, or a bare number of seconds. Throws BadInput.
+/// Reads `500ms`, `1.5s`, `5m`, `1h30m`, `2d`, `5 Minutes`, or a bare number of seconds. Throws
+/// BadInput.
 Duration parse_duration(std::string_view text);
 
 /// To the millisecond, in the form that `parse_duration` reads.

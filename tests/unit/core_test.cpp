@@ -15,11 +15,15 @@ using Words = std::vector<std::string>;
 
 TEST(Durations, ReadAsDocumented) {
   const std::vector<std::pair<std::string, Duration>> cases{
-      {"500ms", 500ms}, {"1.5s", 1500ms}, {"5m", 5min},   {"1h30m", 90min}, {"2d", 48h},
-      {"90", 90s},      {"0.25", 250ms},  {".5h", 30min}, {"0", 0s},        {"1m1ms", 60001ms}};
+      {"500ms", 500ms},         {"1.5s", 1500ms}, {"5m", 5min},
+      {"1h30m", 90min},         {"2d", 48h},      {"90", 90s},
+      {"0.25", 250ms},          {".5h", 30min},   {"0", 0s},
+      {"1m1ms", 60001ms},       {"1H30M", 90min}, {"5 min", 5min},
+      {"2 Hours 1 sec", 7201s}, {"1w", 168h}};
   for (const auto& [text, expected] : cases) EXPECT_EQ(parse_duration(text), expected) << text;
-  for (const char* text : {"", "s", ".", "1.", "-1", "+1", "1 s", "1h30", "1s1h", "1m1m", "1e3",
-                           "5M", "1,5s", "inf", "36501d", "36500d1s", "9223372036854775808"}) {
+  for (const char* text :
+       {"", "s", ".", "1.", "-1", "+1", "1 2s", "1:30", "1 month", "1h30", "1s1h", "1m1m", "1e3",
+        "5M", "1,5s", "inf", "36501d", "36500d1s", "9223372036854775808"}) {
     EXPECT_THROW(parse_duration(text), BadInput) << text;
   }
 }

@@ -1,0 +1,39 @@
+// What people type and paste.
+#include "calendar/period.hpp"
+#include "support/fixture.hpp"
+
+namespace pgsolo::test {
+namespace {
+
+TEST(Spelling, OfPeriodsAndZonesIsFree) {
+  const calendar::Zone zone = calendar::Zone::named("america/new york");
+  const calendar::Seconds time = zone.parse("2027-02-10T12:34:56Z");
+  EXPECT_EQ(zone.format(time), "2027-02-10T07:34:56-05:00");
+  const std::vector<std::pair<std::string, std::string>> same{
+      {"Daily", "day"},         {"HOURLY", "1h"},   {"1H", "hour"},       {"5 min", "5m"},
+      {"1 hour 30 min", "90m"}, {"1 week", "week"}, {"1 Month", "month"}, {"yearly", "@yearly"}};
+  for (const auto& [typed, plain] : same) {
+    EXPECT_EQ(calendar::Period::parse(typed).containing(time, zone),
+              calendar::Period::parse(plain).containing(time, zone))
+        << typed;
+  }
+}
+
+TEST(Spelling, ThatIsAmbiguousOrFlocksIsRefusedWithOurs) {
+  const std::vector<std::pair<Words, std::string>> cases{
+      {{"--per", "1M"}, "minutes or months"},
+      {{"--timeout", "1:30"}, "1h30m or 1m30s"},
+      {{"--per", "biweekly"}, "twice a week or every second week"},
+      {{"--tz", "CST"}, "America/Chicago or Asia/Shanghai"},
+      {{"--tz", "UTC+2"}, "Etc/GMT-2 for ahead"},
+      {{"-w", "10"}, "--wait="},
+      {{"-xn"}, "exclusive"},
+      {{"--nonblock"}, "only with --wait"},
+      {{"-s"}, "--shared"},
+      {{"--conflict-exit-code=0"}, "-E"}};
+  for (const auto& [options, message] : cases)
+    EXPECT_TRUE(exits(offline(Words{"run", "t"} + options + Words{"--", "true"}), 64, message));
+}
+
+}  // namespace
+}  // namespace pgsolo::test
