@@ -47,7 +47,7 @@ pgsolo_layer(protocol ABOVE core SOURCES
 pgsolo_layer(wording ABOVE protocol SOURCES narrator.cpp wording.cpp)
 pgsolo_layer(pg ABOVE os SOURCES
   connection.cpp dialer.cpp errors.cpp link.cpp login.cpp pooler.cpp query.cpp rows.cpp server.cpp session.cpp
-  statements.cpp target.cpp)
+  statements.cpp target.cpp url.cpp)
 pgsolo_layer(store ABOVE pg protocol SOURCES
   claims.cpp columns.cpp endings.cpp ledger.cpp locks.cpp promotions.cpp reads.cpp replication.cpp schema.cpp
   wait_list.cpp)

@@ -118,4 +118,13 @@ std::string add_host_options(Options& options) {
   return "";
 }
 
+void add_url_options(Options& options) {
+  try {
+    if (!options.has("pooled") && pg::Target(options.text("database").value_or("")).says_pooled())
+      options.add("pooled", "true", "the database URL's pgbouncer=true");
+  } catch (const BadInput&) {
+    // That is for a command to report which needs the database.
+  }
+}
+
 }  // namespace pgsolo::cli

@@ -14,4 +14,7 @@ Options parse_config(std::string_view bytes, const std::string& path);
 /// Returns a warning about the file, or nothing.
 std::string add_host_options(Options& options);
 
+/// Sets `--pooled` if the database's URL asks for it, and nothing else has a say.
+void add_url_options(Options& options);
+
 }  // namespace pgsolo::cli

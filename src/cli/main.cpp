@@ -54,6 +54,7 @@ int dispatch(const std::vector<std::string>& arguments, report::Log& log) {
   const std::string warning =
       find_option("config")->applies_to(spec->name) ? add_host_options(options) : "";
   configure_log(options, log);
+  add_url_options(options);
   if (!warning.empty()) log.warn("config-permissions", warning);
 
   if (spec->takes_command || (spec->name == "cron" && !options.flag("check"))) log.never_block();

@@ -31,6 +31,11 @@ protocol::Request request_for(const std::string& task, const LockOptions& option
       .owner = run::this_process(program_invocation_short_name, printable(options.note))};
 }
 
+protocol::Request pooled_if(bool pooled, protocol::Request request) {
+  if (pooled) request.attachment = protocol::Attachment::pooled;
+  return request;
+}
+
 template <typename Body>
 auto with_public_errors(const Body& body) {
   try {
@@ -50,7 +55,7 @@ auto with_public_errors(const Body& body) {
 class Lock::Holding : public Reporter {
  public:
   Holding(const std::string& conninfo, protocol::Request request, const LockOptions& options)
-      : request_(std::move(request)),
+      : request_(pooled_if(pg::Target(conninfo).says_pooled(), std::move(request))),
         on_warning_(options.on_warning),
         client_(pg::Target(conninfo), request_, *this) {}
 

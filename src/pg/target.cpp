@@ -10,6 +10,7 @@
 
 #include "core/failure.hpp"
 #include "core/text.hpp"
+#include "pg/url.hpp"
 
 namespace pgsolo::pg {
 namespace {
@@ -60,13 +61,16 @@ bool Host::needs_lookup() const {
 }
 
 Target::Target(const std::string& text) {
-  const bool url = text.starts_with("postgresql://") || text.starts_with("postgres://");
-  if (url ? misplaces_password(text) : text.find_first_of(":@") < text.find('=')) reject();
+  const bool has_scheme = text.find("://") < text.find_first_of("= ");
+  if (has_scheme && misplaces_password(text)) reject();
+  const std::optional<Url> url = translate_url(text);
+  if (!url && text.find_first_of(":@") < text.find('=')) reject();
+  says_pooled_ = url && url->pooled;
   if (!url && !contains(text, "=")) {
     if (!text.empty()) parameters_["dbname"] = text;
     return;
   }
-  PQconninfoOption* parsed = PQconninfoParse(text.c_str(), nullptr);
+  PQconninfoOption* parsed = PQconninfoParse(url ? url->text.c_str() : text.c_str(), nullptr);
   if (parsed == nullptr) reject();
   parameters_ = to_parameters(parsed);
   const auto port = parameters_.find("port");

@@ -43,11 +43,15 @@ class Target {
     return parameters_.contains("password") || parameters_.contains("sslpassword");
   }
 
+  /// Whether its URL has `pgbouncer=true`.
+  [[nodiscard]] bool says_pooled() const { return says_pooled_; }
+
   /// If set, it gives the password for each login, from any thread. It may throw a Failure.
   std::function<std::string()> fetch_password;
 
  private:
   Parameters parameters_;
+  bool says_pooled_ = false;
 };
 
 /// The addresses of a host's name, in a fixed order. Empty if the lookup fails.

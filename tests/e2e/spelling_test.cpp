@@ -35,5 +35,38 @@ TEST(Spelling, ThatIsAmbiguousOrFlocksIsRefusedWithOurs) {
     EXPECT_TRUE(exits(offline(Words{"run", "t"} + options + Words{"--", "true"}), 64, message));
 }
 
+using ApplicationUrl = EndToEnd;
+
+TEST_F(ApplicationUrl, WorksAsItsFrameworkWritesIt) {
+  const std::string rest = db.url().substr(std::string("postgresql").size());
+  const PgBouncer pooler(db, "transaction", 2);
+  for (const std::string& url :
+       {"postgresql" + rest + "?schema=public&connection_limit=5",
+        "postgres" + rest + "?pool=5&encoding=unicode", "postgresql+asyncpg" + rest + "?ssl=prefer",
+        "postgis" + rest, "ecto" + rest + "?ssl=false&pool_size=10",
+        pooler.url() + "?pgbouncer=true",
+        fmt::format(
+            "jdbc:postgresql://127.0.0.1:{}/app?user=app&ApplicationName=x&connectTimeout=3",
+            db.port())}) {
+    EXPECT_TRUE(silent(pgsolo({"run", "t", "-d", url, "--", "true"}))) << url;
+  }
+  EXPECT_TRUE(exits(pgsolo({"status"}, {"PGSOLO_DATABASE_URL", "DATABASE_URL=" + db.url()}), 69));
+}
+
+TEST_F(ApplicationUrl, NeverLosesTlsOrShowsASecret) {
+  for (const char* tls : {"?sslaccept=strict", "?ssl=true", "?sslMode=REQUIRE"})
+    EXPECT_TRUE(exits(pgsolo({"status", "-d", db.url() + tls}), 69, "SSL")) << tls;
+  const std::vector<std::pair<std::string, std::string>> cases{{"sslmdoe=s3cret", "'sslmdoe'"},
+                                                               {"sslidentity=s3cret", "for TLS"},
+                                                               {"ssl=s3cret", "'ssl'"},
+                                                               {"password=a&s3cret", "%26"}};
+  for (const auto& [parameter, message] : cases) {
+    const Exit exit = pgsolo({"status", "-d", db.url("app:s3cret") + '?' + parameter});
+    EXPECT_TRUE(exits(exit, 64, message));
+    EXPECT_FALSE(has(exit.err, "s3cret"));
+  }
+  EXPECT_TRUE(exits(pgsolo({"status", "-d", "mysql://u@127.0.0.1/app"}), 64, "not PostgreSQL"));
+}
+
 }  // namespace
 }  // namespace pgsolo::test
