@@ -159,6 +159,7 @@ class Parser {
     do {
       words.emplace_back(take_word(line));
     } while (words.size() < count && !line.empty() && !words.front().starts_with('@'));
+    if (lowercase(words.front()) == "@every") words.emplace_back(take_word(line));
     return join(words, " ");
   }
 

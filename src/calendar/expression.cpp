@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "core/failure.hpp"
+#include "core/duration.hpp"
 #include "core/text.hpp"
 
 namespace pgsolo::calendar {
@@ -86,14 +86,63 @@ void add_range(std::string_view text, const Field& field, std::bitset<60>& set) 
     set.set(static_cast<std::size_t>(weekdays ? value % 7 : value));
 }
 
-std::bitset<60> parse_field(std::string_view text, const Field& field) {
+/// Throws for a form that only other schedulers have.
+void refuse_foreign(const std::string& range, const Field& field) {
+  const std::string word = lowercase(range);
+  if (const std::size_t hash = word.find('#'); hash != std::string::npos && field.high == 7) {
+    const std::int64_t week =
+        std::clamp<std::int64_t>(parse_integer(word.substr(hash + 1)).value_or(1), 1, 5);
+    throw BadInput(fmt::format(
+        R"x(Quartz's # isn't supported; write {}-{} as the day-of-month and * here, and start the command with: [ "$(date +\%w)" != {} ] ||)x",
+        7 * week - 6, std::min<std::int64_t>(7 * week, 31),
+        parse_value(word.substr(0, hash), field) % 7));
+  }
+  if (field.high == 31 && word.ends_with('w'))
+    throw BadInput(
+        "Quartz's W isn't supported; list the days that could be meant, and let the command check "
+        "the weekday");
+  if (const std::optional<std::int64_t> before =
+          field.high == 31 && word.starts_with("l-") ? parse_integer(word.substr(2)) : std::nullopt;
+      before && *before > 0 && *before < 28) {
+    throw BadInput(fmt::format(
+        R"x(Quartz's L-N isn't supported; write {}-{}, and start the command with: [ "$(date -d '+{} days' +\%d)" != 01 ] ||)x",
+        28 - *before, 31 - *before, *before + 1));
+  }
+  if (word == "h" || word.starts_with("h(") || word.starts_with("h/") || word == "r" ||
+      contains(word, "~")) {
+    throw BadInput(
+        fmt::format("a hashed or random value, as in Jenkins or OpenBSD, isn't supported, as all "
+                    "hosts must agree; write a number such as {}, or a step such as */2",
+                    field.low + 2));
+  }
+}
+
+struct Values {
   std::bitset<60> set;
+  /// Those with an L.
+  std::bitset<60> last;
+};
+
+Values parse_field(std::string_view text, const Field& field) {
+  const bool dates = field.high == 31;
+  const bool weekdays = field.high == 7;
+  Values values;
   try {
-    for (const std::string& range : split(text, ',')) add_range(range, field, set);
+    for (const std::string& range : split(text, ',')) {
+      refuse_foreign(range, field);
+      if (dates && lowercase(range) == "l") {
+        values.last.set();
+      } else if (weekdays && range.size() > 1 && lowercase(range).ends_with('l')) {
+        values.last.set(
+            static_cast<std::size_t>(parse_value(range.substr(0, range.size() - 1), field) % 7));
+      } else {
+        add_range((dates || weekdays) && range == "?" ? "*" : range, field, values.set);
+      }
+    }
   } catch (const BadInput& error) {
     throw BadInput(fmt::format("bad {} field {}: {}", field.name, in_quotes(text), error.what()));
   }
-  return set;
+  return values;
 }
 
 std::string_view expand_shorthand(std::string_view text) {
@@ -105,9 +154,10 @@ std::string_view expand_shorthand(std::string_view text) {
   for (const auto& [shorthand, meaning] : shorthands) {
     if (word == shorthand) return meaning;
   }
-  throw BadInput(fmt::format(
-      "{} is not one of @hourly, @daily, @midnight, @weekly, @monthly, @yearly and @annually",
-      in_quotes(text)));
+  throw BadInput(
+      fmt::format("{} is not one of @hourly, @daily, @midnight, @weekly, @monthly, @yearly, "
+                  "@annually and @every DUR",
+                  in_quotes(text)));
 }
 
 }  // namespace
@@ -118,8 +168,27 @@ std::string_view take_word(std::string_view& text) {
   return word;
 }
 
+Expression Expression::every(std::string_view duration) {
+  const Duration length = parse_duration(duration);
+  if (length < 1s || length % 1s != 0s || 24h % length != 0s) {
+    throw BadInput(
+        fmt::format("@every {} doesn't divide a day into whole seconds, as it must for all hosts "
+                    "to agree; take one like 15m or 6h, or write the fields",
+                    printable(duration)));
+  }
+  Expression expression;
+  expression.every_ = floor<seconds>(length);
+  expression.fixed_time_ = length > 1h;
+  return expression;
+}
+
 Expression Expression::parse(std::string_view text, bool with_seconds) {
   std::string_view rest = trim(text);
+  if (std::string_view after = rest; lowercase(take_word(after)) == "@every") return every(after);
+  if (rest.starts_with("rate(") || rest.starts_with("cron("))
+    throw BadInput(
+        "AWS's rate() and cron() aren't supported; write @every DUR, or the five fields alone, "
+        "with no year");
   if (rest.starts_with('@')) {
     rest = expand_shorthand(rest);
     with_seconds = false;
@@ -128,8 +197,11 @@ Expression Expression::parse(std::string_view text, bool with_seconds) {
   if (!with_seconds) words.emplace_back("0");
   while (!rest.empty()) words.push_back(take_word(rest));
   if (words.size() > fields.size()) {
-    throw BadInput(fmt::format("{} has too many fields{}", in_quotes(text),
-                               with_seconds ? "" : "; a leading field of seconds needs --seconds"));
+    throw BadInput(fmt::format(
+        "{} has too many fields{}", in_quotes(text),
+        with_seconds
+            ? "; a field of years isn't supported"
+            : "; a leading field of seconds needs --seconds, and one of years isn't supported"));
   }
   Expression expression;
   const std::array sets{&expression.seconds_, &expression.minutes_, &expression.hours_,
@@ -137,27 +209,38 @@ Expression Expression::parse(std::string_view text, bool with_seconds) {
   for (std::size_t i = 0; i < fields.size(); ++i) {
     if (i >= words.size())
       throw BadInput(fmt::format("the {} field is missing", fields.at(i).name));
-    *sets.at(i) = parse_field(words[i], fields.at(i));
+    const Values values = parse_field(words[i], fields.at(i));
+    *sets.at(i) = values.set;
+    if (i == 3) expression.last_day_ = values.last.any();
+    if (i == 5) expression.last_weekdays_ = values.last;
   }
-  const auto starred = [&words](std::size_t i) { return words[i].starts_with('*'); };
+  const auto starred = [&words](std::size_t i) {
+    return words[i].starts_with('*') || words[i] == "?";
+  };
   expression.fixed_time_ = !starred(1) && !starred(2);
   expression.either_day_ = !starred(3) && !starred(5);
   if (!expression.first_match(local_days{2000y / 1 / 1})) {
-    throw BadInput(fmt::format("it never fires: no month in {} has the day-of-month {}",
-                               in_quotes(words[4]), in_quotes(words[3])));
+    throw NeverFires(fmt::format("it never fires: no month in {} has the day-of-month {}",
+                                 in_quotes(words[4]), in_quotes(words[3])));
   }
   return expression;
 }
 
 bool Expression::matches_day(local_days day) const {
   const year_month_day date{day};
-  const bool by_date = days_[static_cast<unsigned>(date.day())];
-  const bool by_weekday = weekdays_[weekday{day}.c_encoding()];
+  const auto ends_month = [&](days span) {
+    return year_month_day{day + span}.month() != date.month();
+  };
+  const unsigned in_week = weekday{day}.c_encoding();
+  const bool by_date =
+      days_[static_cast<unsigned>(date.day())] || (last_day_ && ends_month(days{1}));
+  const bool by_weekday = weekdays_[in_week] || (last_weekdays_[in_week] && ends_month(days{7}));
   return months_[static_cast<unsigned>(date.month())] &&
          (either_day_ ? by_date || by_weekday : by_date && by_weekday);
 }
 
 std::optional<LocalSeconds> Expression::first_match(LocalSeconds from) const {
+  if (every_ > 0s) return from + (every_ - (from - floor<days>(from)) % every_) % every_;
   for (LocalSeconds time = from; time < from + longest_gap;) {
     const local_days day = floor<days>(time);
     const hh_mm_ss clock{time - day};

@@ -6,14 +6,21 @@
 #include <string_view>
 
 #include "calendar/zone.hpp"
+#include "core/failure.hpp"
 
 namespace pgsolo::calendar {
+
+/// An expression that is well formed, but names a date that never comes.
+class NeverFires : public BadInput {
+ public:
+  using BadInput::BadInput;
+};
 
 /// A cron schedule, with the rules of Debian's cron.
 class Expression {
  public:
-  /// Reads five fields, six with `with_seconds`, or a word such as `@daily`. Throws BadInput
-  /// naming the field at fault, also for an expression that would never fire.
+  /// Reads five fields, six with `with_seconds`, a word such as `@daily`, or `@every DUR`. Throws
+  /// BadInput naming the field at fault, also for an expression that would never fire.
   static Expression parse(std::string_view text, bool with_seconds);
 
   /// The first firing after `time`.
@@ -29,6 +36,7 @@ class Expression {
  private:
   using Set = std::bitset<60>;
   Expression() = default;
+  static Expression every(std::string_view duration);
 
   [[nodiscard]] bool matches_day(std::chrono::local_days day) const;
   [[nodiscard]] std::optional<LocalSeconds> first_match(LocalSeconds from) const;
@@ -39,6 +47,11 @@ class Expression {
   Set days_;
   Set months_;
   Set weekdays_;
+  /// From `L` and `5L`: the month's last day, and its last of these weekdays.
+  bool last_day_ = false;
+  Set last_weekdays_;
+  /// For `@every`, which uses none of the fields.
+  std::chrono::seconds every_{0};
   /// If neither day field starts with `*`, a day needs to match only one of them.
   bool either_day_ = false;
   bool fixed_time_ = false;

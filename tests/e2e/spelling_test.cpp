@@ -68,5 +68,27 @@ TEST_F(ApplicationUrl, NeverLosesTlsOrShowsASecret) {
   EXPECT_TRUE(exits(pgsolo({"status", "-d", "mysql://u@127.0.0.1/app"}), 64, "not PostgreSQL"));
 }
 
+TEST(Spelling, OfOtherSchedulersIsReadOrRefusedByName) {
+  const auto next = [](const std::string& expression) {
+    return offline({"next", expression, "--tz", "UTC", "--after", "2027-02-02", "-n2"});
+  };
+  EXPECT_EQ(next("0 3 L * *").out, "2027-02-28T03:00:00+00:00\n2027-03-31T03:00:00+00:00\n");
+  EXPECT_EQ(next("0 3 ? * friL").out, "2027-02-26T03:00:00+00:00\n2027-03-26T03:00:00+00:00\n");
+  EXPECT_EQ(next("0 3 ? * MON").out, next("0 3 * * 1").out);
+  EXPECT_EQ(next("0 3 5 * ?").out, next("0 3 5 * *").out);
+  EXPECT_EQ(next("@every 90m").out, "2027-02-02T01:30:00+00:00\n2027-02-02T03:00:00+00:00\n");
+  const std::vector<std::pair<std::string, std::string>> refused{
+      {"0 3 * * mon#2",
+       R"x(write 8-14 as the day-of-month and * here, and start the command with: [ "$(date +\%w)" != 1 ] ||)x"},
+      {"0 3 15W * *", "Quartz's W"},
+      {"0 3 L-2 * *", "write 26-29"},
+      {"H * * * *", "Jenkins"},
+      {"0~30 * * * *", "OpenBSD"},
+      {"rate(5 minutes)", "@every DUR"},
+      {"@every 7m", "doesn't divide a day"}};
+  for (const auto& [expression, message] : refused)
+    EXPECT_TRUE(exits(next(expression), 64, message));
+}
+
 }  // namespace
 }  // namespace pgsolo::test
