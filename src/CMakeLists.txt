@@ -94,7 +94,7 @@ endif()
 
 # What only the program needs: processes, calendars and the command line.
 pgsolo_layer(guard ABOVE os protocol SOURCES guard.cpp messages.cpp serve.cpp tree.cpp tripwire.cpp)
-pgsolo_layer(calendar ABOVE core SOURCES crontab.cpp expression.cpp period.cpp variables.cpp zone.cpp)
+pgsolo_layer(calendar ABOVE core SOURCES crontab.cpp doubts.cpp expression.cpp period.cpp variables.cpp zone.cpp)
 pgsolo_layer(report ABOVE store wording calendar SOURCES
   doctor.cpp doctor_failover.cpp findings.cpp history.cpp json.cpp log.cpp metrics.cpp status.cpp table.cpp)
 pgsolo_layer(service ABOVE run report SOURCES firing.cpp lead.cpp output.cpp scheduler.cpp work.cpp worker_pool.cpp)

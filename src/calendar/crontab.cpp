@@ -1,8 +1,10 @@
 #include "calendar/crontab.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
+#include "calendar/doubts.hpp"
 #include "core/failure.hpp"
 #include "core/names.hpp"
 #include "core/text.hpp"
@@ -27,33 +29,45 @@ std::optional<std::pair<std::string, std::string>> parse_variable(std::string_vi
 }
 
 /// The first `%` ends the command, and each later one is a newline of its input. `\%` is a `%`.
-void split_input(std::string_view text, CronJob& job) {
-  std::string* part = &job.command;
+/// In the command, `\\` is one backslash, unless `as_named` asks for the reading that names rest
+/// on.
+std::pair<std::string, std::string> split_input(std::string_view text, bool as_named) {
+  std::string command;
+  std::string input;
+  std::string* part = &command;
   for (std::size_t i = 0; i < text.size(); ++i) {
     if (text[i] == '\\' && i + 1 < text.size()) {
-      if (text[++i] != '%') *part += '\\';
+      const bool doubled = text[i + 1] == '\\' && !as_named;
+      if (doubled && part == &input) {
+        // There, the second one escapes what follows it in its turn.
+        input += '\\';
+        continue;
+      }
+      if (text[++i] != '%' && !doubled) *part += '\\';
       *part += text[i];
     } else if (text[i] != '%') {
       *part += text[i];
-    } else if (part == &job.command) {
-      part = &job.input;
+    } else if (part == &command) {
+      part = &input;
     } else {
       *part += '\n';
     }
   }
-  if (!job.input.empty() && !job.input.ends_with('\n')) job.input += '\n';
+  if (!input.empty() && !input.ends_with('\n')) input += '\n';
+  return {command, input};
 }
 
 /// `cron:PROGRAM-HASH`, from all that says what the job does, and nothing of its place in the file.
 /// Hosts on different releases must agree on it, so it never changes.
-std::string derive_name(const CronJob& job) {
+std::string derive_name(const CronJob& job, std::string_view text) {
+  const auto [named_command, named_input] = split_input(text, true);
   std::string identity =
-      join({lowercase(job.schedule), job.user, job.command, job.input}, std::string(1, '\0'));
+      join({lowercase(job.schedule), job.user, named_command, named_input}, std::string(1, '\0'));
   for (const auto& [name, value] : job.variables()) {
     if (name != "MAILTO" && name != "MAILFROM")
       identity += fmt::format("{}{}={}", '\0', name, value);
   }
-  std::string_view command = job.command;
+  std::string_view command = named_command;
   std::string_view path = take_word(command);
   // A leading assignment may hold a secret.
   if (contains(path, "=")) path = "job";
@@ -74,6 +88,8 @@ class Parser {
       ++line_;
       try {
         parse_line(trim(line));
+      } catch (const NeverFires& error) {
+        crontab_.warnings.add(line_, fmt::format("this job is left out, as {}", error.what()));
       } catch (const BadInput& error) {
         crontab_.errors.add(line_, error.what());
       }
@@ -143,6 +159,13 @@ class Parser {
   }
 
   void set_variable(const std::string& name, const std::string& value) {
+    if (std::string_view rest = value; !take_word(rest).empty() && looks_like_job(rest) &&
+                                       (!take_schedule(rest).empty() && !rest.empty())) {
+      crontab_.warnings.add(
+          line_, fmt::format("the whole line sets the variable {}, and its job never runs; put {} "
+                             "on a line of its own above the job",
+                             printable(name), name == "TZ" ? "CRON_TZ=ZONE" : "the assignment"));
+    }
     if (name == "CRON_TZ") zone_ = value.empty() ? default_zone_ : Zone::named(value);
     if ((name == "MAILTO" || name == "MAILFROM" || name == "RANDOM_DELAY") && !value.empty()) {
       crontab_.warnings.add(
@@ -163,6 +186,19 @@ class Parser {
     return join(words, " ");
   }
 
+  [[nodiscard]] Expression parse_schedule(const std::string& schedule,
+                                          std::string_view rest) const {
+    try {
+      return Expression::parse(schedule, format_.seconds);
+    } catch (const NeverFires&) {
+      throw;
+    } catch (const BadInput& error) {
+      if (format_.seconds || !looks_like_field(take_word(rest))) throw;
+      throw BadInput(fmt::format(
+          "{}; if the schedule starts with a field of seconds, add --seconds", error.what()));
+    }
+  }
+
   void parse_job(std::string_view line) {
     auto options = std::exchange(options_, {});
     const std::size_t options_line = std::exchange(options_line_, 0);
@@ -175,7 +211,7 @@ class Parser {
     }
     CronJob job{.line = line_,
                 .schedule = schedule,
-                .expression = Expression::parse(schedule, format_.seconds),
+                .expression = parse_schedule(schedule, line),
                 .zone = zone_,
                 .all_variables = variables_,
                 .options_line = options_line};
@@ -185,7 +221,7 @@ class Parser {
       throw BadInput(fmt::format("the command starts with *: the schedule has a field too many{}",
                                  format_.seconds ? "" : ", or needs --seconds"));
     }
-    split_input(line, job);
+    std::tie(job.command, job.input) = split_input(line, false);
     if (trim(job.command).empty()) throw BadInput("the command is missing");
     for (auto& option : options) {
       if (option.first == "name") {
@@ -194,14 +230,17 @@ class Parser {
         job.options.push_back(std::move(option));
       }
     }
-    name(job);
+    name(job, line);
+    if (const std::string doubt = doubt_about_command(line, job.command, format_.seconds);
+        !doubt.empty())
+      crontab_.warnings.add(line_, doubt);
     crontab_.jobs.push_back(std::move(job));
   }
 
-  void name(CronJob& job) {
+  void name(CronJob& job, std::string_view text) {
     if (job.name.empty()) {
       // Cron runs a line that stands twice twice.
-      job.name = derive_name(job);
+      job.name = derive_name(job, text);
       if (const int copy = ++copies_[job.name]; copy > 1) job.name += fmt::format("-{}", copy);
     }
     const auto [first, is_new] = lines_by_name_.emplace(job.name, line_);

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "cli/launch.hpp"
 
 namespace pgsolo::cli {
@@ -22,9 +24,37 @@ Options options_of(const calendar::CronJob& job, const Options& inherited) {
   return options;
 }
 
+bool is_on_path(const std::string& program) {
+  const std::vector<std::string> folders =
+      split(os::environment("PATH").value_or("") + ":/usr/bin:/bin", ':');
+  return std::any_of(folders.begin(), folders.end(), [&program](const std::string& folder) {
+    return ::access(fmt::format("{}/{}", folder, program).c_str(), X_OK) == 0;
+  });
+}
+
+/// What is wrong with the job's user, or nothing. The file may be meant for another host.
+std::string doubt_about_user(const calendar::CronJob& job, bool only_checking) {
+  if (!job.user.empty()) {
+    return only_checking && !os::find_account(job.user)
+               ? fmt::format("there is no user {} on this host, so the file couldn't run here",
+                             in_quotes(job.user))
+               : "";
+  }
+  std::string_view rest = job.command;
+  const std::string word(calendar::take_word(rest));
+  if (rest.empty() || contains(word, "/") || is_on_path(word) ||
+      (word != "www-data" && !os::find_account(word)))
+    return "";
+  return fmt::format(
+      "the command starts with {}, which is a user and no program; add --system, or drop that "
+      "column",
+      in_quotes(word));
+}
+
 /// A job for another user gets cron's bare environment, which has none of our secrets.
 void run_as(const std::string& user, bool only_checking, os::Command& command) {
   const std::optional<os::Account> account = os::find_account(user);
+  if (!account && only_checking) return;
   if (!account)
     throw BadInput(
         fmt::format("bad user field: there is no user {} on this host", in_quotes(user)));
@@ -75,6 +105,8 @@ service::Schedule load_schedule(const Context& context) {
   service::Schedule schedule{.source = path, .pooled = given.flag("pooled")};
   for (calendar::CronJob& job : crontab.jobs) {
     std::size_t line = job.line;
+    if (const std::string doubt = doubt_about_user(job, given.flag("check")); !doubt.empty())
+      crontab.warnings.add(line, doubt);
     try {
       os::Command command = command_of(job, given.flag("check"));
       line = job.options_line;

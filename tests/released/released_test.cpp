@@ -51,6 +51,8 @@ TEST_F(Released, SchemaFileKeysAndJobNamesAreUnchanged) {
   const Words check{"cron", "--check", stage / "crontab"};
   EXPECT_TRUE(has(old(check).out, "cron:backup.sh-"));
   EXPECT_EQ(pgsolo(check).out, old(check).out);
+  write_text(stage / "crontab", R"(@yearly printf 'a\\b' \\%c\\%d)");
+  EXPECT_EQ(lines_of(pgsolo(check).out).at(0), lines_of(old(check).out).at(0));
 }
 
 TEST_F(Released, EachReadsWhatTheOtherWroteBeforeAndAfterTheUpgrade) {

@@ -39,6 +39,13 @@ TEST(Crontabs, HaveVariablesCommentsAndInput) {
   EXPECT_EQ(crontab.jobs.at(1).variables().at("A"), "later");
 }
 
+TEST(Crontabs, ReadADoubledBackslashAsDebiansCronDoes) {
+  const calendar::CronJob job = parse(R"(@daily a\\b\n\\%c\\d\\%e)").jobs.at(0);
+  EXPECT_EQ(job.command, R"(a\b\n\)");
+  EXPECT_EQ(job.input, R"(c\\d\%e)"
+                       "\n");
+}
+
 TEST(Crontabs, NameAJobByWhatItDoesAndNotByItsPlace) {
   const std::string name = parse("0 3 * * * /opt/backup.sh --all").jobs.at(0).name;
   // Hosts on different releases must agree on it.
