@@ -99,8 +99,8 @@ pgsolo_layer(report ABOVE store wording calendar SOURCES
   doctor.cpp doctor_failover.cpp findings.cpp history.cpp json.cpp log.cpp metrics.cpp status.cpp table.cpp)
 pgsolo_layer(service ABOVE run report SOURCES firing.cpp lead.cpp output.cpp scheduler.cpp work.cpp worker_pool.cpp)
 pgsolo_layer(cli ABOVE service SOURCES
-  arguments.cpp catalog.cpp config.cpp context.cpp help.cpp launch.cpp options.cpp orphan.cpp password.cpp
-  schedule.cpp commands/control.cpp commands/cron.cpp commands/doctor.cpp commands/enqueue.cpp commands/history.cpp
+  arguments.cpp catalog.cpp config.cpp context.cpp crontab_files.cpp help.cpp launch.cpp options.cpp orphan.cpp
+  password.cpp schedule.cpp commands/control.cpp commands/cron.cpp commands/doctor.cpp commands/enqueue.cpp commands/history.cpp
   commands/init.cpp commands/key.cpp commands/lead.cpp commands/metrics.cpp commands/next.cpp
   commands/prune.cpp commands/run.cpp commands/status.cpp commands/work.cpp)
 target_sources(pgsolo_os PRIVATE os/outlet.cpp os/script.cpp os/spawn.cpp os/terminal.cpp)

@@ -80,8 +80,8 @@ std::string derive_name(const CronJob& job, std::string_view text) {
 
 class Parser {
  public:
-  Parser(CrontabFormat format, const Zone& zone)
-      : format_(format), default_zone_(zone), zone_(zone) {}
+  Parser(CrontabFormat format, const Zone& zone, JobNames& names)
+      : names_(names), format_(format), default_zone_(zone), zone_(zone) {}
 
   Crontab parse(std::string_view bytes) {
     for_each_line(bytes, [this](std::string_view line) {
@@ -209,7 +209,8 @@ class Parser {
                             "lead, or pgsolo run --once");
       return;
     }
-    CronJob job{.line = line_,
+    CronJob job{.file = names_.file,
+                .line = line_,
                 .schedule = schedule,
                 .expression = parse_schedule(schedule, line),
                 .zone = zone_,
@@ -241,14 +242,17 @@ class Parser {
     if (job.name.empty()) {
       // Cron runs a line that stands twice twice.
       job.name = derive_name(job, text);
-      if (const int copy = ++copies_[job.name]; copy > 1) job.name += fmt::format("-{}", copy);
+      if (const int copy = ++names_.copies[job.name]; copy > 1)
+        job.name += fmt::format("-{}", copy);
     }
-    const auto [first, is_new] = lines_by_name_.emplace(job.name, line_);
-    if (!is_new)
-      throw BadInput(fmt::format("the name {} is taken by the job on line {}", in_quotes(job.name),
-                                 first->second));
+    const auto [first, is_new] = names_.places.try_emplace(job.name, names_.file, line_);
+    if (is_new) return;
+    const auto& [file, line] = first->second;
+    throw BadInput(fmt::format("the name {} is taken by the job on line {}{}", in_quotes(job.name),
+                               line, file == names_.file ? "" : " of " + file));
   }
 
+  JobNames& names_;
   CrontabFormat format_;
   Zone default_zone_;
   Zone zone_;
@@ -257,8 +261,6 @@ class Parser {
   std::shared_ptr<Variables> variables_ = std::make_shared<Variables>();
   std::vector<std::pair<std::string, std::string>> options_;
   std::size_t options_line_ = 0;
-  std::map<std::string, int> copies_;
-  std::map<std::string, std::size_t> lines_by_name_;
 };
 
 }  // namespace
@@ -273,8 +275,14 @@ void LineNotes::add(std::size_t line, std::string message) {
   ++left_out_;
 }
 
+Crontab parse_crontab(std::string_view bytes, CrontabFormat format, const Zone& zone,
+                      JobNames& names) {
+  return Parser(format, zone, names).parse(bytes);
+}
+
 Crontab parse_crontab(std::string_view bytes, CrontabFormat format, const Zone& zone) {
-  return Parser(format, zone).parse(bytes);
+  JobNames names;
+  return parse_crontab(bytes, format, zone, names);
 }
 
 }  // namespace pgsolo::calendar

@@ -15,6 +15,7 @@ namespace pgsolo::calendar {
 inline constexpr std::size_t largest_crontab = std::size_t{1} << 20U;
 
 struct CronJob {
+  std::string file;
   std::size_t line = 0;
   std::string name;
   std::string schedule;
@@ -64,7 +65,18 @@ struct CrontabFormat {
   bool seconds = false;
 };
 
+/// The names that jobs have taken, in the files that are read together.
+struct JobNames {
+  std::map<std::string, int> copies;
+  /// With the file and the line.
+  std::map<std::string, std::pair<std::string, std::size_t>> places;
+  /// The one that is being read.
+  std::string file;
+};
+
 /// Reads every line, whatever is wrong with the ones before. `zone` applies until a `CRON_TZ`.
+Crontab parse_crontab(std::string_view bytes, CrontabFormat format, const Zone& zone,
+                      JobNames& names);
 Crontab parse_crontab(std::string_view bytes, CrontabFormat format, const Zone& zone);
 
 }  // namespace pgsolo::calendar

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/crontab_files.hpp"
 #include "cli/launch.hpp"
 
 namespace pgsolo::cli {
@@ -91,18 +92,10 @@ std::vector<std::string> lines_about(const std::string& path, const calendar::Li
   return lines;
 }
 
-}  // namespace
-
-service::Schedule load_schedule(const Context& context) {
+/// Adds the good jobs, and logs each bad line and each warning.
+void add_jobs(calendar::Crontab crontab, const std::string& path, const Context& context,
+              service::Schedule& schedule) {
   const Options& given = context.options;
-  // A bad flag is reported once, and not against each job.
-  request_from(given, TaskName("cron"), "");
-  job_from(given, {});
-  const std::string& path = context.invocation.operands.at(0);
-  calendar::Crontab crontab =
-      calendar::parse_crontab(os::read_file(path, calendar::largest_crontab),
-                              {given.flag("system"), given.flag("seconds")}, context.zone());
-  service::Schedule schedule{.source = path, .pooled = given.flag("pooled")};
   for (calendar::CronJob& job : crontab.jobs) {
     std::size_t line = job.line;
     if (const std::string doubt = doubt_about_user(job, given.flag("check")); !doubt.empty())
@@ -128,7 +121,27 @@ service::Schedule load_schedule(const Context& context) {
     context.log.warn("crontab", line);
   for (const std::string& line : lines_about(path, crontab.errors, "more error"))
     context.log.say(Level::error, line);
-  schedule.valid = crontab.errors.kept().empty();
+  schedule.valid = schedule.valid && crontab.errors.kept().empty();
+}
+
+}  // namespace
+
+service::Schedule load_schedule(const Context& context) {
+  const Options& given = context.options;
+  // A bad flag is reported once, and not against each job.
+  request_from(given, TaskName("cron"), "");
+  job_from(given, {});
+  const CrontabFiles files = find_crontabs(context);
+  service::Schedule schedule{.source = context.invocation.operands.at(0),
+                             .pooled = given.flag("pooled")};
+  calendar::JobNames names;
+  for (const std::string& path : files.paths) {
+    names.file = path;
+    add_jobs(
+        calendar::parse_crontab(os::read_file(path, calendar::largest_crontab),
+                                {files.user_column, given.flag("seconds")}, context.zone(), names),
+        path, context, schedule);
+  }
   return schedule;
 }
 

@@ -5,7 +5,7 @@
 
 namespace pgsolo::cli {
 
-/// Reads the file that the command names, and logs each bad line and each warning.
+/// Reads the file or folder that the command names, and logs each bad line and each warning.
 /// Throws BadInput if the file can't be read, or the command's own options are bad.
 service::Schedule load_schedule(const Context& context);
 

@@ -119,6 +119,24 @@ std::string history_json(const std::vector<store::HistoryEntry>& entries) {
   return dump(array_of(entries, entry_json), 2) + '\n';
 }
 
+std::string jobs_json(const std::vector<const calendar::CronJob*>& jobs, WallTime now) {
+  const auto convert = [now](const calendar::CronJob* job) {
+    Json next = Json::array();
+    for (calendar::Seconds time = std::chrono::floor<std::chrono::seconds>(now); next.size() < 3;) {
+      time = job->expression.next(time, job->zone);
+      next.push_back(job->zone.format(time));
+    }
+    return Json{{"task", job->name},
+                {"file", job->file},
+                {"line", job->line},
+                {"schedule", job->schedule},
+                {"user", text_or_null(job->user)},
+                {"command", job->command},
+                {"next", next}};
+  };
+  return dump(array_of(jobs, convert), 2) + '\n';
+}
+
 std::string findings_json(const std::vector<Finding>& findings) {
   const auto convert = [](const Finding& each) {
     return Json{{"id", each.id},

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "calendar/crontab.hpp"
 #include "report/doctor.hpp"
 #include "store/reports.hpp"
 
@@ -15,6 +16,7 @@ std::string json_string(std::string_view text);
 
 std::string status_json(const store::Status& status);
 std::string history_json(const std::vector<store::HistoryEntry>& entries);
+std::string jobs_json(const std::vector<const calendar::CronJob*>& jobs, WallTime now);
 std::string findings_json(const std::vector<Finding>& findings);
 
 }  // namespace pgsolo::report

@@ -95,7 +95,7 @@ class Scheduler {
       if (source_ == "-") throw BadInput("standard input can't be read again");
       const Schedule schedule = load_();
       if (schedule.valid) return adopt(schedule);
-    } catch (const BadInput& error) {
+    } catch (const Failure& error) {
       log_.say(Level::error, error.what());
     }
     log_.say(Level::error, "the file was not reloaded, and the old schedule stays");

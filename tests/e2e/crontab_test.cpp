@@ -46,5 +46,33 @@ TEST_F(CrontabFile, GetsAWarningForEachLikelyMistakeAndNoneOtherwise) {
             "");
 }
 
+TEST_F(CrontabFile, MayBeAFolderAndIsListedAsJson) {
+  const std::string folder = scratch / "cron.d";
+  std::filesystem::create_directory(folder);
+  std::filesystem::permissions(folder, std::filesystem::perms::owner_all);
+  write_text(folder + "/b", "\n@daily root true\n");
+  write_text(folder + "/a", "CRON_TZ=Asia/Tokyo\n# pgsolo: name=x\n@daily root date\n");
+  write_text(folder + "/a.dpkg-old", "nonsense\n");
+  const Exit listed = offline({"cron", "--check", "--json", "--tz", "UTC", folder});
+  EXPECT_TRUE(exits(listed, 0, "a.dpkg-old is not read"));
+  EXPECT_EQ(json_at(listed.out, "/0/task"), "x");
+  EXPECT_TRUE(has(json_at(listed.out, "/0/next/2"), "T00:00:00+09:00"));
+  EXPECT_TRUE(has(json_at(listed.out, "/1/next/0"), "T00:00:00+00:00"));
+  EXPECT_EQ(json_at(listed.out, "/1/file") + ':' + json_at(listed.out, "/1/line"), folder + "/b:2");
+  write_text(folder + "/c", "# pgsolo: name=x\n@daily root true\n");
+  EXPECT_TRUE(exits(offline({"cron", "--check", folder}), 64, "on line 3 of " + folder + "/a"));
+}
+
+TEST_F(CrontabFile, ThatOthersCanWriteIsNotRunByRoot) {
+  if (::geteuid() != 0) GTEST_SKIP() << "it takes root";
+  EXPECT_EQ(check("@daily root true\n", {"--system"}).err, "");
+  ASSERT_EQ(::chown(file.c_str(), 1, 0), 0);
+  EXPECT_TRUE(exits(offline({"cron", "--check", "--system", file}), 0, "isn't root's alone"));
+  std::filesystem::permissions(file, std::filesystem::perms::all);
+  EXPECT_TRUE(exits(offline({"cron", "--system", file}), 78, "chmod o-w " + file));
+  std::filesystem::remove(file);
+  EXPECT_TRUE(exits(offline({"cron", scratch / ""}), 78, "every user can write"));
+}
+
 }  // namespace
 }  // namespace pgsolo::test

@@ -1,16 +1,17 @@
 #include "cli/commands.hpp"
 #include "cli/schedule.hpp"
 #include "os/clock.hpp"
+#include "report/json.hpp"
 #include "report/table.hpp"
 #include "service/scheduler.hpp"
 
 namespace pgsolo::cli {
 namespace {
 
-std::string listing(const service::Entry& entry) {
+std::string listing(const service::Entry& entry, const std::string& source) {
   const calendar::CronJob& job = entry.job;
-  std::string text =
-      fmt::format("{}  (line {})\n", report::paint(job.name, report::Colour::bold), job.line);
+  std::string text = fmt::format("{}  ({}line {})\n", report::paint(job.name, report::Colour::bold),
+                                 job.file == source ? "" : printable(job.file) + ", ", job.line);
   text += fmt::format(
       "  {}\n", report::shorten(printable(fmt::format("{}  {}{}{}", job.schedule, job.user,
                                                       job.user.empty() ? "" : "  ", job.command)),
@@ -27,9 +28,16 @@ std::string listing(const service::Entry& entry) {
 
 int cron_command(const Context& context) {
   const bool check = context.options.flag("check");
+  const bool json = context.options.flag("json");
+  if (json && !check)
+    throw BadInput("--json lists the jobs, so it needs --check; for the log, see --log-format");
   const service::Schedule schedule = load_schedule(context);
-  if (check) {
-    for (const auto& entry : schedule.entries) report::print(listing(*entry));
+  if (json) {
+    std::vector<const calendar::CronJob*> jobs;
+    for (const auto& entry : schedule.entries) jobs.push_back(&entry->job);
+    report::print(report::jobs_json(jobs, os::wall_now()));
+  } else if (check) {
+    for (const auto& entry : schedule.entries) report::print(listing(*entry, schedule.source));
     if (schedule.entries.empty() && schedule.valid) report::print("The file has no jobs.\n");
   }
   if (!schedule.valid) return exit_code::usage;

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/context.hpp"
+
+namespace pgsolo::cli {
+
+struct CrontabFiles {
+  std::vector<std::string> paths;
+  /// A folder's files have a user column, as those of /etc/cron.d do.
+  bool user_column = false;
+};
+
+/// The files that `cron` is to read. Throws BadInput, or UnsafeSetup where root would run what any
+/// user can write.
+CrontabFiles find_crontabs(const Context& context);
+
+}  // namespace pgsolo::cli
