@@ -108,7 +108,7 @@ void add_jobs(calendar::Crontab crontab, const std::string& path, const Context&
           request_from(options, TaskName(job.name), command.arguments.front());
       request.attempts = request.attempts.value_or(1);
       run::Job launch = job_from(options, std::move(command));
-      launch.on_signal = run::OnSignal::drain;
+      launch.on_signal = run::OnSignal::schedule;
       const std::optional<Duration> catch_up =
           options.duration("catch-up", std::chrono::seconds{1});
       schedule.entries.push_back(std::make_shared<const service::Entry>(

@@ -23,8 +23,8 @@ std::vector<int> signals_while_idle(bool quitting, OnSignal policy,
   if (!quitting) signals.push_back(SIGCHLD);
   for (const int signal : forwarded_signals) {
     // A HUP that tells a service to reload must not end its standbys.
-    const bool hangs_up =
-        signal == SIGHUP && (policy == OnSignal::forward || ::isatty(STDERR_FILENO) == 1);
+    const bool hangs_up = signal == SIGHUP && policy != OnSignal::schedule &&
+                          (policy == OnSignal::forward || ::isatty(STDERR_FILENO) == 1);
     const bool quits = (signal == SIGTERM || signal == SIGINT || signal == SIGQUIT || hangs_up) &&
                        !inherited.muted(signal);
     if (quits == quitting) signals.push_back(signal);
@@ -134,7 +134,7 @@ Launched Launcher::try_to_launch(protocol::Claimant& claimant) {
   if (grant == nullptr) {
     take_quit_signal();
     launched = std::get<protocol::Refusal>(acquired);
-  } else if (job_.on_signal != OnSignal::drain && take_quit_signal()) {
+  } else if (!drains(job_.on_signal) && take_quit_signal()) {
     client_.release(*grant, {.began = false}, os::now(), 2s, -1);
     launched = protocol::refusal::Interrupted{};
   } else {

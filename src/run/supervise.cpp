@@ -23,12 +23,12 @@ class Supervisor {
       : guard_(guard),
         policy_(policy),
         reporter_(reporter),
-        watched_(watched_signals(policy != OnSignal::drain)),
+        watched_(watched_signals(!drains(policy))),
         until_done_(os::signal_set(watched_)),
         signals_(watched_) {}
 
   void start(pid_t command, const guard::Start& start, const os::InheritedSignals& inherited) {
-    if (policy_ != OnSignal::drain) terminal_.emplace(command, inherited);
+    if (!drains(policy_)) terminal_.emplace(command, inherited);
     guard_.start(start);
   }
 
@@ -98,10 +98,11 @@ class Supervisor {
                       "out, or the task's next run starts beside it",
                       os::signal_name(signal.number), unkillable_));
     }
-    if (quits && policy_ == OnSignal::drain) {
+    if (quits && drains(policy_)) {
       if (again || signal.number == SIGQUIT) guard_.stop(guard::Cause::request);
       return;
     }
+    if (policy_ == OnSignal::schedule) return;
     // A terminal signals a whole group, and kill one process.
     if (!echo) guard_.signal(signal.number, signal.from_terminal);
     if (quits && policy_ == OnSignal::resign) guard_.hurry();

@@ -13,10 +13,15 @@ namespace pgsolo::run {
 
 /// What TERM and INT mean while the command runs.
 enum class OnSignal {
-  forward,  ///< they are the command's business
-  resign,   ///< forward, and kill the command if it outlasts the grace
-  drain,    ///< let the command finish; a second one, or QUIT, stops it
+  forward,   ///< they are the command's business
+  resign,    ///< forward, and kill the command if it outlasts the grace
+  drain,     ///< let the command finish; a second one, or QUIT, stops it
+  schedule,  ///< the same, and no other signal is passed on, as it was meant for the scheduler
 };
+
+inline bool drains(OnSignal policy) {
+  return policy == OnSignal::drain || policy == OnSignal::schedule;
+}
 
 /// The signals that are passed to a command.
 inline const std::vector<int> forwarded_signals{SIGTERM, SIGINT,  SIGHUP,  SIGQUIT,

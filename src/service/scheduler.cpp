@@ -193,7 +193,7 @@ class Scheduler {
     while (const std::optional<os::Signal> signal = signals_.take()) {
       if (signal->number == SIGCHLD) {
         take_news();
-      } else if (signal->number == SIGHUP) {
+      } else if (signal->number == SIGHUP || signal->number == SIGUSR2) {
         if (!stopping_) reload();
       } else if (!std::exchange(stopping_, true)) {
         log_.say(Level::state,
@@ -221,7 +221,7 @@ class Scheduler {
   std::string source_;
   std::function<Schedule()> load_;
   report::Log& log_;
-  os::SignalQueue signals_{{SIGTERM, SIGINT, SIGQUIT, SIGHUP, SIGCHLD}};
+  os::SignalQueue signals_{{SIGTERM, SIGINT, SIGQUIT, SIGHUP, SIGUSR2, SIGCHLD}};
   std::pair<os::Fd, os::Fd> news_ = os::make_pipe();
   WorkerPool pool_;
   std::vector<Firing> upcoming_;
@@ -239,7 +239,6 @@ int run_scheduler(const Setting& setting, const Schedule& schedule,
   // It refuses now, and not at each firing.
   std::ignore = os::Family();
   setting.log.show_states();
-  os::block_signals(os::signal_set({SIGPIPE}));
   Scheduler scheduler(setting, schedule, load);
   // Nothing waits for this: the database may be down.
   try {

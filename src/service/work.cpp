@@ -82,6 +82,7 @@ int work_alone(Work work) {
 int work_together(const Work& work, std::int64_t jobs) {
   report::Log& log = work.setting.log;
   os::SignalQueue signals({SIGTERM, SIGINT, SIGQUIT, SIGHUP, SIGCHLD});
+  os::block_signals(os::signal_set({SIGUSR1, SIGUSR2}));
   WorkerPool pool(log);
   for (std::int64_t started = 0; started < jobs; ++started) {
     try {

@@ -206,5 +206,19 @@ TEST_F(Cron, ErrorsAndWarningsAreCappedInNumber) {
   EXPECT_EQ(lines_of(exit.err).size(), 102);
 }
 
+TEST_F(Cron, Usr2ReloadsAndNoSignalToAllItsProcessesEndsItOrAJob) {
+  Process& host = schedule(due_now() + probe_line("job"));
+  stage.await_start("job");
+  write_text(file, "* * * * * * echo reloaded\n");
+  for (const int number : {SIGUSR1, SIGALRM, SIGWINCH, SIGUSR2}) {
+    for (const pid_t launcher : children_of(host.pid())) ::kill(launcher, number);
+    host.signal(number);
+  }
+  host.await_output(": reloaded");
+  stage.release("job");
+  await(
+      "the job to end by itself", [&] { return stage.saw("end", "job"); }, 10s);
+}
+
 }  // namespace
 }  // namespace pgsolo::test

@@ -31,6 +31,8 @@ int cron_command(const Context& context) {
   const bool json = context.options.flag("json");
   if (json && !check)
     throw BadInput("--json lists the jobs, so it needs --check; for the log, see --log-format");
+  // Before the file is read: a reload may be asked for at once, and log rotation sends USR1.
+  if (!check) os::block_signals(os::signal_set({SIGHUP, SIGUSR1, SIGUSR2, SIGALRM, SIGPIPE}));
   const service::Schedule schedule = load_schedule(context);
   if (json) {
     std::vector<const calendar::CronJob*> jobs;
