@@ -265,6 +265,13 @@ class Parser {
 
 }  // namespace
 
+bool CronJob::runs_in_background() const {
+  const auto ends_so = [](std::string_view text) {
+    return trim(text).ends_with('&') && !trim(text).ends_with("\\&");
+  };
+  return ends_so(command) || ends_so(std::string_view(command).substr(0, command.find(" #")));
+}
+
 void LineNotes::add(std::size_t line, std::string message) {
   constexpr std::size_t most = 50;
   const auto later = std::find_if(kept_.begin(), kept_.end(),

@@ -31,6 +31,8 @@ struct CronJob {
   std::vector<std::pair<std::string, std::string>> options;
   std::size_t options_line = 0;
 
+  /// Whether the command ends in `&`.
+  [[nodiscard]] bool runs_in_background() const;
   [[nodiscard]] std::map<std::string, std::string> variables() const {
     return all_variables->at(line);
   }

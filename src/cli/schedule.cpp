@@ -21,6 +21,10 @@ Options options_of(const calendar::CronJob& job, const Options& inherited) {
     }
     options.add(name, value, name);
   }
+  // Cron lets such work finish.
+  if (job.runs_in_background() && !options.has("leftovers") &&
+      inherited.choice("leftovers") == "stop")
+    options.add("leftovers", "wait", "&");
   options.fall_back_on(inherited);
   return options;
 }

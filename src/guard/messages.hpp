@@ -59,6 +59,7 @@ enum class Kind {
   ready,      ///< `number` is the prepared process
   failed,     ///< it can't go on, for the errno `number`, and exits
   suspended,  ///< the command was stopped by signal `number`
+  swept,      ///< the processes named in the text outlived the command, and are being ended
   stuck,      ///< the processes named in the text outlast KILL
   ended,      ///< the text names the daemons that are left
 };

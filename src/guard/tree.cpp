@@ -168,7 +168,10 @@ bool Tree::leftovers_settled(Instant now) {
   } else if (!leftovers_told_) {
     const bool busy = std::any_of(processes.begin(), processes.end(),
                                   [](const os::Process& each) { return each.active; });
-    if (!busy || now - exited_at_ >= settling_time) terminate(deadline_.kill_at(now));
+    if (!busy || now - exited_at_ >= settling_time) {
+      send(launcher_, {.kind = Kind::swept}, os::describe(processes));
+      terminate(deadline_.kill_at(now));
+    }
   }
   // Not every leftover is our own child, whose end would wake us.
   next_step_ = std::min(next_step_,

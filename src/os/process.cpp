@@ -54,6 +54,8 @@ void die_with(pid_t parent) {
   if (::getppid() != parent) ::_exit(exit_code::stopped);
 }
 
+void outlive_parent() { ::prctl(PR_SET_PDEATHSIG, 0); }
+
 #ifdef __SANITIZE_ADDRESS__
 extern "C" void __lsan_do_leak_check();
 #endif

@@ -36,6 +36,7 @@ pid_t fork_child(const std::function<int()>& body);
 
 /// Has this process killed when `parent`, which forked it, dies.
 void die_with(pid_t parent);
+void outlive_parent();
 
 /// Exits at once. No static destructor runs under a thread that is still connecting, and none
 /// can crash and replace the code.

@@ -33,7 +33,7 @@ namespace process = boost::process::v1;
 namespace process = boost::process;
 #endif
 
-bool set_up(const Command& command) {
+bool set_up(const Command& command, int gate) {
   int standard = STDIN_FILENO;
   for (const int stream : command.streams) {
     if (stream >= 0 && ::dup2(stream, standard) < 0) return false;
@@ -45,6 +45,8 @@ bool set_up(const Command& command) {
       return false;
     }
     ::clearenv();
+    for (int fd = STDERR_FILENO + 1; fd < gate; ++fd) ::close(fd);
+    ::closefrom(gate + 1);
   }
   if (!command.directory.empty()) std::ignore = ::chdir(command.directory.c_str());
   return true;
@@ -72,7 +74,7 @@ int become(const Command& command, const InheritedSignals& signals, int gate) {
   std::string message(static_cast<std::size_t>(size), '\0');
   ::recv(gate, message.data(), message.size(), 0);
   const std::vector<std::string> lines = split(message, '\n');
-  if (!set_up(command)) return errno;
+  if (!set_up(command, gate)) return errno;
   set_variables(command.variables);
   set_variables({lines.begin() + 1, lines.end()});
   // The last look: everything before it may have been frozen for any length of time.

@@ -17,7 +17,7 @@ struct Command {
   std::vector<std::string> arguments;
   /// `NAME=value` sets a variable, and a bare `NAME` removes it.
   std::vector<std::string> variables;
-  /// Whom to run as, with none of this process's environment. Takes root.
+  /// Whom to run as, with none of this process's environment or descriptors. Takes root.
   std::optional<Account> account;
   /// Where to run, if that can be entered. Empty for here.
   std::string directory;

@@ -51,6 +51,12 @@ class Supervisor {
   void on_report(const guard::Message& report) {
     if (report.header.kind == guard::Kind::suspended && terminal_)
       terminal_->on_command_stopped(report.header.number);
+    // After a signal, it is no surprise that the command has left its work unfinished.
+    if (report.header.kind == guard::Kind::swept && !result_.quit_signal) {
+      reporter_.warn("leftovers", fmt::format("stopped what the command left in the background: "
+                                              "{}; use --leftovers wait to let that finish",
+                                              report.text));
+    }
     if (report.header.kind == guard::Kind::stuck) {
       unkillable_ = report.text;
       reporter_.warn("unkillable", fmt::format("can't kill {}; end it as root. Until then the task "

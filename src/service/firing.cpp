@@ -5,6 +5,7 @@
 #include "calendar/period.hpp"
 #include "core/text.hpp"
 #include "os/clock.hpp"
+#include "os/process.hpp"
 #include "protocol/task_claimant.hpp"
 #include "service/output.hpp"
 #include "store/reports.hpp"
@@ -60,6 +61,7 @@ int fire(const Setting& setting, const Firing& firing, bool brief,
   run::Job job = entry.launch;
   for (const auto& [name, value] : entry.job.variables())
     job.plan.command.variables.push_back(fmt::format("{}={}", name, value));
+  if (job.plan.command.account) streams.give_to(*job.plan.command.account);
   job.plan.command.streams = streams.fds();
   job.on_waiting = [&on_phase, told = false](const std::string& /*state*/) mutable {
     if (!std::exchange(told, true)) on_phase(Phase::waiting);
@@ -72,6 +74,7 @@ int fire(const Setting& setting, const Firing& firing, bool brief,
     streams.start();
   };
   bool stopping = false;
+  bool survivors = false;
   try {
     run::Launcher launcher(setting.target, request, std::move(job), setting.inherited, log);
     protocol::TaskClaimant claimant;
@@ -80,6 +83,7 @@ int fire(const Setting& setting, const Firing& firing, bool brief,
     launcher.ledger().disconnect();
     streams.finish();
     if (const auto* finished = std::get_if<run::Finished>(&launched)) {
+      survivors = finished->ending.survivors;
       log.say(finished->result.outcome == Outcome::succeeded ? Level::state : Level::error,
               describe(*finished));
     } else {
@@ -94,6 +98,12 @@ int fire(const Setting& setting, const Firing& firing, bool brief,
   }
   on_phase(Phase::done);
   if (!streams.linger(stopping)) on_phase(Phase::dropped_output);
+  if (survivors) {
+    // They would die of SIGPIPE without us, also once the scheduler has gone.
+    os::outlive_parent();
+    on_phase(Phase::detached);
+    streams.follow_survivors();
+  }
   return exit_code::ok;
 }
 

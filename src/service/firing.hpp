@@ -20,6 +20,8 @@ enum class Phase {
   /// Only its output may be left to pass on.
   done,
   dropped_output,
+  /// It stays only to pass on what kept processes print, and isn't to be waited for.
+  detached,
 };
 
 /// Runs one firing, unless another host does, and logs how that went. A `brief` one holds no

@@ -41,6 +41,22 @@ std::array<int, 3> JobStreams::fds() const {
   return {input_.get(), streams_[0].pipe.second.get(), streams_[1].pipe.second.get()};
 }
 
+void JobStreams::give_to(const os::Account& account) const {
+  for (const int fd : fds()) os::check(::fchown(fd, account.uid, account.gid), "fchown");
+}
+
+void JobStreams::follow_survivors() {
+  for (Stream& stream : streams_) stream.pipe.second.close();
+  while (streams_[0].pipe.first || streams_[1].pipe.first) {
+    os::wait_readable({streams_[0].pipe.first.get(), streams_[1].pipe.first.get()}, never);
+    for (Stream& stream : streams_) {
+      if (!os::readable(stream.pipe.first.get()) || read_from(stream)) continue;
+      if (!stream.pending.empty()) emit(stream, stream.pending);
+      stream.pipe.first.close();
+    }
+  }
+}
+
 void JobStreams::start() {
   thread_.run([this] { relay(); });
 }
@@ -60,12 +76,12 @@ void JobStreams::relay() {
                never) == finished_.fd();
     for (Stream& stream : streams_) {
       if (os::readable(stream.pipe.first.get())) read_from(stream);
-      if (last && !stream.pending.empty()) emit(stream, stream.pending);
+      if (last && !stream.pending.empty()) emit(stream, std::exchange(stream.pending, {}));
     }
   }
 }
 
-void JobStreams::read_from(Stream& stream) {
+bool JobStreams::read_from(Stream& stream) {
   std::string bytes(pipe_capacity, '\0');
   const ssize_t got = ::read(stream.pipe.first.get(), bytes.data(), bytes.size());
   if (got > 0) stream.pending.append(bytes, 0, static_cast<std::size_t>(got));
@@ -81,6 +97,7 @@ void JobStreams::read_from(Stream& stream) {
     rest.remove_prefix(end + (whole ? 1 : 0));
   }
   stream.pending = std::string(rest);
+  return got > 0;
 }
 
 void JobStreams::emit(const Stream& stream, std::string_view line) {

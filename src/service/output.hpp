@@ -4,6 +4,7 @@
 #include <string>
 
 #include "os/fd.hpp"
+#include "os/host.hpp"
 #include "os/thread.hpp"
 
 namespace pgsolo::service {
@@ -20,13 +21,20 @@ class JobStreams {
   JobStreams& operator=(const JobStreams&) = delete;
   ~JobStreams() { finish(); }
 
+  /// Lets another user open them again, as `> /dev/stdout` does.
+  void give_to(const os::Account& account) const;
+
   /// For `os::Command::streams`.
   [[nodiscard]] std::array<int, 3> fds() const;
 
   void start();
 
-  /// Passes on what is left. Later output of a daemon is dropped.
+  /// Passes on what has been written so far.
   void finish();
+
+  /// Passes on the output of processes that live on, until the last has closed its streams. The
+  /// guard must have gone.
+  void follow_survivors();
 
   /// Once the task is free, waits a while for a reader that has stalled, but not when the scheduler
   /// is stopping. Returns whether all of the output was passed on.
@@ -39,7 +47,8 @@ class JobStreams {
     std::string pending;
   };
   void relay();
-  void read_from(Stream& stream);
+  /// Returns false at the end of the stream.
+  bool read_from(Stream& stream);
   void emit(const Stream& stream, std::string_view line);
 
   std::string name_;

@@ -179,7 +179,10 @@ class Scheduler {
       }
       const auto child = children_.find(news.pid);
       if (child == children_.end()) continue;
-      if (news.phase == Phase::dropped_output) {
+      if (news.phase == Phase::detached) {
+        pool_.let_go(news.pid);
+        children_.erase(child);
+      } else if (news.phase == Phase::dropped_output) {
         log_.warn("log-stalled", fmt::format("{}: dropped some output while nothing read the log",
                                              child->second.job));
       } else {

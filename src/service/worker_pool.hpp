@@ -29,6 +29,9 @@ class WorkerPool {
   /// A worker that has ended, if any has. Orphans that fall to PID 1 are reaped on the way.
   std::optional<Departure> reap();
 
+  /// It no longer counts as a worker.
+  void let_go(pid_t worker) { std::erase(workers_, worker); }
+
   /// The first call lets running commands finish, and any later one stops them.
   void dismiss();
 

@@ -142,7 +142,8 @@ TEST_F(Command, LeavesNothingBehindBeforeTheNextOneStarts) {
   line_up("b", {"run", "t", "--wait"});
   stage.release("a");
   stage.await_start("b");
-  EXPECT_TRUE(silent(first.wait()));
+  EXPECT_TRUE(exits(first.wait(), 0,
+                    "warning [leftovers]: stopped what the command left in the background: probe"));
 }
 
 TEST_F(Command, MayLeaveADaemonWhichIsNamed) {

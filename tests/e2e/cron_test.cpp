@@ -220,5 +220,33 @@ TEST_F(Cron, Usr2ReloadsAndNoSignalToAllItsProcessesEndsItOrAJob) {
       "the job to end by itself", [&] { return stage.saw("end", "job"); }, 10s);
 }
 
+TEST_F(Cron, BackgroundWorkFinishesOrIsNamedAndAKeptProcessMayPrint) {
+  const std::string gate = fmt::format("until [ -e {} ]; do sleep 0.05; done", stage / "gate");
+  Process& host = schedule(fmt::format(
+      "{}(sleep 0.5; echo finished) &\n{}sleep 100 & sleep 0.1\n{}({}; echo still here) &\n",
+      due_now("name=amp"), due_now("name=swept"), due_now("name=kept leftovers=keep"), gate));
+  host.await_output("amp: finished");
+  host.await_output(
+      "warning [leftovers]: swept: stopped what the command left in the background: sleep (pid");
+  host.await_output("kept: succeeded");
+  EXPECT_TRUE(exits(host.end_with(SIGTERM), 0));
+  write_text(stage / "gate", "");
+  host.await_output("kept: still here");
+}
+
+TEST_F(Cron, AnotherUsersJobHasItsStreamsAndNoOtherDescriptor) {
+  if (::geteuid() != 0) GTEST_SKIP() << "it takes root";
+  write_text(file, due_now("name=j") +
+                       "nobody cat /dev/stdin >/dev/stdout; echo oops >/dev/stderr; echo fds $(ls "
+                       "/proc/$$/fd)%input\n");
+  Launch scheduler = launch({"cron", file, "--seconds", "--system"});
+  scheduler.arguments = Words{"sh", "-c", R"(exec "$@" 7</etc/passwd)", "sh"} + scheduler.arguments;
+  Process& host = spawn(scheduler);
+  host.await_output("j: succeeded");
+  EXPECT_TRUE(has(host.out(), "j: input\nj: fds 0 1 2"));
+  EXPECT_FALSE(has(host.out(), " 7"));
+  EXPECT_TRUE(has(host.err(), "j: oops"));
+}
+
 }  // namespace
 }  // namespace pgsolo::test

@@ -18,6 +18,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -52,6 +53,10 @@ class Probe {
       return 0;
     }
     note("end");
+    // Or the guard might take them for leftovers.
+    for (const os::Fd& descendant : descendants_) {
+      if (!contains(words_, "leave")) os::wait_readable({descendant.get()}, never);
+    }
     return static_cast<int>(number("exit", 0));
   }
 
@@ -102,6 +107,7 @@ class Probe {
       if (own_session) ::setsid();
       if (::fork() != 0) return 0;
       if (contains(words_, "hidden")) ::prctl(PR_SET_DUMPABLE, 0);
+      os::write_all(ready.second.get(), std::to_string(::getpid()));
       ready.second.close();
       const Instant until = os::now() + 5min;
       const std::string sign = fmt::format("over.{}", pid_);
@@ -114,7 +120,10 @@ class Probe {
       return 0;
     });
     ready.second.close();
-    os::wait_readable({ready.first.get()}, never);
+    const std::int64_t pid =
+        parse_integer(os::read_all(ready.first.get(), 20).value_or("")).value_or(0);
+    if (os::Fd process(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0))); process)
+      descendants_.push_back(std::move(process));
   }
 
   void note(const std::string& event) const {
@@ -131,6 +140,8 @@ class Probe {
   std::string folder_;
   std::string name_;
   pid_t pid_ = ::getpid();
+  /// Each is readable once its process has ended.
+  std::vector<os::Fd> descendants_;
 };
 
 }  // namespace
