@@ -96,6 +96,8 @@ Zone Zone::local() {
 
 Zone Zone::utc() { return Zone(std::make_shared<Rules>(Rules{absl::UTCTimeZone()})); }
 
+std::string Zone::name() const { return rules_->zone.name(); }
+
 LocalSeconds Zone::to_local(Seconds time) const {
   return LocalSeconds{
       std::chrono::seconds{rules_->zone.At(to_absl(time)).cs - absl::CivilSecond()}};

@@ -24,6 +24,9 @@ class Zone {
   static Zone local();
   static Zone utc();
 
+  /// "localtime" for the host's own.
+  [[nodiscard]] std::string name() const;
+
   [[nodiscard]] LocalSeconds to_local(Seconds time) const;
 
   /// The first moment at which the clock reads `local` or later. For a reading that is skipped,

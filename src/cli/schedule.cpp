@@ -47,7 +47,7 @@ std::string doubt_about_user(const calendar::CronJob& job, bool only_checking) {
   }
   std::string_view rest = job.command;
   const std::string word(calendar::take_word(rest));
-  if (rest.empty() || contains(word, "/") || is_on_path(word) ||
+  if (rest.empty() || rest.starts_with('-') || contains(word, "/") || is_on_path(word) ||
       (word != "www-data" && !os::find_account(word)))
     return "";
   return fmt::format(

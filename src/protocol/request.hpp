@@ -42,6 +42,8 @@ struct Request {
   std::optional<Duration> wait;
   /// Whether a wait also covers a database that has never answered.
   bool waits_for_first_contact = true;
+  /// Whether a wait also covers a pause.
+  bool waits_out_pause = true;
   /// Whether a first contact with a standby is outwaited for a while even without `wait`.
   bool outwaits_standby = false;
   /// How long to outwait any one outage, whatever the rest says.

@@ -146,7 +146,8 @@ std::optional<Refusal> TaskClaimant::check_once(const Context& context, const Sn
 std::optional<Attempt> TaskClaimant::find_obstacle(const Context& context, const Snapshot& seen) {
   if (wanted_.keys.empty()) return std::nullopt;
   if (!context.request.force) {
-    if (std::optional<Blocked> paused = find_pause(seen, wanted_.own_keys())) return *paused;
+    if (std::optional<Blocked> paused = find_pause(seen, wanted_.own_keys()))
+      return context.request.waits_out_pause ? Attempt(*paused) : refusal::Busy{*paused};
   }
   std::vector<Lease> leases = competitors(context, seen);
   drop_lapsed_tickets(context, leases, seen.now);

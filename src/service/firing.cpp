@@ -8,7 +8,6 @@
 #include "os/process.hpp"
 #include "protocol/task_claimant.hpp"
 #include "service/output.hpp"
-#include "store/reports.hpp"
 #include "store/schema.hpp"
 #include "wording/wording.hpp"
 
@@ -30,6 +29,7 @@ protocol::Request request_for(const Firing& firing, bool brief) {
     // Only the latest firing is caught up, so the wait ends when the next one is due.
     const Duration left =
         std::min<WallTime>(firing.time + *entry.catch_up, period.end) - os::wall_now();
+    request.waits_out_pause = request.wait.has_value();
     request.wait = std::max(request.wait.value_or(0s), left);
   }
   // Another application sees only the advisory lock.
@@ -103,42 +103,6 @@ int fire(const Setting& setting, const Firing& firing, bool brief,
     os::outlive_parent();
     on_phase(Phase::detached);
     streams.follow_survivors();
-  }
-  return exit_code::ok;
-}
-
-int report_missed_firings(const Setting& setting, const Schedule& schedule,
-                          const std::function<void(Phase)>& on_phase) {
-  std::vector<std::string> names;
-  for (const auto& entry : schedule.entries) names.push_back(entry->job.name);
-  // Connecting as a run would gives the warnings about the set-up, once for all firings.
-  store::Ledger ledger(
-      {setting.target,
-       {.access = schedule.pooled ? pg::Access::write : pg::Access::pinned, .label = "(cron)"},
-       setting.log});
-  ledger.connect();
-  try {
-    store::ensure_schema(ledger.session());
-  } catch (const store::SchemaTooNew& failure) {
-    // In this order: once it is told, the scheduler may exit, and take this process with it.
-    setting.log.say(Level::error, failure.what());
-    on_phase(Phase::shut_out);
-    return failure.code();
-  }
-  const std::map<std::string, WallTime> ends = store::last_period_ends(ledger.session(), names);
-  // A firing of the last seconds may be starting on another host.
-  const calendar::Seconds settled = std::chrono::floor<std::chrono::seconds>(os::wall_now() - 2s);
-  for (const auto& entry : schedule.entries) {
-    const calendar::CronJob& job = entry->job;
-    const auto end = ends.find(job.name);
-    if (end == ends.end()) continue;
-    const calendar::Seconds first =
-        job.expression.next(std::chrono::floor<std::chrono::seconds>(end->second) - 1s, job.zone);
-    if (first > settled) continue;
-    const calendar::Seconds last = job.expression.latest(settled, job.zone);
-    setting.log.warn("missed-firing",
-                     fmt::format("{}: no host ran the firing of {}{}", job.name, format_utc(first),
-                                 first == last ? "" : ", or any since, up to " + format_utc(last)));
   }
   return exit_code::ok;
 }

@@ -17,6 +17,8 @@ enum class Phase {
   running,
   /// The schema is too new, so no later firing would run either.
   shut_out,
+  /// From the review of a schedule: a job's latest firing was missed.
+  missed,
   /// Only its output may be left to pass on.
   done,
   dropped_output,
@@ -28,10 +30,6 @@ enum class Phase {
 /// connection. `on_phase` is called as each phase begins.
 int fire(const Setting& setting, const Firing& firing, bool brief,
          const std::function<void(Phase)>& on_phase);
-
-/// Logs the firings that no host has run since each job's last one.
-int report_missed_firings(const Setting& setting, const Schedule& schedule,
-                          const std::function<void(Phase)>& on_phase);
 
 void log_skipped(report::Log& log, const Firing& firing, const std::string& reason);
 

@@ -10,7 +10,9 @@
 #include "os/clock.hpp"
 #include "os/family.hpp"
 #include "service/firing.hpp"
+#include "service/review.hpp"
 #include "service/worker_pool.hpp"
+#include "store/schema.hpp"
 
 namespace pgsolo::service {
 namespace {
@@ -52,14 +54,6 @@ class Scheduler {
     return shut_out_ ? exit_code::unsafe : exit_code::ok;
   }
 
-  /// For a child to call.
-  [[nodiscard]] std::function<void(Phase)> phase_reporter() const {
-    return [this](Phase phase) {
-      const News news{::getpid(), phase};
-      std::ignore = ::write(news_.second.get(), &news, sizeof news);
-    };
-  }
-
  private:
   struct Child {
     std::string job;
@@ -69,7 +63,50 @@ class Scheduler {
   struct News {
     pid_t pid = 0;
     Phase phase = Phase::waiting;
+    /// For `Phase::missed`: the hash of the job's name, and the firing.
+    std::uint64_t job = 0;
+    calendar::Seconds time;
   };
+
+  /// For a child to call.
+  void send(const News& news) const {
+    std::ignore = ::write(news_.second.get(), &news, sizeof news);
+  }
+
+  /// Nothing waits for this, as the database may be down.
+  void start_review(const Schedule& schedule, std::optional<calendar::Seconds> started_at) {
+    const auto review = [&] {
+      try {
+        review_schedule(setting_, schedule, started_at, [this](const Firing& firing) {
+          if (firing.entry->catch_up)
+            send({::getpid(), Phase::missed, hash64(firing.entry->job.name), firing.time});
+        });
+        return exit_code::ok;
+      } catch (const store::SchemaTooNew& failure) {
+        // In this order: once it is told, the scheduler may exit, and take this process with it.
+        log_.say(Level::error, failure.what());
+        send({::getpid(), Phase::shut_out});
+        return failure.code();
+      }
+    };
+    try {
+      WorkerPool(log_).start(review);
+    } catch (const std::system_error& error) {
+      log_.say(Level::error, fmt::format("can't look for missed firings: {}", error.what()));
+    }
+    log_.mute_setup_warnings();
+  }
+
+  void catch_up(const News& news) {
+    const calendar::Seconds now = this_second();
+    for (const Firing& next : upcoming_) {
+      const Entry& entry = *next.entry;
+      if (stopping_ || !entry.catch_up || hash64(entry.job.name) != news.job) continue;
+      if (entry.job.expression.latest(now, entry.job.zone) == news.time &&
+          now - news.time <= *entry.catch_up)
+        due_.push_back({next.entry, news.time});
+    }
+  }
 
   void adopt(const Schedule& schedule) {
     const calendar::Seconds now = this_second();
@@ -79,15 +116,14 @@ class Scheduler {
     for (const auto& entry : schedule.entries) {
       const calendar::CronJob& job = entry->job;
       upcoming_.push_back({entry, job.expression.next(from, job.zone)});
-      if (!entry->catch_up || checked_) continue;
-      const calendar::Seconds latest = job.expression.latest(now, job.zone);
-      if (now - latest <= *entry->catch_up) due_.push_back({entry, latest});
     }
+    const bool first = !checked_;
     checked_ = from;
     const std::string state =
         fmt::format("scheduling {} from {}", counted(std::ssize(upcoming_), "job"), source_);
     log_.say(Level::state, state);
     os::notify_service_manager(fmt::format("READY=1\nSTATUS={}", printable(state)));
+    start_review(schedule, first ? std::optional(now) : std::nullopt);
   }
 
   void reload() {
@@ -155,8 +191,9 @@ class Scheduler {
                            return !child.brief && child.phase != Phase::done;
                          }) >= most_attached;
       try {
-        children_[pool_.start([&] { return fire(setting_, firing, brief, phase_reporter()); })] = {
-            name, brief, std::nullopt};
+        children_[pool_.start([&] {
+          return fire(setting_, firing, brief, [this](Phase phase) { send({::getpid(), phase}); });
+        })] = {name, brief, std::nullopt};
       } catch (const std::system_error& error) {
         log_skipped(log_, firing, error.what());
       }
@@ -177,6 +214,7 @@ class Scheduler {
         stopping_ = true;
         os::notify_service_manager("STOPPING=1");
       }
+      if (news.phase == Phase::missed) catch_up(news);
       const auto child = children_.find(news.pid);
       if (child == children_.end()) continue;
       if (news.phase == Phase::detached) {
@@ -242,17 +280,7 @@ int run_scheduler(const Setting& setting, const Schedule& schedule,
   // It refuses now, and not at each firing.
   std::ignore = os::Family();
   setting.log.show_states();
-  Scheduler scheduler(setting, schedule, load);
-  // Nothing waits for this: the database may be down.
-  try {
-    WorkerPool(setting.log).start([&] {
-      return report_missed_firings(setting, schedule, scheduler.phase_reporter());
-    });
-  } catch (const std::system_error& error) {
-    setting.log.say(Level::error, fmt::format("can't look for missed firings: {}", error.what()));
-  }
-  setting.log.mute_setup_warnings();
-  return scheduler.run();
+  return Scheduler(setting, schedule, load).run();
 }
 
 }  // namespace pgsolo::service

@@ -1,6 +1,7 @@
 #include "store/control.hpp"
 
 #include "store/columns.hpp"
+#include "store/schema.hpp"
 #include "store/sql.hpp"
 
 namespace pgsolo::store {
@@ -47,11 +48,11 @@ void pause(pg::Session& session, const TaskName& task, const std::string& who,
 bool resume(pg::Session& session, const TaskName& task) {
   const std::string key = LockKey::of(task).str();
   const pg::Values values{{"key", key}};
-  return !session
-              .transact({wake_next({.keys = {key}}),
-                         {sql::wake_workers, values, pg::Use::hint},
-                         {sql::resume, values}})
-              .empty();
+  std::vector<pg::Query> queries{wake_next({.keys = {key}}),
+                                 {sql::wake_workers, values, pg::Use::hint}};
+  if (read_schema(session).has(Addition::schedules)) queries.push_back({sql::note_resume, values});
+  queries.push_back({sql::resume, values});
+  return !session.transact(queries).empty();
 }
 
 bool forget(pg::Session& session, const TaskName& task, const std::string& key) {

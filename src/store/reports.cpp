@@ -111,14 +111,4 @@ std::vector<std::string> task_names(pg::Session& session) {
   return names;
 }
 
-std::map<std::string, WallTime> last_period_ends(pg::Session& session,
-                                                 const std::vector<std::string>& tasks) {
-  std::map<std::string, WallTime> ends;
-  if (!has_schema(session)) return ends;
-  for (const pg::Row& row : session.transact({{sql::last_periods, {{"tasks", tasks}}}})) {
-    ends[row.text("name")] = row.time("period_end");
-  }
-  return ends;
-}
-
 }  // namespace pgsolo::store

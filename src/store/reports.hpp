@@ -77,8 +77,4 @@ std::vector<HistoryEntry> read_history(pg::Session& session, const std::optional
 /// The names of all tasks and queues.
 std::vector<std::string> task_names(pg::Session& session);
 
-/// When the newest period on record ended, for those of the tasks that have one.
-std::map<std::string, WallTime> last_period_ends(pg::Session& session,
-                                                 const std::vector<std::string>& tasks);
-
 }  // namespace pgsolo::store

@@ -88,6 +88,7 @@ std::string grant_sql(const std::string& role, const SchemaState& schema) {
   std::string tables =
       "pgsolo.task, pgsolo.lease, pgsolo.run, pgsolo.once, pgsolo.timeline, pgsolo.request";
   if (schema.has(Addition::failovers)) tables += ",\n     pgsolo.sighting, pgsolo.bound";
+  if (schema.has(Addition::schedules)) tables += ", pgsolo.schedule";
   return fmt::format(R"(GRANT USAGE ON SCHEMA pgsolo TO {0};
 GRANT SELECT ON pgsolo.schema_version TO {0};
 GRANT SELECT, INSERT, UPDATE, DELETE

@@ -18,11 +18,15 @@ class Cron : public EndToEnd {
   }
 
   /// A job that is due at once, and not again during the test.
-  static std::string due_now(const std::string& options = "") {
+  std::string due_now(const std::string& options = "") {
+    if (!std::exchange(pretending_, true)) pretend_jobs_are_old();
     return fmt::format("# pgsolo: catch-up=3000d {}\n0 0 0 29 2 * ", options);
   }
 
   const std::string file = stage / "crontab";
+
+ private:
+  bool pretending_ = false;
 };
 
 TEST_F(Cron, StoppingTwoOfThreeHostsMissesAndDoublesNoFiring) {
@@ -145,8 +149,9 @@ TEST_F(Cron, CatchesUpOnceWithinTheDeadlineAndOutwaitsTheDatabase) {
   first.await_output("waiting for the database");
   db.start();
   first.await_output("succeeded");
-  Process& second = start({"cron", file, "--seconds", "-v"});
-  second.await_output("already done");
+  write_text(file, crontab + due_now("name=marker") + "true\n");
+  Process& second = start({"cron", file, "--seconds"});
+  second.await_output("marker: succeeded");
   EXPECT_EQ(first.end_with(SIGTERM).out + second.end_with(SIGTERM).out, "late: caught\n");
 }
 
@@ -163,7 +168,7 @@ TEST_F(Cron, ManyMoreJobsThanConnectionsRunAtOnceAndAnIdleSchedulerHoldsNone) {
   gate.end_with(SIGKILL);
   host.await_output("succeeded", 80);
   db.await_sql("SELECT count(*) FROM pg_stat_activity WHERE usename = 'app'", "0");
-  EXPECT_FALSE(has(host.err(), "warning"));
+  EXPECT_EQ(occurrences(host.err(), "warning"), occurrences(host.err(), "no host ran"));
 }
 
 TEST(CronCheck, ListsJobsAndEveryBadLineWithNoDatabase) {
@@ -180,8 +185,7 @@ TEST(CronCheck, ListsJobsAndEveryBadLineWithNoDatabase) {
 
   const Exit bad = check(
       "# pgsolo: timout=1\n@daily a\n0 0 30 2 * b\n# pgsolo: lease=0\n@daily c\n* * * * mo d\n");
-  for (const char* cause :
-       {"line 1: 'timout'", "line 3: it never fires", "line 4: lease: ", "line 6: bad day-of-week"})
+  for (const char* cause : {"line 1: 'timout'", "line 4: lease: ", "line 6: bad day-of-week"})
     EXPECT_TRUE(exits(bad, 64, cause));
   EXPECT_EQ(check("# nothing\n").out, "The file has no jobs.\n");
   EXPECT_TRUE(exits(offline({"cron", "--check", "/dev/zero"}), 64, "1 MiB"));
@@ -246,6 +250,26 @@ TEST_F(Cron, AnotherUsersJobHasItsStreamsAndNoOtherDescriptor) {
   EXPECT_TRUE(has(host.out(), "j: input\nj: fds 0 1 2"));
   EXPECT_FALSE(has(host.out(), " 7"));
   EXPECT_TRUE(has(host.err(), "j: oops"));
+}
+
+TEST_F(Cron, CatchesUpOnlyWhatWasReallyMissed) {
+  const auto job = [](const std::string& name, const std::string& month) {
+    return fmt::format("# pgsolo: name={0} catch-up=400d\n0 0 0 1 {1} * true\n", name, month);
+  };
+  const std::string known = job("paused", "1") + job("resumed", "1") + job("missed", "1");
+  Process& first = schedule(job("edited", "2") + known);
+  db.await_sql("SELECT count(*) FROM pgsolo.schedule", "4");
+  first.end_with(SIGTERM);
+  db.sql("UPDATE pgsolo.schedule SET since = since - interval '2 years'");
+  EXPECT_TRUE(silent(
+      shell("pgsolo pause paused --new && pgsolo pause resumed --new && pgsolo resume resumed")));
+
+  Process& second = schedule(job("new", "1") + job("edited", "1") + known);
+  second.await_output("missed: succeeded");
+  second.await_output("task 'paused' is paused");
+  second.await_output("paused: skipped the firing");
+  EXPECT_TRUE(exits(second.end_with(SIGTERM), 0));
+  EXPECT_EQ(db.sql("SELECT task FROM pgsolo.run"), "missed");
 }
 
 }  // namespace

@@ -85,12 +85,12 @@ TEST_F(Outage, AnAddressThatFirstLeadsToAStandbyIsOutwaited) {
   pgsolo({"enqueue", "q", "item"});
   const Postgres standby(db, db.port());
   network.point_at(standby.port());
-  write_text(stage / "crontab", "# pgsolo: catch-up=366d\n@yearly echo fired\n");
+  write_text(stage / "crontab", "* * * * * * echo fired\n");
   const Words through{"-v", "-d", network.url()};
   const std::vector ending{&start(through + Words{"run", "a", "--wait", "--", "true"}),
                            &start(through + Words{"lead", "b", "--", "true"}),
                            &start(through + Words{"work", "q", "--drain", "--", "true"})};
-  Process& cron = start(through + Words{"cron", stage / "crontab"});
+  Process& cron = start(through + Words{"cron", "--seconds", stage / "crontab"});
   for (Process* process : {ending[0], ending[1], ending[2], &cron})
     process->await_output("waiting for the database: the server is a standby");
   network.point_at(db.port());

@@ -64,6 +64,7 @@ TEST_F(StalledLog, HoldsNoCronJobAndLosesNoOutputThatFits) {
 }
 
 TEST_F(StalledLog, LosesAFloodOfOutputAndSaysSo) {
+  pretend_jobs_are_old();
   write_text(stage / "crontab",
              "# pgsolo: name=flood catch-up=366d\n@yearly seq -f \\%0999g 3000\n");
   start_stalled({"cron", stage / "crontab"});

@@ -230,7 +230,7 @@ TEST_F(Released, ARoleThatMayNotUpgradeWorksQuietlyUntilADbaDoes) {
   db.sql("CREATE ROLE jobs LOGIN");
   old({"init", "--grant", "jobs"});
   const std::size_t errors = occurrences(db.log(), "ERROR");
-  write_text(stage / "crontab", "# pgsolo: catch-up=3000d\n0 0 29 2 * echo fired\n");
+  write_text(stage / "crontab", "# pgsolo: catch-up=1h\n* * * * * * echo fired\n");
   const std::string script = fmt::format(R"(set -e; export PGSOLO_DATABASE_URL={}
       pgsolo run t --wait --once k --also u -- pgsolo run t --once step -- true
       pgsolo run t --pooled -- true
@@ -241,7 +241,9 @@ TEST_F(Released, ARoleThatMayNotUpgradeWorksQuietlyUntilADbaDoes) {
       for report in status history metrics doctor; do pgsolo $report >/dev/null; done)",
                                          db.url("jobs"));
   EXPECT_TRUE(silent(shell(script)));
-  start({"cron", stage / "crontab", "-d", db.url("jobs")}).await_output("fired");
+  Process& scheduler = start({"cron", "--seconds", stage / "crontab", "-d", db.url("jobs")});
+  scheduler.await_output("fired");
+  scheduler.end_with(SIGTERM);
   EXPECT_EQ(occurrences(db.log(), "ERROR"), errors) << db.log();
   EXPECT_TRUE(exits(pgsolo({"init", "-d", db.url("jobs")}), 0, "pgsolo init --print-sql"));
   EXPECT_TRUE(has(pgsolo({"doctor", "--json", "-d", db.url("jobs")}).out, "lacks additions"));

@@ -88,6 +88,13 @@ Process& EndToEnd::line_up(const std::string& name, const Words& arguments, cons
   return process;
 }
 
+void EndToEnd::pretend_jobs_are_old() const {
+  pgsolo({"init"});
+  db.sql(R"(CREATE OR REPLACE FUNCTION backdate() RETURNS trigger LANGUAGE plpgsql AS
+              $$BEGIN NEW.since = '2000-01-01'; RETURN NEW; END$$;
+            CREATE OR REPLACE TRIGGER backdate BEFORE INSERT ON pgsolo.schedule FOR EACH ROW EXECUTE FUNCTION backdate())");
+}
+
 std::string EndToEnd::advisory_locks() const {
   return db.sql("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'");
 }

@@ -48,6 +48,9 @@ class EndToEnd : public testing::Test {
   /// Starts such a run, and waits until it has a place in the line.
   Process& line_up(const std::string& name, const Words& arguments, const Words& words = {});
 
+  /// From now on, each crontab job counts as having had its schedule for years.
+  void pretend_jobs_are_old() const;
+
   [[nodiscard]] std::string advisory_locks() const;
   void terminate_backends(const std::string& condition = "application_name LIKE 'pgsolo%'") const;
 
