@@ -87,7 +87,7 @@ TEST_F(Manual, EveryRunLineOfTheRecipesWorks) {
         shell(fmt::format("psql -qc 'DROP SCHEMA IF EXISTS pgsolo CASCADE' $PGSOLO_DATABASE_URL "
                           "2>/dev/null; VERSION=v1 GITHUB_SHA=1 CI_COMMIT_SHA=1; {} -- echo ran",
                           options));
-    EXPECT_EQ(exit.out + exit.err, "ran\n") << command;
+    EXPECT_EQ(exit.out + (contains(options, " -v ") ? "" : exit.err), "ran\n") << command;
   }
 }
 
