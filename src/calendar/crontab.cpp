@@ -182,7 +182,16 @@ class Parser {
     do {
       words.emplace_back(take_word(line));
     } while (words.size() < count && !line.empty() && !words.front().starts_with('@'));
-    if (lowercase(words.front()) == "@every") words.emplace_back(take_word(line));
+    if (lowercase(words.front()) != "@every") return join(words, " ");
+    // As in "@every 1h 30m".
+    const auto continues = [](std::string_view rest) {
+      const std::string word = lowercase(take_word(rest));
+      return !rest.empty() && word.find_first_of("0123456789") == 0 &&
+             word.find_first_not_of("0123456789.hms") == std::string::npos;
+    };
+    do {
+      words.emplace_back(take_word(line));
+    } while (continues(line));
     return join(words, " ");
   }
 

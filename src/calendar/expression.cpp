@@ -97,6 +97,9 @@ void refuse_foreign(const std::string& range, const Field& field) {
         7 * week - 6, std::min<std::int64_t>(7 * week, 31),
         parse_value(word.substr(0, hash), field) % 7));
   }
+  if (field.high == 7 && word == "l")
+    throw BadInput(
+        "Quartz's lone L isn't supported; write sat, or satL for the month's last Saturday");
   if (field.high == 31 && word.ends_with('w'))
     throw BadInput(
         "Quartz's W isn't supported; list the days that could be meant, and let the command check "
@@ -169,6 +172,9 @@ std::string_view take_word(std::string_view& text) {
 }
 
 Expression Expression::every(std::string_view duration) {
+  // In a crontab, the rest of "@every 5 min" would be taken for the command.
+  if (duration.find_first_not_of("0123456789.") == std::string_view::npos)
+    throw BadInput("@every needs a duration with its unit, in one word, as in @every 5m");
   const Duration length = parse_duration(duration);
   if (length < 1s || length % 1s != 0s || 24h % length != 0s) {
     throw BadInput(

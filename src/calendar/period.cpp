@@ -38,20 +38,22 @@ Period Period::parse(std::string_view text) {
   for (const auto& [names, meaning] : named_periods) {
     if (contains(split(names, ' '), replace_all(word, " ", ""))) word = meaning;
   }
+  // The letter case of an M matters.
+  const std::string_view spelt = word == lowercase(trim(text)) ? text : word;
   Period period;
   const bool has_blank = word.find_first_of(" \t") != std::string::npos;
   const bool spells_duration = word.find_first_of("*?,/") == std::string::npos &&
                                word.find_first_of("dhms") != std::string::npos &&
                                split(word, ' ').size() < 5;
   if (word.starts_with('@') || (has_blank && !spells_duration)) {
-    period.firings_ = Expression::parse(word, false);
+    period.firings_ = Expression::parse(spelt, false);
     return period;
   }
   const std::string advice =
       "; use minute, hour, day, week, month, a duration such as 15m or 6h, or a cron expression";
   if (word.find_first_of("0123456789") != 0)
     throw BadInput(fmt::format("{} is not a period{}", in_quotes(text), advice));
-  const Duration length = parse_duration(word == lowercase(trim(text)) ? text : word);
+  const Duration length = parse_duration(spelt);
   if (length < 1s || length % 1s != 0s || 24h % length != 0s) {
     throw BadInput(fmt::format("{} doesn't divide a day into spans of whole seconds{}",
                                in_quotes(text), advice));

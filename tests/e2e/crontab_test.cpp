@@ -74,5 +74,12 @@ TEST_F(CrontabFile, ThatOthersCanWriteIsNotRunByRoot) {
   EXPECT_TRUE(exits(offline({"cron", scratch / ""}), 78, "every user can write"));
 }
 
+TEST_F(CrontabFile, TakesNoPartOfADurationForTheCommand) {
+  EXPECT_TRUE(exits(check("@every 5 min true\n"), 64, "in one word"));
+  const Exit split = check("@every 1h 30m true\n", {"--json"});
+  EXPECT_EQ(json_at(split.out, "/0/schedule"), "@every 1h 30m");
+  EXPECT_EQ(json_at(split.out, "/0/command"), "true");
+}
+
 }  // namespace
 }  // namespace pgsolo::test

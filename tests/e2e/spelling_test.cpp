@@ -22,6 +22,7 @@ TEST(Spelling, OfPeriodsAndZonesIsFree) {
 TEST(Spelling, ThatIsAmbiguousOrFlocksIsRefusedWithOurs) {
   const std::vector<std::pair<Words, std::string>> cases{
       {{"--per", "1M"}, "minutes or months"},
+      {{"--per", "@every 1M"}, "minutes or months"},
       {{"--timeout", "1:30"}, "1h30m or 1m30s"},
       {{"--per", "biweekly"}, "twice a week or every second week"},
       {{"--tz", "CST"}, "America/Chicago or Asia/Shanghai"},
