@@ -94,20 +94,20 @@ endif()
 
 # What only the program needs: processes, calendars and the command line.
 pgsolo_layer(guard ABOVE os protocol SOURCES guard.cpp messages.cpp serve.cpp tree.cpp tripwire.cpp)
-pgsolo_layer(calendar ABOVE core SOURCES crontab.cpp doubts.cpp expression.cpp period.cpp variables.cpp zone.cpp)
+pgsolo_layer(calendar ABOVE core SOURCES crontab.cpp doubts.cpp expression.cpp period.cpp timetable.cpp variables.cpp zone.cpp)
 pgsolo_layer(report ABOVE store wording calendar SOURCES
-  doctor.cpp doctor_failover.cpp findings.cpp history.cpp json.cpp log.cpp metrics.cpp status.cpp table.cpp)
-pgsolo_layer(service ABOVE run report SOURCES firing.cpp lead.cpp output.cpp review.cpp scheduler.cpp work.cpp
+  doctor.cpp doctor_failover.cpp findings.cpp health.cpp hosts.cpp doctor_schedules.cpp history.cpp json.cpp log.cpp metrics.cpp status.cpp table.cpp)
+pgsolo_layer(service ABOVE run report SOURCES firing.cpp lead.cpp output.cpp registrar.cpp review.cpp scheduler.cpp work.cpp
   worker_pool.cpp)
 pgsolo_layer(cli ABOVE service SOURCES
   arguments.cpp catalog.cpp config.cpp context.cpp crontab_files.cpp help.cpp launch.cpp options.cpp orphan.cpp
-  password.cpp schedule.cpp commands/control.cpp commands/cron.cpp commands/doctor.cpp commands/enqueue.cpp commands/history.cpp
+  password.cpp schedule.cpp commands/control.cpp commands/cron.cpp commands/doctor.cpp commands/enqueue.cpp commands/history.cpp commands/hosts.cpp
   commands/init.cpp commands/key.cpp commands/lead.cpp commands/metrics.cpp commands/next.cpp
   commands/prune.cpp commands/run.cpp commands/status.cpp commands/work.cpp)
 target_sources(pgsolo_os PRIVATE os/outlet.cpp os/script.cpp os/spawn.cpp os/terminal.cpp)
 target_sources(pgsolo_store PRIVATE store/checkup.cpp store/control.cpp store/queue.cpp store/reports.cpp
-               store/schedules.cpp)
-target_sources(pgsolo_run PRIVATE run/launcher.cpp run/supervise.cpp)
+               store/schedules.cpp store/schedulers.cpp)
+target_sources(pgsolo_run PRIVATE run/journal.cpp run/launcher.cpp run/supervise.cpp)
 target_link_libraries(pgsolo_run PUBLIC pgsolo_guard)
 # The library has these objects too, and its users must not have to link what they need.
 set_source_files_properties(os/script.cpp os/spawn.cpp run/launcher.cpp run/supervise.cpp
@@ -117,6 +117,7 @@ target_include_directories(pgsolo_os SYSTEM PRIVATE ${PGSOLO_BOOST_INCLUDE_DIR})
 target_compile_definitions(pgsolo_os PRIVATE BOOST_PROCESS_USE_STD_FS)
 target_include_directories(pgsolo_calendar SYSTEM PRIVATE $<TARGET_PROPERTY:absl::time,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(pgsolo_cli PRIVATE CLI11::CLI11)
+target_compile_definitions(pgsolo_cli PRIVATE PGSOLO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(pgsolo_report PRIVATE nlohmann_json::nlohmann_json)
 # Only this file compiles spdlog, and fmt with it.
 set_source_files_properties(report/log.cpp PROPERTIES COMPILE_DEFINITIONS "SPDLOG_FMT_EXTERNAL;FMT_HEADER_ONLY")

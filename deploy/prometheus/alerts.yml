@@ -1,14 +1,27 @@
-# For the output of `pgsolo metrics`. Set the task names and the limits to suit your jobs.
+# For the output of `pgsolo metrics`. The rules cover every task.
 groups:
   - name: pgsolo
     rules:
       - alert: PgsoloMissedRun
-        expr: >-
-          time() - pgsolo_last_success_timestamp_seconds{task="backup"} > 26 * 3600
-          or absent(pgsolo_last_success_timestamp_seconds{task="backup"})
+        expr: pgsolo_health{health="missed"} == 1
+        annotations:
+          summary: "{{ $labels.task }} was due, and has not started"
+
+      - alert: PgsoloFailing
+        expr: pgsolo_health{health="failing"} == 1
+        annotations:
+          summary: "{{ $labels.task }} is failing"
+
+      - alert: PgsoloSchedulerSilent
+        expr: time() - pgsolo_scheduler_last_seen_timestamp_seconds > 600
+        annotations:
+          summary: "the scheduler on {{ $labels.host }} has been silent for 10 minutes"
+
+      - alert: PgsoloNoMetrics
+        expr: absent(pgsolo_health)
         for: 10m
         annotations:
-          summary: "{{ $labels.task }} has not succeeded for 26 hours"
+          summary: "pgsolo's metrics are missing, so no task is watched"
 
       - alert: PgsoloLostLease
         expr: increase(pgsolo_runs_total{outcome="lost"}[15m]) > 0 or pgsolo_silent_runs > 0

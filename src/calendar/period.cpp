@@ -89,8 +89,7 @@ Span Period::short_span(Seconds time, const Zone& zone) const {
 Span Period::meant_at(WallTime now, const Zone& zone) const {
   const Span current = containing(floor<seconds>(now), zone);
   const Duration length = firings_ ? current.end - current.start : length_;
-  return now + std::min<Duration>(length / 6, 30s) < current.end ? current
-                                                                 : containing(current.end, zone);
+  return now + earliness(length) < current.end ? current : containing(current.end, zone);
 }
 
 }  // namespace pgsolo::calendar

@@ -40,4 +40,9 @@ class Period {
   std::chrono::seconds length_{0};
 };
 
+/// How long before a span of this length a host with a fast clock may start its run.
+inline Duration earliness(Duration length) {
+  return std::min<Duration>(length / 6, std::chrono::seconds{30});
+}
+
 }  // namespace pgsolo::calendar

@@ -96,7 +96,15 @@ Zone Zone::local() {
 
 Zone Zone::utc() { return Zone(std::make_shared<Rules>(Rules{absl::UTCTimeZone()})); }
 
-std::string Zone::name() const { return rules_->zone.name(); }
+std::string Zone::name() const {
+  std::string name = rules_->zone.name();
+  if (name != "localtime" && name != "/etc/localtime") return name;
+  constexpr std::string_view folder = "zoneinfo/";
+  std::error_code ignored;
+  const std::string file = std::filesystem::canonical("/etc/localtime", ignored);
+  const std::size_t at = file.rfind(folder);
+  return at == std::string::npos ? "localtime" : file.substr(at + folder.size());
+}
 
 LocalSeconds Zone::to_local(Seconds time) const {
   return LocalSeconds{
@@ -130,6 +138,11 @@ std::optional<Seconds> Zone::next_change(Seconds after, Seconds until) const {
 
 std::string Zone::format(Seconds time) const {
   return absl::FormatTime("%Y-%m-%dT%H:%M:%S%Ez", to_absl(time), rules_->zone);
+}
+
+std::string Zone::format(WallTime time, const char* pattern) const {
+  return absl::FormatTime(pattern, to_absl(std::chrono::floor<std::chrono::seconds>(time)),
+                          rules_->zone);
 }
 
 Seconds Zone::parse(std::string_view text) const {

@@ -24,7 +24,7 @@ class Zone {
   static Zone local();
   static Zone utc();
 
-  /// "localtime" for the host's own.
+  /// The host's own is called as the link /etc/localtime has it, or else "localtime".
   [[nodiscard]] std::string name() const;
 
   [[nodiscard]] LocalSeconds to_local(Seconds time) const;
@@ -38,6 +38,9 @@ class Zone {
 
   /// RFC 3339, with the zone's offset.
   [[nodiscard]] std::string format(Seconds time) const;
+
+  /// As strftime does.
+  [[nodiscard]] std::string format(WallTime time, const char* pattern) const;
 
   /// Reads RFC 3339, or a date with an optional time in this zone. Throws BadInput.
   [[nodiscard]] Seconds parse(std::string_view text) const;

@@ -13,9 +13,7 @@ bool connect_or_tell(pg::Session& session, Instant until, report::Log& log) {
     session.connect();
     return true;
   } catch (const Failure& error) {
-    const bool may_pass = dynamic_cast<const Unavailable*>(&error) != nullptr ||
-                          dynamic_cast<const NotPrimary*>(&error) != nullptr;
-    if (!may_pass || os::now() >= until) throw;
+    if (!may_pass(error) || os::now() >= until) throw;
     log.progress(fmt::format("waiting for the database: {}", error.what()));
     return false;
   }
@@ -51,6 +49,15 @@ pg::Target Context::target() const {
 calendar::Zone Context::zone() const {
   const std::optional<calendar::Zone> named = options.read("tz", calendar::Zone::named);
   return named ? *named : calendar::Zone::local();
+}
+
+calendar::Zone Context::display_zone() const {
+  try {
+    return zone();
+  } catch (const BadInput&) {
+    if (invocation.options.has("tz")) throw;
+    return calendar::Zone::utc();
+  }
 }
 
 pg::Session Context::connect(pg::Access access, Duration timeout) const {

@@ -27,6 +27,8 @@ struct Context {
 
   [[nodiscard]] pg::Target target() const;
   [[nodiscard]] calendar::Zone zone() const;
+  /// For times that are shown with their zone. A `TZ` that can't be read gives UTC.
+  [[nodiscard]] calendar::Zone display_zone() const;
   [[nodiscard]] service::Setting setting() const { return {target(), log, inherited}; }
 
   /// A connected session for a command that runs nothing. It works through any pooler. `timeout` is

@@ -1,5 +1,6 @@
 #include "cli/launch.hpp"
 
+#include "calendar/timetable.hpp"
 #include "cli/orphan.hpp"
 #include "core/duration.hpp"
 
@@ -73,6 +74,28 @@ run::Job job_from(const Options& options, os::Command command) {
     exec_orphan_step(database, password_command, run, started, result);
   };
   return {.plan = std::move(plan)};
+}
+
+std::optional<Expectation> expectation_from(const Options& options, Expectation otherwise,
+                                            const std::function<calendar::Zone()>& zone) {
+  using Kind = Expectation::Kind;
+  const auto parse = [](const std::string& text) {
+    if (lowercase(trim(text)) == "none") return Expectation{.kind = Kind::none};
+    Expectation given{.kind = Kind::firings, .expression = std::string(trim(text)), .zone = "UTC"};
+    std::ignore = calendar::Timetable(given);
+    return given;
+  };
+  Expectation expectation = options.read("expect", parse).value_or(std::move(otherwise));
+  if (expectation.kind == Kind::firings || expectation.kind == Kind::periods)
+    expectation.zone = zone().name();
+  expectation.late = options.duration("late", 1s).value_or(expectation.late);
+  const auto check = [](const std::string& text) {
+    if (!text.empty()) check_name(text, "the description");
+    return text;
+  };
+  expectation.description = options.read("description", check).value_or("");
+  if (expectation.kind == Kind::unstated && !options.has("description")) return std::nullopt;
+  return expectation;
 }
 
 int interrupted_code(const run::Launcher& launcher) {

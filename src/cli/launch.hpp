@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "calendar/zone.hpp"
 #include "cli/context.hpp"
 #include "run/launcher.hpp"
 
@@ -15,6 +16,11 @@ protocol::Request request_from(const Options& options, const TaskName& task,
 
 /// Throws BadInput.
 run::Job job_from(const Options& options, os::Command command);
+
+/// What the options say of the task, with `otherwise` in place of `--expect`. Empty if they say
+/// nothing. `zone` is asked only if it is needed. Throws BadInput.
+std::optional<Expectation> expectation_from(const Options& options, Expectation otherwise,
+                                            const std::function<calendar::Zone()>& zone);
 
 /// The exit code for a launcher that a signal ended before it ran anything.
 int interrupted_code(const run::Launcher& launcher);

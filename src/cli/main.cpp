@@ -24,6 +24,7 @@ constexpr auto handlers = std::to_array<Handler>({
     {"work", work_command},
     {"status", status_command},
     {"history", history_command},
+    {"hosts", hosts_command},
     {"doctor", doctor_command},
     {"stop", stop_command},
     {"pause", pause_command},

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "cli/crontab_files.hpp"
 #include "cli/launch.hpp"
@@ -96,6 +97,28 @@ std::vector<std::string> lines_about(const std::string& path, const calendar::Li
   return lines;
 }
 
+std::string full_path(const std::string& path) {
+  return path == "-" ? path
+                     : printable(std::filesystem::absolute(path).lexically_normal().string());
+}
+
+/// `bytes` are those of all the files.
+void name_scheduler(service::Schedule& schedule, const std::string& bytes,
+                    const calendar::Zone& zone) {
+  std::string meaning = bytes;
+  for (const store::CrontabJob& job : schedule.roster.jobs)
+    meaning +=
+        fmt::format("\n{} {} {}", job.task, job.expectation.zone, job.expectation.late.count());
+  schedule.roster.silent_after = schedule.terms.lease / 2;
+  schedule.roster.scheduler = {.host = printable(os::host_name()),
+                               .pid = ::getpid(),
+                               .version = PGSOLO_VERSION,
+                               .zone = zone.name(),
+                               .path = full_path(schedule.source),
+                               .crontab = to_hex(hash64(bytes)),
+                               .source = to_hex(hash64(meaning))};
+}
+
 /// Adds the good jobs, and logs each bad line and each warning.
 void add_jobs(calendar::Crontab crontab, const std::string& path, const Context& context,
               service::Schedule& schedule) {
@@ -115,6 +138,10 @@ void add_jobs(calendar::Crontab crontab, const std::string& path, const Context&
       launch.on_signal = run::OnSignal::schedule;
       const std::optional<Duration> catch_up =
           options.duration("catch-up", std::chrono::seconds{1});
+      const Expectation own{.kind = Expectation::Kind::firings, .expression = job.schedule};
+      schedule.roster.jobs.push_back(
+          {job.name, expectation_from(options, own, [&job] { return job.zone; }).value_or(own),
+           fmt::format("{}:{}", full_path(path), job.line), lowercase(job.schedule)});
       schedule.entries.push_back(std::make_shared<const service::Entry>(
           service::Entry{std::move(job), std::move(request), std::move(launch), catch_up}));
     } catch (const BadInput& error) {
@@ -133,19 +160,24 @@ void add_jobs(calendar::Crontab crontab, const std::string& path, const Context&
 service::Schedule load_schedule(const Context& context) {
   const Options& given = context.options;
   // A bad flag is reported once, and not against each job.
-  request_from(given, TaskName("cron"), "");
+  const protocol::Request common = request_from(given, TaskName("cron"), "");
+  expectation_from(given, {}, calendar::Zone::utc);
   job_from(given, {});
   const CrontabFiles files = find_crontabs(context);
   service::Schedule schedule{.source = context.invocation.operands.at(0),
+                             .terms = common.terms,
                              .pooled = given.flag("pooled")};
   calendar::JobNames names;
+  std::string all_bytes;
   for (const std::string& path : files.paths) {
     names.file = path;
-    add_jobs(
-        calendar::parse_crontab(os::read_file(path, calendar::largest_crontab),
-                                {files.user_column, given.flag("seconds")}, context.zone(), names),
-        path, context, schedule);
+    const std::string bytes = os::read_file(path, calendar::largest_crontab);
+    all_bytes += bytes;
+    add_jobs(calendar::parse_crontab(bytes, {files.user_column, given.flag("seconds")},
+                                     context.zone(), names),
+             path, context, schedule);
   }
+  name_scheduler(schedule, all_bytes, context.zone());
   return schedule;
 }
 

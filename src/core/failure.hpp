@@ -54,4 +54,10 @@ class Unavailable : public Failure {
       : Failure(code, message) {}
 };
 
+/// Whether a later try may succeed with nothing mended, as after a restart or a switchover.
+inline bool may_pass(const Failure& failure) {
+  return dynamic_cast<const Unavailable*>(&failure) != nullptr ||
+         dynamic_cast<const NotPrimary*>(&failure) != nullptr;
+}
+
 }  // namespace pgsolo

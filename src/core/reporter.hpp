@@ -20,7 +20,7 @@ inline constexpr auto warning_ids = std::to_array<std::string_view>(
      "schema",        "clock-skew",     "connections",    "timeline",           "on-lost",
      "daemon",        "unkillable",     "unrecorded",     "config-permissions", "crontab",
      "missed-firing", "log-stalled",    "promotion-wait", "read-only",          "period-clash",
-     "leftovers"});
+     "leftovers",     "scheduler",      "schedule-drift"});
 
 /// Where the layers below the command line send their words. This base drops them.
 /// Calls come from more than one thread.

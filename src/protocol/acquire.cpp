@@ -71,9 +71,8 @@ class Acquisition {
       const bool unavailable = dynamic_cast<const Unavailable*>(&error) != nullptr;
       if (unavailable && ledger_.interrupted()) return refusal::Interrupted{};
       // Even a refused login may pass, once there has been one that worked.
-      const bool may_pass = unavailable || (ledger_.first_contact() && !ledger_.connected());
+      if (!may_pass(error) && (!ledger_.first_contact() || ledger_.connected())) throw;
       const bool standby = dynamic_cast<const NotPrimary*>(&error) != nullptr;
-      if (!may_pass && !standby) throw;
       const Instant now = host_.now();
       failing_since_ = std::min(failing_since_, now);
       standby_since_ = standby ? std::min(standby_since_, now) : never;

@@ -39,6 +39,9 @@ class Claimant {
   /// Whether the ledger may have a ticket, or an unanswered claim, under the run's id.
   [[nodiscard]] virtual bool left_traces() const = 0;
 
+  /// The once-key that it asks for. Empty before the first contact.
+  [[nodiscard]] virtual std::optional<OnceKey> once() const { return std::nullopt; }
+
  protected:
   /// Reads the tasks, after creating their rows, taking over the runs that have expired, and giving
   /// back any claim of `own` whose answer was lost. It is blocked by a standby, or by a ledger that

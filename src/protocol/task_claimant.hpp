@@ -21,6 +21,8 @@ class TaskClaimant : public Claimant {
   void on_lost_contact() override;
   [[nodiscard]] bool left_traces() const override { return ticket_.requested() || claim_sent_; }
 
+  [[nodiscard]] std::optional<OnceKey> once() const override { return once_; }
+
  private:
   void resolve(const Context& context);
   std::optional<Refusal> join_enclosing(const Context& context, const Snapshot& seen, Grant& grant);

@@ -173,6 +173,7 @@ std::vector<Finding> diagnose(const store::Checkup& checkup, Intent intent) {
                    check_table_locks(checkup)});
   if (checkup.notify_queue_percent)
     findings.push_back(check_notify_queue(*checkup.notify_queue_percent));
+  for (Finding& finding : diagnose_schedules(checkup)) findings.push_back(std::move(finding));
   for (Finding& finding : check_locks(checkup)) findings.push_back(std::move(finding));
   return findings;
 }

@@ -62,7 +62,7 @@ Json queue_json(const store::TaskStatus& task) {
           {"failed_items", array_of(task.failed_items, failed)}};
 }
 
-Json task_json(const store::TaskStatus& task, WallTime now) {
+Json task_json(const Task& task, WallTime now) {
   const auto lease = [now](const Lease& each) { return lease_json(each, now); };
   const auto foreign = [](const protocol::LockHolder& each) {
     return Json{{"application", each.application}, {"user", each.user}, {"pid", each.pid}};
@@ -83,7 +83,14 @@ Json task_json(const store::TaskStatus& task, WallTime now) {
           {"last_success_at", time_or_null(task.last_success_at)},
           {"recent", task.recent},
           {"queue", queue_json(task)},
-          {"promotion_wait_seconds", seconds_or_null(task.promotion_wait)}};
+          {"promotion_wait_seconds", seconds_or_null(task.promotion_wait)},
+          {"health", name_of(task.health)},
+          {"trouble_since", time_or_null(task.since)},
+          {"schedule", task.schedule ? Json(describe(*task.schedule)) : Json()},
+          {"zone", text_or_null(task.schedule ? task.schedule->zone : "")},
+          {"next_due_at", time_or_null(task.next_due_at)},
+          {"description", text_or_null(task.description)},
+          {"crontab_line", text_or_null(task.place)}};
 }
 
 Json entry_json(const store::HistoryEntry& entry) {
@@ -107,12 +114,24 @@ Json entry_json(const store::HistoryEntry& entry) {
 
 std::string json_string(std::string_view text) { return dump(text, -1); }
 
-std::string status_json(const store::Status& status) {
-  return dump(array_of(
-                  status.tasks,
-                  [&status](const store::TaskStatus& task) { return task_json(task, status.now); }),
-              2) +
-         '\n';
+std::string status_json(const Fleet& fleet) {
+  const auto convert = [&fleet](const Task& task) { return task_json(task, fleet.now); };
+  return dump(array_of(fleet.tasks, convert), 2) + '\n';
+}
+
+std::string hosts_json(const std::vector<store::Scheduler>& schedulers) {
+  const auto convert = [](const store::Scheduler& each) {
+    return Json{{"host", each.host},
+                {"pid", each.pid},
+                {"version", each.version},
+                {"zone", each.zone},
+                {"crontab", each.crontab},
+                {"jobs", each.jobs},
+                {"last_seen_at", time_or_null(each.seen_at)},
+                {"silent", each.silent},
+                {"file", each.path}};
+  };
+  return dump(array_of(schedulers, convert), 2) + '\n';
 }
 
 std::string history_json(const std::vector<store::HistoryEntry>& entries) {

@@ -7,6 +7,7 @@
 
 #include "calendar/crontab.hpp"
 #include "report/doctor.hpp"
+#include "report/health.hpp"
 #include "store/reports.hpp"
 
 namespace pgsolo::report {
@@ -14,7 +15,8 @@ namespace pgsolo::report {
 /// In quotes and in ASCII. Bytes that aren't UTF-8 become U+FFFD.
 std::string json_string(std::string_view text);
 
-std::string status_json(const store::Status& status);
+std::string status_json(const Fleet& fleet);
+std::string hosts_json(const std::vector<store::Scheduler>& schedulers);
 std::string history_json(const std::vector<store::HistoryEntry>& entries);
 std::string jobs_json(const std::vector<const calendar::CronJob*>& jobs, WallTime now);
 std::string findings_json(const std::vector<Finding>& findings);

@@ -7,7 +7,6 @@
 #include <clocale>
 #include <cstdio>
 #include <cwchar>
-#include <numeric>
 
 #include "core/text.hpp"
 #include "os/fd.hpp"
@@ -96,8 +95,9 @@ Colour colour_of_outcome(std::string_view outcome) {
   return outcome == "running" || outcome.empty() ? Colour::plain : Colour::red;
 }
 
-Table::Table(const std::vector<std::string>& headings, std::vector<std::size_t> elastic)
-    : rows_(1), elastic_(std::move(elastic)) {
+Table::Table(const std::vector<std::string>& headings, std::vector<std::size_t> elastic,
+             std::vector<std::size_t> spare)
+    : rows_(1), elastic_(std::move(elastic)), spare_(std::move(spare)) {
   for (const std::string& heading : headings)
     rows_.front().cells.push_back({heading, Colour::bold});
 }
@@ -116,15 +116,34 @@ void Table::add_detail(const std::string& label, const std::string& text, Colour
 
 std::vector<std::size_t> Table::widths() const {
   std::vector<std::size_t> widths(rows_.front().cells.size());
-  for (const Row& row : rows_) {
-    for (std::size_t i = 0; i < widths.size(); ++i)
-      widths[i] = std::max(widths[i], display_width(row.cells[i].text));
+  // From the last row up, so that a heading counts only above some text.
+  for (auto row = rows_.rbegin(); row != rows_.rend(); ++row) {
+    for (std::size_t i = 0; i < widths.size(); ++i) {
+      if (&*row != &rows_.front() || widths[i] > 0)
+        widths[i] = std::max(widths[i], display_width(row->cells[i].text));
+    }
   }
-  const std::size_t screen = screen_width();
-  const auto narrower = [&widths](std::size_t left, std::size_t right) {
-    return widths[left] < widths[right];
+  const auto too_wide = [screen = screen_width()](const std::vector<std::size_t>& columns) {
+    std::size_t sum = 0;
+    for (const std::size_t width : columns) sum += width > 0 ? width + gap : 0;
+    return sum > screen + gap;
   };
-  while (std::accumulate(widths.begin(), widths.end(), gap * (widths.size() - 1)) > screen) {
+  // A very long text alone doesn't cost the other rows a column.
+  constexpr std::size_t fair_width = 28;
+  std::vector<std::size_t> fair = widths;
+  for (const std::size_t column : elastic_) fair[column] = std::min(fair[column], fair_width);
+  for (const std::size_t column : spare_) {
+    if (too_wide(fair)) widths[column] = fair[column] = 0;
+  }
+  // The first column names its row, so up to that width it gives way last.
+  const auto slack = [&widths](std::size_t column) {
+    return column == 0 && widths[0] <= fair_width ? std::min<std::size_t>(widths[0], 10)
+                                                  : widths[column];
+  };
+  const auto narrower = [&slack](std::size_t left, std::size_t right) {
+    return slack(left) < slack(right);
+  };
+  while (too_wide(widths)) {
     const auto widest = std::max_element(elastic_.begin(), elastic_.end(), narrower);
     if (widest == elastic_.end() || widths[*widest] <= 4) break;
     --widths[*widest];
@@ -138,6 +157,7 @@ std::string Table::render() const {
   for (const Row& row : rows_) {
     std::size_t padding = 0;
     for (std::size_t i = 0; i < columns.size(); ++i) {
+      if (columns[i] == 0) continue;
       std::string cell = shorten(row.cells[i].text, columns[i]);
       if (i == 0 && cell != row.cells[i].text) {
         text += wrap("", row.cells[i].text, screen_width());

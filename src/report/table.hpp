@@ -41,7 +41,9 @@ class Table {
  public:
   /// The columns in `elastic` give way when space is short. What doesn't fit the first column
   /// gets a line of its own, and elsewhere it is shortened.
-  Table(const std::vector<std::string>& headings, std::vector<std::size_t> elastic);
+  /// Before that, the `spare` columns are left out, in their order. So is any that has no text.
+  Table(const std::vector<std::string>& headings, std::vector<std::size_t> elastic,
+        std::vector<std::size_t> spare = {});
 
   void add_row(std::vector<Cell> cells);
 
@@ -55,10 +57,12 @@ class Table {
     std::vector<Cell> cells;
     std::string details;
   };
+  /// 0 for a column that is left out.
   [[nodiscard]] std::vector<std::size_t> widths() const;
 
   std::vector<Row> rows_;
   std::vector<std::size_t> elastic_;
+  std::vector<std::size_t> spare_;
 };
 
 }  // namespace pgsolo::report

@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "calendar/zone.hpp"
 #include "report/doctor.hpp"
+#include "report/health.hpp"
 #include "store/reports.hpp"
 
 namespace pgsolo::report {
@@ -13,12 +15,17 @@ namespace pgsolo::report {
 std::string ago(WallTime then, WallTime now);
 
 /// `alone` is for one task that was asked for by name, which gets more room.
-std::string status_table(const store::Status& status, bool alone);
+std::string status_table(const Fleet& fleet, const calendar::Zone& zone, bool alone);
+
+/// "15 tasks: 2 missed, 1 failing, 12 ok".
+std::string totals(const Fleet& fleet);
+
+std::string hosts_table(const std::vector<store::Scheduler>& schedulers, WallTime now);
 std::string history_table(const std::vector<store::HistoryEntry>& entries, WallTime now,
                           bool one_task);
 std::string findings_text(const std::vector<Finding>& findings);
 
 /// In Prometheus's text format.
-std::string metrics_text(const store::Status& status);
+std::string metrics_text(const Fleet& fleet);
 
 }  // namespace pgsolo::report

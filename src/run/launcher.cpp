@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "os/clock.hpp"
 #include "os/process.hpp"
+#include "run/journal.hpp"
 
 namespace pgsolo::run {
 namespace {
@@ -129,6 +130,10 @@ Launched Launcher::try_to_launch(protocol::Claimant& claimant) {
     guard.settled();
     throw;
   }
+  write_journal(ledger(), request_, job_.expectation, claimant.once(), acquired);
+  // A worker would say the same for each item.
+  if (request_.mode == Mode::item) job_.expectation.reset();
+
   const auto* grant = std::get_if<protocol::Grant>(&acquired);
   Launched launched;
   if (grant == nullptr) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <variant>
 
+#include "core/expectation.hpp"
 #include "guard/guard.hpp"
 #include "run/lease_client.hpp"
 #include "run/supervise.hpp"
@@ -15,6 +16,8 @@ namespace pgsolo::run {
 struct Job {
   guard::Plan plan;
   OnSignal on_signal = OnSignal::forward;
+  /// What to record of the task, if anything.
+  std::optional<Expectation> expectation;
   std::function<void(const std::string& state)> on_waiting;
   std::function<void(const protocol::Grant&)> on_started;
 };

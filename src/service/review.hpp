@@ -3,14 +3,13 @@
 #include <functional>
 
 #include "service/firing.hpp"
+#include "service/schedule.hpp"
 
 namespace pgsolo::service {
 
-/// Records a schedule in the database, for which it waits as long as it takes. Given `started_at`,
-/// it also logs the firings up to then that no host has run, and calls `on_missed` with each job's
-/// latest. Throws SchemaTooNew.
-void review_schedule(const Setting& setting, const Schedule& schedule,
-                     std::optional<calendar::Seconds> started_at,
+/// For a scheduler that started at this time: logs the firings up to then that no host has run, and
+/// calls `on_missed` with each job's latest.
+void review_schedule(pg::Session& session, const Schedule& schedule, calendar::Seconds started_at,
                      const std::function<void(const Firing&)>& on_missed);
 
 }  // namespace pgsolo::service

@@ -7,6 +7,7 @@
 #include "calendar/crontab.hpp"
 #include "run/launcher.hpp"
 #include "service/setting.hpp"
+#include "store/schedulers.hpp"
 
 namespace pgsolo::service {
 
@@ -22,6 +23,10 @@ struct Entry {
 struct Schedule {
   /// Where it was read from.
   std::string source;
+  /// What the database is told of it. The scheduler adds its id.
+  store::Roster roster;
+  /// The command's own, which set the pace at which the scheduler shows that it is alive.
+  Terms terms;
   /// Whether its jobs go through a pooler.
   bool pooled = false;
   /// Those of the good lines.

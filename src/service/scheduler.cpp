@@ -9,8 +9,9 @@
 #include "core/text.hpp"
 #include "os/clock.hpp"
 #include "os/family.hpp"
+#include "os/process.hpp"
 #include "service/firing.hpp"
-#include "service/review.hpp"
+#include "service/registrar.hpp"
 #include "service/worker_pool.hpp"
 #include "store/schema.hpp"
 
@@ -47,10 +48,12 @@ class Scheduler {
       if (!stopping_) collect_due();
       take_signals();
       start_due();
+      if (!stopping_ && !has_registrar() && os::now() >= next_registrar_at_) start_registrar();
       // Other hosts have taken a firing that is being claimed here for run, so it must not be cut
       // short.
       if (stopping_ && !pool_.dismissed() && due_.empty() && starting() == 0) pool_.dismiss();
     }
+    dismiss_registrar();
     return shut_out_ ? exit_code::unsafe : exit_code::ok;
   }
 
@@ -73,29 +76,49 @@ class Scheduler {
     std::ignore = ::write(news_.second.get(), &news, sizeof news);
   }
 
-  /// Nothing waits for this, as the database may be down.
-  void start_review(const Schedule& schedule, std::optional<calendar::Seconds> started_at) {
-    const auto review = [&] {
-      try {
-        review_schedule(setting_, schedule, started_at, [this](const Firing& firing) {
+  /// In place of the last one, if that is still there. No firing waits for it.
+  void start_registrar() {
+    if (has_registrar()) ::kill(registrar_, SIGKILL);
+    registrar_ = 0;
+    next_registrar_at_ = os::now() + 10s;
+    const Errand errand{
+        arrives_, review_up_to_,
+        [this](const Firing& firing) {
           if (firing.entry->catch_up)
             send({::getpid(), Phase::missed, hash64(firing.entry->job.name), firing.time});
-        });
+        },
+        [this] {
+          send({::getpid(), Phase::registered});
+        }};
+    const auto body = [&] {
+      try {
+        run_registrar(setting_, schedule_, errand);
         return exit_code::ok;
       } catch (const store::SchemaTooNew& failure) {
-        // In this order: once it is told, the scheduler may exit, and take this process with it.
         log_.say(Level::error, failure.what());
         send({::getpid(), Phase::shut_out});
         return failure.code();
       }
     };
     try {
-      WorkerPool(log_).start(review);
+      registrar_ = WorkerPool(log_).start(body);
+      log_.mute_setup_warnings();
     } catch (const std::system_error& error) {
-      log_.say(Level::error, fmt::format("can't look for missed firings: {}", error.what()));
+      log_.say(Level::error, fmt::format("can't record the schedule for now: {}", error.what()));
     }
-    log_.mute_setup_warnings();
   }
+
+  void dismiss_registrar() {
+    if (!has_registrar()) return;
+    ::kill(registrar_, SIGTERM);
+    for (const Instant until = os::now() + 3s;
+         has_registrar() && os::wait_readable({signals_.fd()}, until) >= 0;) {
+      signals_.take();
+      take_news();
+    }
+  }
+
+  [[nodiscard]] bool has_registrar() const { return registrar_ != 0 && os::is_child(registrar_); }
 
   void catch_up(const News& news) {
     const calendar::Seconds now = this_second();
@@ -117,13 +140,16 @@ class Scheduler {
       const calendar::CronJob& job = entry->job;
       upcoming_.push_back({entry, job.expression.next(from, job.zone)});
     }
-    const bool first = !checked_;
+    if (!checked_) review_up_to_ = now;
     checked_ = from;
     const std::string state =
         fmt::format("scheduling {} from {}", counted(std::ssize(upcoming_), "job"), source_);
     log_.say(Level::state, state);
     os::notify_service_manager(fmt::format("READY=1\nSTATUS={}", printable(state)));
-    start_review(schedule, first ? std::optional(now) : std::nullopt);
+    schedule_ = schedule;
+    schedule_.roster.scheduler.id = id_;
+    arrives_ = true;
+    start_registrar();
   }
 
   void reload() {
@@ -215,6 +241,10 @@ class Scheduler {
         os::notify_service_manager("STOPPING=1");
       }
       if (news.phase == Phase::missed) catch_up(news);
+      if (news.phase == Phase::registered) {
+        review_up_to_.reset();
+        arrives_ = arrives_ && news.pid != registrar_;
+      }
       const auto child = children_.find(news.pid);
       if (child == children_.end()) continue;
       if (news.phase == Phase::detached) {
@@ -265,6 +295,13 @@ class Scheduler {
   os::SignalQueue signals_{{SIGTERM, SIGINT, SIGQUIT, SIGHUP, SIGUSR2, SIGCHLD}};
   std::pair<os::Fd, os::Fd> news_ = os::make_pipe();
   WorkerPool pool_;
+  std::string id_ = to_hex(os::random64());
+  Schedule schedule_;
+  pid_t registrar_ = 0;
+  Instant next_registrar_at_;
+  /// What the next registrar has yet to do.
+  bool arrives_ = true;
+  std::optional<calendar::Seconds> review_up_to_;
   std::vector<Firing> upcoming_;
   std::deque<Firing> due_;
   std::map<pid_t, Child> children_;

@@ -17,6 +17,10 @@ void read_tables(pg::Session& session, Duration retention, Checkup& checkup) {
   if (checkup.schema && checkup.schema->version == known_version) {
     for (const pg::Row& row : session.transact({{sql::idle_tasks}}))
       checkup.idle_tasks[row.text("key")] = row.text("name");
+    if (auto schedules = read_schedules(session, std::nullopt)) {
+      checkup.schedules = std::move(*schedules);
+      checkup.schedulers = read_schedulers(session);
+    }
   }
   checkup.promotion = read_promotion_waits(session, retention);
 }

@@ -9,6 +9,8 @@
 #include "store/locks.hpp"
 #include "store/promotions.hpp"
 #include "store/replication.hpp"
+#include "store/schedulers.hpp"
+#include "store/schedules.hpp"
 #include "store/schema.hpp"
 
 namespace pgsolo::store {
@@ -43,6 +45,8 @@ struct Checkup {
   /// Whether a locked table has kept the schema, the idle tasks or the promotion from being read.
   bool incomplete = false;
   PromotionWaits promotion;
+  std::vector<Schedule> schedules;
+  std::vector<Scheduler> schedulers;
   /// Empty if the role may not ask.
   std::optional<std::int64_t> notify_queue_percent;
 };

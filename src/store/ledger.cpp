@@ -53,6 +53,18 @@ pg::Rows Ledger::transact_if_added(Addition addition, const std::vector<pg::Quer
   return session_.transact(without);
 }
 
+bool Ledger::annotate(Addition addition, std::vector<pg::Query> queries) {
+  if (!schema_.has(addition) || os::now() < additions_denied_until_) return false;
+  queries.insert(queries.begin(), {{sql::skip_flush}, {sql::give_way}});
+  try {
+    session_.transact(queries, pg::OnConflict::fail);
+    return true;
+  } catch (const pg::MissingPrivilege&) {
+    additions_denied_until_ = os::now() + std::chrono::hours{1};
+    return false;
+  }
+}
+
 bool Ledger::crowded() {
   // A pooler has limits of its own, which can't be seen from here.
   if (session_.server().proxied) return false;

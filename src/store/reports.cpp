@@ -1,5 +1,7 @@
 #include "store/reports.hpp"
 
+#include <algorithm>
+
 #include "core/text.hpp"
 #include "store/columns.hpp"
 #include "store/schema.hpp"
@@ -26,7 +28,16 @@ void add_tasks(pg::Session& session, const std::optional<TaskName>& only, ByName
     TaskStatus& task = entry(tasks, row.text("name"));
     task.pause = to_pause(row);
     task.last_outcome = row.text("last_outcome");
-    task.last_ended_at = row.maybe_time("last_ended_at");
+    task.excused_at = row.maybe_time("excused_at");
+    if (row.maybe_text("ended_at")) {
+      task.last_run = {row.time("ended_at"), row.text("host"), row.text("item"),
+                       row.maybe_integer("exit_code")};
+      task.last_started_at = row.time("started_at");
+      task.last_key = row.text("once");
+    } else if (!task.last_outcome.empty()) {
+      // The history has been pruned. A token is the time of its claim.
+      task.last_started_at = WallTime{row.duration("token")};
+    }
     if (row.maybe_text("last_duration_us")) task.last_duration = row.duration("last_duration_us");
     task.last_success_at = row.maybe_time("last_success_at");
     const std::vector<std::string> newest_first = split(row.text("recent"), ' ');
@@ -37,10 +48,17 @@ void add_tasks(pg::Session& session, const std::optional<TaskName>& only, ByName
   }
 }
 
-void add_leases(pg::Session& session, const std::optional<TaskName>& only, ByName& tasks) {
-  for (const pg::Row& row : session.transact({{sql::status_leases, scope_of(only)}})) {
+void add_leases(const pg::Rows& rows, ByName& tasks) {
+  for (const pg::Row& row : rows) {
     const Lease lease = to_lease(row);
-    if (lease.state == LeaseState::running) entry(tasks, lease.task).holders.push_back(lease);
+    if (lease.state == LeaseState::running) {
+      TaskStatus& task = entry(tasks, lease.task);
+      task.holders.push_back(lease);
+      if (row.flag("runs_it") && (!task.last_run || lease.since > task.last_started_at)) {
+        task.last_started_at = lease.since;
+        task.last_key = lease.once;
+      }
+    }
     if (lease.state == LeaseState::waiting && lease.fresh(row.time("now")) &&
         lease.ended_by.empty()) {
       entry(tasks, lease.task).waiters.push_back(lease);
@@ -68,21 +86,29 @@ std::string_view TaskStatus::state() const {
 }
 
 Status read_status(pg::Session& session, const std::optional<TaskName>& task) {
+  // The time and the leases come first. A run that starts or ends while we read is then seen once
+  // or twice, and never seems to be missing.
+  Status status{.now = session.transact({{sql::now}}).at(0).time("now")};
   ByName tasks;
   if (has_schema(session)) {
+    const pg::Rows leases = session.transact({{sql::status_leases, scope_of(task)}});
     add_tasks(session, task, tasks);
-    add_leases(session, task, tasks);
+    add_leases(leases, tasks);
     add_queues(session, task, tasks);
+    const std::optional<std::vector<Schedule>> schedules = read_schedules(session, task);
+    status.schedules_hidden = !schedules;
+    for (const Schedule& schedule : schedules.value_or(std::vector<Schedule>{}))
+      entry(tasks, schedule.task).schedules.push_back(schedule);
+    if (schedules) status.schedulers = read_schedulers(session);
   }
   for (const AdvisoryLock& lock : read_advisory_locks(session)) {
     const protocol::LockHolder& holder = lock.holder;
     if (!holder.foreign || !holder.granted) continue;
     if (task && holder.key == LockKey::of(*task).str()) entry(tasks, task->str());
-    for (auto& [name, status] : tasks) {
-      if (status.key == holder.key) status.foreign_holders.push_back(holder);
+    for (auto& [name, each] : tasks) {
+      if (each.key == holder.key) each.foreign_holders.push_back(holder);
     }
   }
-  Status status{.now = session.transact({{sql::now}}).at(0).time("now")};
   for (auto& [name, each] : tasks) status.tasks.push_back(std::move(each));
   return status;
 }
@@ -108,6 +134,11 @@ std::vector<std::string> task_names(pg::Session& session) {
   for (const pg::Row& row : session.transact({{sql::task_names}})) {
     names.push_back(row.text("name"));
   }
+  for (const Schedule& schedule :
+       read_schedules(session, std::nullopt).value_or(std::vector<Schedule>{}))
+    names.push_back(schedule.task);
+  std::sort(names.begin(), names.end());
+  names.erase(std::unique(names.begin(), names.end()), names.end());
   return names;
 }
 

@@ -11,6 +11,8 @@
 #include "protocol/records.hpp"
 #include "store/locks.hpp"
 #include "store/queue.hpp"
+#include "store/schedulers.hpp"
+#include "store/schedules.hpp"
 
 namespace pgsolo::store {
 
@@ -18,6 +20,14 @@ struct FailedItem {
   std::string item;
   std::int64_t attempts = 0;
   WallTime failed_at;
+};
+
+/// The newest run in the history.
+struct LastRun {
+  WallTime ended_at;
+  std::string host;
+  std::string item;
+  std::optional<std::int64_t> exit_code;
 };
 
 struct TaskStatus {
@@ -33,7 +43,13 @@ struct TaskStatus {
   std::optional<Duration> promotion_wait;
   /// Empty before the first run has ended.
   std::string last_outcome;
-  std::optional<WallTime> last_ended_at;
+  std::optional<LastRun> last_run;
+  /// Of the newest run, ended or not, and that run's once-key.
+  std::optional<WallTime> last_started_at;
+  std::string last_key;
+  /// Nothing that was due before this is missed.
+  std::optional<WallTime> excused_at;
+  std::vector<Schedule> schedules;
   std::optional<Duration> last_duration;
   std::optional<WallTime> last_success_at;
   /// The last outcomes in the history, oldest first.
@@ -50,6 +66,9 @@ struct TaskStatus {
 struct Status {
   WallTime now;
   std::vector<TaskStatus> tasks;
+  std::vector<Scheduler> schedulers;
+  /// Whether the schema or the role's rights hide the schedules.
+  bool schedules_hidden = false;
 };
 
 /// All tasks by name, or the one given. There are none without the schema.
@@ -74,7 +93,7 @@ struct HistoryEntry {
 std::vector<HistoryEntry> read_history(pg::Session& session, const std::optional<TaskName>& task,
                                        std::int64_t limit);
 
-/// The names of all tasks and queues.
+/// The names of all tasks, queues and crontab jobs.
 std::vector<std::string> task_names(pg::Session& session);
 
 }  // namespace pgsolo::store

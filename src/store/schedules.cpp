@@ -1,37 +1,58 @@
 #include "store/schedules.hpp"
 
-#include "pg/errors.hpp"
-#include "store/schema.hpp"
+#include <algorithm>
+
+#include "core/text.hpp"
 #include "store/sql.hpp"
 
 namespace pgsolo::store {
+namespace {
 
-std::map<std::string, JobPast> record_schedules(pg::Session& session,
-                                                const std::vector<JobSchedule>& jobs) {
-  std::vector<std::string> tasks;
-  std::vector<std::string> expressions;
-  std::vector<std::string> zones;
-  for (const JobSchedule& job : jobs) {
-    tasks.push_back(job.task);
-    expressions.push_back(job.expression);
-    zones.push_back(job.zone);
-  }
-  const pg::Values values{{"tasks", tasks}, {"expressions", expressions}, {"zones", zones}};
-  std::map<std::string, JobPast> pasts;
-  for (const pg::Row& row : session.transact({{sql::last_periods, values}}))
-    pasts[row.text("name")] = {.last_start = parse_utc(row.text("key")),
-                               .last_end = row.time("period_end")};
-  if (!read_schema(session).has(Addition::schedules)) return pasts;
-  try {
-    for (const pg::Row& row : session.transact({{sql::record_schedules, values}})) {
-      JobPast& past = pasts[row.text("task")];
-      past.scheduled_since = row.time("since");
-      past.resumed_at = row.maybe_time("resumed_at");
-    }
-  } catch (const pg::MissingPrivilege&) {
-    // The last period still tells of a job that has run.
-  }
-  return pasts;
+Schedule to_schedule(const pg::Row& row) {
+  const auto& names = Expectation::kind_names;
+  const auto* name = std::find(names.begin(), names.end(), row.text("kind"));
+  const auto kind = static_cast<Expectation::Kind>(name == names.end() ? 0 : name - names.begin());
+  return {{kind, row.text("expression"), row.text("zone"), row.duration("late_us"),
+           row.text("description")},
+          row.text("task"),
+          row.text("source"),
+          row.text("host"),
+          row.time("seen_at"),
+          row.time("since"),
+          row.text("place")};
+}
+
+}  // namespace
+
+std::optional<std::vector<Schedule>> read_schedules(pg::Session& session,
+                                                    const std::optional<TaskName>& task) {
+  const std::optional<pg::Rows> rows =
+      transact_with(session, Addition::schedules,
+                    {{sql::schedules, {{"task", pg::null_if_empty(task ? task->str() : "")}}}});
+  if (!rows) return std::nullopt;
+  std::vector<Schedule> schedules;
+  for (const pg::Row& row : *rows) schedules.push_back(to_schedule(row));
+  return schedules;
+}
+
+bool record_expectation(Ledger& ledger, const TaskName& task, const Expectation& expectation,
+                        const std::string& host) {
+  const std::string identity =
+      fmt::format("{}\n{}\n{}", expectation.kind_name(), expectation.expression, expectation.zone);
+  const pg::Values values{{"task", task.str()},
+                          {"source", to_hex(hash64(identity))},
+                          {"kind", expectation.kind_name()},
+                          {"expression", expectation.expression},
+                          {"zone", expectation.zone},
+                          {"late", expectation.late},
+                          {"description", expectation.description},
+                          {"host", host}};
+  return ledger.annotate(Addition::schedules, {{sql::record_expectation, values}});
+}
+
+void excuse(Ledger& ledger, const TaskName& task, std::optional<WallTime> firing) {
+  ledger.annotate(Addition::schedules,
+                  {{sql::excuse, {{"key", LockKey::of(task).str()}, {"firing", firing}}}});
 }
 
 }  // namespace pgsolo::store

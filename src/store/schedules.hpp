@@ -1,32 +1,37 @@
-// What the database knows of the past of a crontab's jobs.
+// When tasks should run.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "pg/session.hpp"
+#include "core/expectation.hpp"
+#include "store/ledger.hpp"
 
 namespace pgsolo::store {
 
-struct JobSchedule {
+/// A task's schedule, as one source has it.
+struct Schedule : Expectation {
   std::string task;
-  std::string expression;
-  std::string zone;
+  std::string source;
+  /// The last one to say so, and when.
+  std::string host;
+  WallTime seen_at;
+  /// Nothing that was due before this is missed.
+  WallTime since;
+  /// "/etc/jobs.cron:12". Empty unless it is a crontab's.
+  std::string place;
 };
 
-struct JobPast {
-  /// Since when it has had this schedule. Empty if the schema has no place for that.
-  std::optional<WallTime> scheduled_since;
-  std::optional<WallTime> resumed_at;
-  /// The newest period on record.
-  std::optional<WallTime> last_start;
-  std::optional<WallTime> last_end;
-};
+/// Those in force, of one task or of all. Empty if the schema or the role's rights hide them.
+std::optional<std::vector<Schedule>> read_schedules(pg::Session& session,
+                                                    const std::optional<TaskName>& task);
 
-/// Notes the schedules, if the role may, and returns each task's past.
-std::map<std::string, JobPast> record_schedules(pg::Session& session,
-                                                const std::vector<JobSchedule>& jobs);
+/// For a launcher. Returns what `Ledger::annotate` does.
+bool record_expectation(Ledger& ledger, const TaskName& task, const Expectation& expectation,
+                        const std::string& host);
+
+/// Notes that the task has needed no run up to now, or up to its `firing` if that is later.
+void excuse(Ledger& ledger, const TaskName& task, std::optional<WallTime> firing);
 
 }  // namespace pgsolo::store

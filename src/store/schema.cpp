@@ -37,6 +37,24 @@ bool has_schema(pg::Session& session) {
   return schema.version != 0;
 }
 
+bool require(pg::Session& session, Addition addition) {
+  const SchemaState schema = read_schema(session);
+  if (schema.too_new()) throw SchemaTooNew(schema.version);
+  if (schema.version != 0 && !schema.has(addition))
+    throw UnsafeSetup("the schema pgsolo is too old for this; as its owner, run: pgsolo init");
+  return schema.version != 0;
+}
+
+std::optional<pg::Rows> transact_with(pg::Session& session, Addition addition,
+                                      const std::vector<pg::Query>& queries) {
+  if (!read_schema(session).has(addition)) return std::nullopt;
+  try {
+    return session.transact(queries);
+  } catch (const pg::MissingPrivilege&) {
+    return std::nullopt;
+  }
+}
+
 void ensure_schema(pg::Session& session) {
   if (has_schema(session)) return;
   try {
@@ -88,7 +106,7 @@ std::string grant_sql(const std::string& role, const SchemaState& schema) {
   std::string tables =
       "pgsolo.task, pgsolo.lease, pgsolo.run, pgsolo.once, pgsolo.timeline, pgsolo.request";
   if (schema.has(Addition::failovers)) tables += ",\n     pgsolo.sighting, pgsolo.bound";
-  if (schema.has(Addition::schedules)) tables += ", pgsolo.schedule";
+  if (schema.has(Addition::schedules)) tables += ", pgsolo.schedule, pgsolo.scheduler";
   return fmt::format(R"(GRANT USAGE ON SCHEMA pgsolo TO {0};
 GRANT SELECT ON pgsolo.schema_version TO {0};
 GRANT SELECT, INSERT, UPDATE, DELETE

@@ -1,6 +1,7 @@
 // The schema grows by additions that older programs don't notice, so that all can share it.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,6 +49,15 @@ class SchemaTooNew : public UnsafeSetup {
 
 /// Throws SchemaTooNew.
 bool has_schema(pg::Session& session);
+
+/// For a command that is of no use without an addition. Returns false if there is no schema at all.
+/// Throws UnsafeSetup.
+bool require(pg::Session& session, Addition addition);
+
+/// Runs statements that need an addition. Empty if the schema lacks it, or the role has no rights
+/// on its tables, as one that version 0.1's `init --grant` has let in since the upgrade.
+std::optional<pg::Rows> transact_with(pg::Session& session, Addition addition,
+                                      const std::vector<pg::Query>& queries);
 
 /// Creates the schema if there is none. Safe from any number of hosts at once.
 /// Throws SchemaTooNew, or UnsafeSetup if the role may not create it.

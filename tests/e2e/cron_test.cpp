@@ -132,13 +132,11 @@ TEST_F(Cron, FiringsMissedInAnOutageOrWithNoHostUpAreLogged) {
   Process& first = schedule("# pgsolo: name=j\n* * * * * * echo tick\n");
   first.await_output("succeeded");
   db.crash();
-  first.await_output("can't connect", 3);
+  first.await_output("skipped the firing", 3);
   EXPECT_TRUE(has(first.err(), "[missed-firing]: j: skipped the firing of"));
   first.end_with(SIGTERM);
   db.start();
-  // With no firing of its own to get in first.
-  schedule("# pgsolo: name=j unless-sql='SELECT true'\n* * * * * * true\n")
-      .await_output("j: no host ran the firing of");
+  schedule("# pgsolo: name=j\n* * * * * * true\n").await_output("j: no host ran the firing of");
 }
 
 TEST_F(Cron, CatchesUpOnceWithinTheDeadlineAndOutwaitsTheDatabase) {
@@ -155,7 +153,7 @@ TEST_F(Cron, CatchesUpOnceWithinTheDeadlineAndOutwaitsTheDatabase) {
   EXPECT_EQ(first.end_with(SIGTERM).out + second.end_with(SIGTERM).out, "late: caught\n");
 }
 
-TEST_F(Cron, ManyMoreJobsThanConnectionsRunAtOnceAndAnIdleSchedulerHoldsNone) {
+TEST_F(Cron, ManyMoreJobsThanConnectionsRunAtOnceAndAnIdleSchedulerHoldsOne) {
   db.sql("ALTER ROLE app CONNECTION LIMIT 32");
   std::string crontab;
   for (int i = 0; i < 80; ++i)
@@ -167,7 +165,7 @@ TEST_F(Cron, ManyMoreJobsThanConnectionsRunAtOnceAndAnIdleSchedulerHoldsNone) {
   db.await_sql("SELECT count(*) FROM pgsolo.lease", "80");
   gate.end_with(SIGKILL);
   host.await_output("succeeded", 80);
-  db.await_sql("SELECT count(*) FROM pg_stat_activity WHERE usename = 'app'", "0");
+  db.await_sql("SELECT count(*) FROM pg_stat_activity WHERE usename = 'app'", "1");
   EXPECT_EQ(occurrences(host.err(), "warning"), occurrences(host.err(), "no host ran"));
 }
 

@@ -67,9 +67,11 @@ TEST_F(Released, EachReadsWhatTheOtherWroteBeforeAndAfterTheUpgrade) {
     pgsolo({"enqueue", prefix + "q", "later"});
   };
   const auto reports = [this] {
-    const std::regex added_fields(R"(,\s*"promotion_wait_seconds": null)");
+    const std::regex added_fields(R"(,\s*"promotion_wait_seconds"[^}]*null)");
+    const std::string metrics = pgsolo({"metrics"}).out;
     return std::regex_replace(pgsolo({"status", "--json"}).out, added_fields, "") +
-           pgsolo({"history", "--json"}).out + pgsolo({"metrics"}).out;
+           pgsolo({"history", "--json"}).out +
+           metrics.substr(0, metrics.find("# HELP pgsolo_health"));
   };
   const auto expect_honoured = [this](const std::string& prefix) {
     EXPECT_TRUE(silent(pgsolo({"run", prefix + "once", "--once", "k", "--", "false"})));
@@ -315,6 +317,19 @@ TEST_F(Released, TheBoundOfAnOldRunKeepsCounting) {
     EXPECT_EQ(short_run_40_minutes_later(), "70");
   }
   EXPECT_EQ(short_run_40_minutes_later(), "1");
+}
+
+TEST_F(Released, HealthFollowsTheOldOnesRuns) {
+  const auto health = [this] { return json_at(pgsolo({"status", "--json"}).out, "/0/health"); };
+  old({"run", "t", "--", "false"});
+  EXPECT_EQ(health(), "failing");
+  EXPECT_TRUE(exits(pgsolo({"status", "--check"}), 1, "a missed run can't be seen"));
+  EXPECT_TRUE(exits(pgsolo({"hosts"}), 78, "pgsolo init"));
+  pgsolo({"run", "t", "--expect", "@hourly", "--", "true"});
+  let_age("3 hours");
+  EXPECT_EQ(health(), "missed");
+  old({"run", "t", "--", "true"});
+  EXPECT_EQ(health(), "ok");
 }
 
 }  // namespace

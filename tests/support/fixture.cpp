@@ -95,6 +95,19 @@ void EndToEnd::pretend_jobs_are_old() const {
             CREATE OR REPLACE TRIGGER backdate BEFORE INSERT ON pgsolo.schedule FOR EACH ROW EXECUTE FUNCTION backdate())");
 }
 
+void EndToEnd::let_age(const std::string& interval) const {
+  db.sql(
+      replace_all(R"(UPDATE pgsolo.run SET started_at = started_at - AGE, ended_at = ended_at - AGE;
+            UPDATE pgsolo.schedule SET since = since - AGE, seen_at = seen_at - AGE;
+            UPDATE pgsolo.task SET paused_at = paused_at - AGE, excused_at = excused_at - AGE)",
+                  "AGE", fmt::format("interval '{}'", interval)));
+}
+
+std::string EndToEnd::status_of(const std::string& task, const std::string& field) const {
+  const std::string json = pgsolo({"status", task, "--json"}).out;
+  return json_size(json) == 0 ? "unknown" : json_at(json, "/0/" + field);
+}
+
 std::string EndToEnd::advisory_locks() const {
   return db.sql("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'");
 }

@@ -51,6 +51,13 @@ class EndToEnd : public testing::Test {
   /// From now on, each crontab job counts as having had its schedule for years.
   void pretend_jobs_are_old() const;
 
+  /// Moves what is on record of runs, schedules and pauses back by an SQL interval.
+  void let_age(const std::string& interval) const;
+
+  /// A field of `status --json` for one task.
+  [[nodiscard]] std::string status_of(const std::string& task,
+                                      const std::string& field = "health") const;
+
   [[nodiscard]] std::string advisory_locks() const;
   void terminate_backends(const std::string& condition = "application_name LIKE 'pgsolo%'") const;
 

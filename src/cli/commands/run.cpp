@@ -54,6 +54,11 @@ int run_command(const Context& context) {
   add_once_key(context, request);
   const std::optional<std::int64_t> skip_code = context.options.integer("skip-exit-code", 0, 255);
   run::Job job = job_from(context.options, {.arguments = command});
+  Expectation implied;
+  if (const std::optional<std::string> period = context.options.text("per"))
+    implied = {.kind = Expectation::Kind::periods, .expression = std::string(trim(*period))};
+  job.expectation =
+      expectation_from(context.options, implied, [&context] { return context.zone(); });
   job.on_started = [&context](const protocol::Grant& grant) {
     context.log.say(Level::detail,
                     fmt::format("{} task {} with token {}", grant.run.joined ? "joined" : "holding",

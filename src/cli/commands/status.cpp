@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cli/commands.hpp"
 #include "core/duration.hpp"
 #include "report/json.hpp"
@@ -8,17 +10,15 @@
 namespace pgsolo::cli {
 namespace {
 
-int check_age(const store::Status& status, const TaskName& task, Duration max_age,
-              report::Log& log) {
-  const std::optional<WallTime> success =
-      status.tasks.empty() ? std::nullopt : status.tasks.front().last_success_at;
-  if (success && status.now - *success <= max_age) return exit_code::ok;
+bool is_recent(std::optional<WallTime> success, WallTime now, const TaskName& task,
+               Duration max_age, report::Log& log) {
+  if (success && now - *success <= max_age) return true;
   log.say(Level::error,
           fmt::format("task {}{}, and --max-age is {}", in_quotes(task.str()),
-                      success ? fmt::format(" last succeeded {}", report::ago(*success, status.now))
+                      success ? fmt::format(" last succeeded {}", report::ago(*success, now))
                               : " has never succeeded",
                       format_duration(max_age)));
-  return exit_code::check_failed;
+  return false;
 }
 
 }  // namespace
@@ -29,6 +29,8 @@ int status_command(const Context& context) {
   if (max_age && !task)
     throw BadInput("--max-age checks one task, so name it: pgsolo status TASK --max-age DUR");
   const bool json = context.options.flag("json");
+  const bool check = context.options.flag("check");
+  const calendar::Zone zone = json ? calendar::Zone::utc() : context.display_zone();
 
   pg::Session session = context.connect(pg::Access::read);
   store::Status status = store::read_status(session, task);
@@ -40,10 +42,28 @@ int status_command(const Context& context) {
         each.promotion_wait = left->second;
     }
   }
+  if (check && status.schedules_hidden) {
+    context.log.warn(
+        "schema",
+        fmt::format(
+            "a missed run can't be seen, as the schema is too old or this role may not read "
+            "pgsolo.schedule; as the schema's owner, run pgsolo init, and grant that"));
+  }
+  report::Fleet fleet = report::assess(std::move(status));
+  const std::optional<WallTime> success =
+      fleet.tasks.empty() ? std::nullopt : fleet.tasks.front().last_success_at;
+  const bool unknown = fleet.tasks.empty();
+  const std::string totals = report::totals(fleet);
+  const auto fine = [](const report::Task& each) { return !report::is_trouble(each.health); };
+  const bool trouble = !std::all_of(fleet.tasks.begin(), fleet.tasks.end(), fine);
+  if (context.options.flag("failed")) std::erase_if(fleet.tasks, fine);
+
   if (json) {
-    report::print(report::status_json(status));
-  } else if (!status.tasks.empty()) {
-    report::print(report::status_table(status, task.has_value()));
+    report::print(report::status_json(fleet));
+  } else if (!fleet.tasks.empty()) {
+    report::print(report::status_table(fleet, zone, task.has_value()));
+  } else if (!unknown) {
+    report::print(fmt::format("Nothing is silent, missed or failing. {}\n", totals));
   } else {
     report::print(
         report::wrap("",
@@ -51,7 +71,10 @@ int status_command(const Context& context) {
                           : "No task has run in this database yet. Try: pgsolo run hello -- date",
                      report::screen_width()));
   }
-  return max_age && task ? check_age(status, *task, *max_age, context.log) : exit_code::ok;
+  if (max_age && task && !is_recent(success, fleet.now, *task, *max_age, context.log))
+    return exit_code::check_failed;
+  // A check of a mistyped name must not pass for ever.
+  return check && (trouble || (task && unknown)) ? exit_code::check_failed : exit_code::ok;
 }
 
 }  // namespace pgsolo::cli

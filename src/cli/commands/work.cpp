@@ -10,6 +10,7 @@ int work_command(const Context& context) {
   service::Work work{
       context.setting(), request_from(context.options, context.task(), command.front()),
       job_from(context.options, {.arguments = command}), context.options.flag("drain")};
+  work.job.expectation = expectation_from(context.options, {}, calendar::Zone::utc);
   return service::run_workers(std::move(work),
                               context.options.integer("jobs", 1, 1000).value_or(1));
 }

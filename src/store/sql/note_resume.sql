@@ -1,2 +1,2 @@
--- Before resume.sql. What fell due until now is not to be caught up.
-UPDATE pgsolo.task SET resumed_at = now() WHERE key = :'key' AND paused_at IS NOT NULL;
+-- Before resume.sql. What fell due until now was not missed.
+UPDATE pgsolo.task SET excused_at = now() WHERE key = :'key' AND paused_at IS NOT NULL;

@@ -1,0 +1,44 @@
+#include "calendar/timetable.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace pgsolo::calendar {
+
+Timetable::Timetable(const Expectation& expectation) : zone_(Zone::named(expectation.zone)) {
+  if (expectation.kind == Expectation::Kind::periods) {
+    period_ = Period::parse(expectation.expression);
+    return;
+  }
+  int fields = 0;
+  for (std::string_view rest = trim(expectation.expression); !take_word(rest).empty();) ++fields;
+  firings_ = Expression::parse(expectation.expression, fields == 6);
+}
+
+Seconds Timetable::next(WallTime time) const {
+  const Seconds second = std::chrono::floor<std::chrono::seconds>(time);
+  if (period_) return period_->containing(second, zone_).end;
+  return firings_ ? firings_->next(second, zone_) : second;
+}
+
+Seconds Timetable::due_after(WallTime time) const {
+  return period_ ? next(next(time)) : next(time);
+}
+
+Seconds Timetable::due_after_start(WallTime start) const {
+  const Seconds coming = next(start);
+  const bool early = coming - start <= earliness(next(coming) - coming);
+  return due_after(early ? coming : start);
+}
+
+bool Timetable::agrees_with(const Timetable& other, WallTime now) const {
+  // The step goes through the seasons, the days of the week and the hours of the day.
+  for (int step = 0; step < 24; ++step) {
+    const WallTime time = now + step * (std::chrono::days{15} + std::chrono::minutes{427});
+    if (due_after(time) != other.due_after(time)) return false;
+  }
+  return true;
+}
+
+}  // namespace pgsolo::calendar

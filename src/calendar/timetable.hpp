@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "calendar/period.hpp"
+#include "core/expectation.hpp"
+
+namespace pgsolo::calendar {
+
+/// When a task is due: at each firing, or by the end of each period.
+class Timetable {
+ public:
+  /// For firings or periods. An expression of six fields starts with seconds. Throws BadInput.
+  explicit Timetable(const Expectation& expectation);
+
+  /// The first time after this one. A period that has begun doesn't count, as its task may start at
+  /// any point of it.
+  [[nodiscard]] Seconds due_after(WallTime time) const;
+
+  /// The same after a run's start, which may have come a little early.
+  [[nodiscard]] Seconds due_after_start(WallTime start) const;
+
+  /// The next firing, or the end of the present period.
+  [[nodiscard]] Seconds next(WallTime time) const;
+
+  /// Whether the two mean the same, as far as the firings at some points of the next year show.
+  [[nodiscard]] bool agrees_with(const Timetable& other, WallTime now) const;
+
+ private:
+  Zone zone_;
+  std::optional<Expression> firings_;
+  std::optional<Period> period_;
+};
+
+}  // namespace pgsolo::calendar

@@ -1,0 +1,27 @@
+#include "cli/commands.hpp"
+#include "core/failure.hpp"
+#include "report/json.hpp"
+#include "report/table.hpp"
+#include "report/text.hpp"
+#include "store/schedulers.hpp"
+#include "store/schema.hpp"
+
+namespace pgsolo::cli {
+
+int hosts_command(const Context& context) {
+  const bool json = context.options.flag("json");
+  pg::Session session = context.connect(pg::Access::read);
+  std::vector<store::Scheduler> schedulers;
+  if (store::require(session, store::Addition::schedules))
+    schedulers = store::read_schedulers(session);
+  if (json) {
+    report::print(report::hosts_json(schedulers));
+  } else if (schedulers.empty()) {
+    report::print("No scheduler is running. Each pgsolo cron is one.\n");
+  } else {
+    report::print(report::hosts_table(schedulers, session.server().time));
+  }
+  return exit_code::ok;
+}
+
+}  // namespace pgsolo::cli

@@ -1,0 +1,114 @@
+#include <map>
+#include <set>
+
+#include "calendar/timetable.hpp"
+#include "core/text.hpp"
+#include "report/doctor.hpp"
+#include "report/text.hpp"
+
+namespace pgsolo::report {
+namespace {
+
+bool is_timed(const Expectation& each) {
+  return each.kind == Expectation::Kind::firings || each.kind == Expectation::Kind::periods;
+}
+
+std::vector<Finding> check_schedulers(const store::Checkup& checkup) {
+  std::vector<Finding> findings;
+  std::set<std::string> live;
+  for (const store::Scheduler& each : checkup.schedulers) {
+    if (!each.silent) {
+      live.insert(each.source);
+      continue;
+    }
+    findings.push_back(
+        {"scheduler", Severity::warning,
+         fmt::format("the scheduler of {} on {} (pid {}) is silent; it was last seen {}", each.path,
+                     each.host, each.pid, ago(each.seen_at, checkup.server.time)),
+         "start it again, or see its log; one that is gone for good is forgotten after a day"});
+  }
+  std::map<std::string, std::string> unserved;
+  for (const store::Schedule& each : checkup.schedules) {
+    if (!each.place.empty()) unserved[each.task] = each.place;
+  }
+  for (const store::Schedule& each : checkup.schedules) {
+    if (live.contains(each.source)) unserved.erase(each.task);
+  }
+  if (!unserved.empty()) {
+    findings.push_back({"scheduler", Severity::warning,
+                        fmt::format("no scheduler is alive for {}, such as {} of {}",
+                                    counted(std::ssize(unserved), "job"),
+                                    in_quotes(unserved.begin()->first), unserved.begin()->second),
+                        "start pgsolo cron with that crontab"});
+  }
+  if (findings.empty())
+    findings.push_back(
+        {"scheduler", Severity::ok,
+         checkup.schedulers.empty()
+             ? "no crontab is on record"
+             : counted(std::ssize(checkup.schedulers), "scheduler") + " alive, and none silent",
+         ""});
+  return findings;
+}
+
+/// Whether two hosts go on using schedules that differ. An edit leaves the old one on record too,
+/// but that has not been used since the new one came, or is overdue.
+bool drift_apart(const store::Schedule& one, const store::Schedule& other, WallTime now) {
+  if (!is_timed(one) || !is_timed(other) || one.place.empty() != other.place.empty()) return false;
+  try {
+    const calendar::Timetable ours(one);
+    const calendar::Timetable theirs(other);
+    if (ours.agrees_with(theirs, now)) return false;
+    if (!one.place.empty()) return true;
+    const bool both_used =
+        one.host != other.host || (one.seen_at > other.since && other.seen_at > one.since);
+    return both_used && now < ours.due_after_start(one.seen_at) &&
+           now < theirs.due_after_start(other.seen_at);
+  } catch (const BadInput&) {
+    // This host can't read one of them, which status says.
+    return one.expression != other.expression || one.zone != other.zone;
+  }
+}
+
+std::vector<Finding> check_drift(const store::Checkup& checkup) {
+  constexpr std::size_t most_named = 5;
+  const auto view = [](const store::Schedule& each) {
+    return fmt::format("{} has {} in {}", each.host, in_quotes(describe(each)), each.zone);
+  };
+  std::map<std::string, std::vector<const store::Schedule*>> earlier;
+  std::map<std::string, std::string> disputes;
+  for (const store::Schedule& each : checkup.schedules) {
+    for (const store::Schedule* other : earlier[each.task]) {
+      if (!disputes.contains(each.task) && drift_apart(each, *other, checkup.server.time))
+        disputes[each.task] = fmt::format("{}, and {}", view(*other), view(each));
+    }
+    earlier[each.task].push_back(&each);
+  }
+  if (disputes.empty())
+    return {{"schedule-drift", Severity::ok, "the hosts agree on every schedule", ""}};
+  std::vector<Finding> findings;
+  for (const auto& [task, views] : disputes) {
+    if (findings.size() == most_named) {
+      findings.back().message += fmt::format(
+          "; likewise for {}", counted(std::ssize(disputes) - std::ssize(findings), "more task"));
+      break;
+    }
+    findings.push_back(
+        {"schedule-drift", Severity::warning,
+         fmt::format("hosts disagree on task {}, which may run too often: {}", in_quotes(task),
+                     views),
+         "give every host the same line and the same --tz; pgsolo hosts shows the crontabs"});
+  }
+  return findings;
+}
+
+}  // namespace
+
+std::vector<Finding> diagnose_schedules(const store::Checkup& checkup) {
+  if (checkup.incomplete) return {};
+  std::vector<Finding> findings = check_schedulers(checkup);
+  for (Finding& finding : check_drift(checkup)) findings.push_back(std::move(finding));
+  return findings;
+}
+
+}  // namespace pgsolo::report

@@ -1,0 +1,59 @@
+// A task's health, from the database alone.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/reports.hpp"
+
+namespace pgsolo::report {
+
+/// Worst first.
+enum class Health { silent, missed, failing, paused, ok };
+
+inline constexpr std::array<std::string_view, 5> health_names{"silent", "missed", "failing",
+                                                              "paused", "ok"};
+
+inline std::string_view name_of(Health health) {
+  return health_names.at(static_cast<std::size_t>(health));
+}
+inline bool is_trouble(Health health) { return health < Health::paused; }
+
+/// A task, with what follows from its record.
+struct Task : store::TaskStatus {
+  Health health = Health::ok;
+  /// Since when it is in trouble. For `missed`, that is the first time at which a run was due.
+  std::optional<WallTime> since;
+  /// The one that counts. Empty if nothing is expected.
+  std::optional<store::Schedule> schedule;
+  /// Why this host can't tell when the task is due, if it can't.
+  std::string schedule_problem;
+  std::optional<WallTime> next_due_at;
+  std::string description;
+  /// The file and the line of a crontab's job.
+  std::string place;
+
+  [[nodiscard]] bool leads() const {
+    return schedule && schedule->kind == Expectation::Kind::always;
+  }
+
+  /// Whether a run that ended so is a failure. A leader is meant to end at TERM or INT.
+  [[nodiscard]] bool is_failure(std::string_view outcome,
+                                std::optional<std::int64_t> exit_code) const;
+};
+
+struct Fleet {
+  WallTime now;
+  /// By name.
+  std::vector<Task> tasks;
+  std::vector<store::Scheduler> schedulers;
+};
+
+Fleet assess(store::Status status);
+
+/// "30 2 * * *", "per day" or "always".
+std::string describe(const Expectation& expectation);
+
+}  // namespace pgsolo::report

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "core/expectation.hpp"
+#include "protocol/protocol.hpp"
+#include "store/ledger.hpp"
+
+namespace pgsolo::run {
+
+/// Tells the database what only people need to know of a launch. No run depends on that, so it
+/// takes little time and throws no Failure. `once` is the key that was asked for, if any.
+void write_journal(store::Ledger& ledger, const protocol::Request& request,
+                   const std::optional<Expectation>& expectation,
+                   const std::optional<protocol::OnceKey>& once,
+                   const protocol::Acquired& acquired);
+
+}  // namespace pgsolo::run

@@ -1,0 +1,93 @@
+#include "store/schedulers.hpp"
+
+#include "store/schema.hpp"
+#include "store/sql.hpp"
+
+namespace pgsolo::store {
+namespace {
+
+pg::Values scheduler_values(const Roster& roster) {
+  const Scheduler& own = roster.scheduler;
+  return {{"id", own.id},
+          {"host", own.host},
+          {"pid", own.pid},
+          {"version", own.version},
+          {"zone", own.zone},
+          {"path", own.path},
+          {"crontab", own.crontab},
+          {"source", own.source},
+          {"jobs", roster.jobs.size()},
+          {"silent_after", roster.silent_after}};
+}
+
+/// With an array for each field of the jobs.
+pg::Values roster_values(const Roster& roster) {
+  pg::Values values = scheduler_values(roster);
+  const auto add = [&](const char* name, const auto& field) {
+    std::vector<std::string> column;
+    column.reserve(roster.jobs.size());
+    for (const CrontabJob& job : roster.jobs) column.emplace_back(field(job));
+    values.emplace(name, column);
+  };
+  add("tasks", [](const CrontabJob& job) { return job.task; });
+  add("keys", [](const CrontabJob& job) { return LockKey::of(TaskName(job.task)).str(); });
+  add("kinds", [](const CrontabJob& job) { return job.expectation.kind_name(); });
+  add("expressions", [](const CrontabJob& job) { return job.expectation.expression; });
+  add("zones", [](const CrontabJob& job) { return job.expectation.zone; });
+  add("lates", [](const CrontabJob& job) { return std::to_string(job.expectation.late.count()); });
+  add("descriptions", [](const CrontabJob& job) { return job.expectation.description; });
+  add("places", [](const CrontabJob& job) { return job.place; });
+  add("firings", [](const CrontabJob& job) { return job.firing; });
+  return values;
+}
+
+}  // namespace
+
+std::vector<Scheduler> read_schedulers(pg::Session& session) {
+  std::vector<Scheduler> schedulers;
+  for (const pg::Row& row : session.transact({{sql::schedulers}})) {
+    schedulers.push_back({row.text("id"), row.text("host"), row.integer("pid"), row.text("version"),
+                          row.text("zone"), row.text("path"), row.text("crontab"),
+                          row.text("source"), row.integer("jobs"), row.time("seen_at"),
+                          row.flag("silent")});
+  }
+  return schedulers;
+}
+
+bool record_roster(pg::Session& session, const Roster& roster, bool arrives) {
+  pg::Values values = roster_values(roster);
+  values.emplace("arrives", arrives);
+  std::vector<pg::Query> queries{{sql::drop_replaced_jobs}, {sql::record_jobs, values}};
+  if (arrives) queries.push_back({sql::replace_crontabs, values});
+  queries.push_back({sql::record_scheduler, values});
+  return transact_with(session, Addition::schedules, queries).has_value();
+}
+
+bool keep_scheduler(pg::Session& session, const Roster& roster) {
+  return !session.transact({{sql::skip_flush}, {sql::keep_scheduler, scheduler_values(roster)}})
+              .empty();
+}
+
+void stop_schedulers(pg::Session& session, const std::vector<std::string>& ids) {
+  if (!ids.empty())
+    transact_with(session, Addition::schedules, {{sql::stop_schedulers, {{"ids", ids}}}});
+}
+
+std::map<std::string, JobPast> read_job_pasts(pg::Session& session, const Roster& roster,
+                                              WallTime up_to) {
+  pg::Values values = roster_values(roster);
+  values.emplace("up_to", format_utc(up_to));
+  std::map<std::string, JobPast> pasts;
+  for (const pg::Row& row : session.transact({{sql::last_periods, values}}))
+    pasts[row.text("name")] = {.last_start = parse_utc(row.text("key")),
+                               .last_end = row.time("period_end")};
+  for (const pg::Row& row : transact_with(session, Addition::schedules, {{sql::job_pasts, values}})
+                                .value_or(pg::Rows{})) {
+    JobPast& past = pasts[row.text("task")];
+    past.scheduled_since = row.maybe_time("since");
+    past.excused_at = row.maybe_time("excused_at");
+  }
+  return pasts;
+}
+
+}  // namespace pgsolo::store

@@ -1,0 +1,71 @@
+// The schedulers, and the crontabs that they run.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/expectation.hpp"
+#include "pg/session.hpp"
+
+namespace pgsolo::store {
+
+/// A process of `pgsolo cron`.
+struct Scheduler {
+  std::string id;
+  std::string host;
+  std::int64_t pid = 0;
+  std::string version;
+  std::string zone;
+  std::string path;
+  /// A hash of the files, and one of all that it makes of them.
+  std::string crontab;
+  std::string source;
+  std::int64_t jobs = 0;
+  WallTime seen_at;
+  bool silent = false;
+};
+
+struct CrontabJob {
+  std::string task;
+  Expectation expectation;
+  std::string place;
+  /// Its own schedule, which `expect=` doesn't change.
+  std::string firing;
+};
+
+/// What a scheduler tells the database.
+struct Roster {
+  Scheduler scheduler;
+  std::vector<CrontabJob> jobs;
+  /// How long after its last word it counts as silent.
+  Duration silent_after{0};
+};
+
+/// Those that haven't stopped. It needs `Addition::schedules`.
+std::vector<Scheduler> read_schedulers(pg::Session& session);
+
+/// A roster that `arrives`, at a start or a reload, replaces the crontab's other versions. Returns
+/// false if the schema or the role's rights have no place for it.
+bool record_roster(pg::Session& session, const Roster& roster, bool arrives);
+
+/// Shows that the scheduler is alive. Returns false if it must be recorded again.
+bool keep_scheduler(pg::Session& session, const Roster& roster);
+
+void stop_schedulers(pg::Session& session, const std::vector<std::string>& ids);
+
+struct JobPast {
+  /// Since when it has had this schedule. Empty if the schema has no place for that.
+  std::optional<WallTime> scheduled_since;
+  std::optional<WallTime> excused_at;
+  /// The newest period on record.
+  std::optional<WallTime> last_start;
+  std::optional<WallTime> last_end;
+};
+
+/// Periods that start after `up_to` are left out.
+std::map<std::string, JobPast> read_job_pasts(pg::Session& session, const Roster& roster,
+                                              WallTime up_to);
+
+}  // namespace pgsolo::store

@@ -1,0 +1,190 @@
+// Schedules, health and the schedulers.
+#include <csignal>
+
+#include "core/names.hpp"
+#include "os/host.hpp"
+#include "report/table.hpp"
+#include "support/fixture.hpp"
+
+namespace pgsolo::test {
+namespace {
+
+class Health : public EndToEnd {
+ protected:
+  /// Returns once the database has the crontab.
+  Process& schedule(const std::string& text, const Words& options = {},
+                    const std::string& name = "jobs.cron") {
+    write_text(stage / name, text);
+    Process& scheduler = start(Words{"cron", stage / name} + options);
+    await("the scheduler",
+          [&] { return contains(hosts(), fmt::format("\"pid\": {},", scheduler.pid())); });
+    return scheduler;
+  }
+
+  void reload(Process& scheduler, const std::string& text) {
+    const std::string query =
+        fmt::format("SELECT crontab FROM pgsolo.scheduler WHERE pid = {}", scheduler.pid());
+    write_text(stage / "jobs.cron", text);
+    scheduler.signal(SIGHUP);
+    db.await_sql(query, to_hex(hash64(text)));
+  }
+
+  [[nodiscard]] std::string hosts() const { return pgsolo({"hosts", "--json"}).out; }
+  [[nodiscard]] std::string doctor() const { return pgsolo({"doctor", "--json"}).out; }
+
+  /// It doesn't fire during a test, but has in any five years.
+  static std::string leap_job(const std::string& name, int minute = 0) {
+    return fmt::format("# pgsolo: name={}\n{} 0 29 2 * true\n", name, minute);
+  }
+};
+
+TEST_F(Health, FollowsOutcomesAndCheckExitsWithIt) {
+  pgsolo({"run", "fine", "--", "true"});
+  EXPECT_TRUE(exits(pgsolo({"status", "--check"}), 0));
+  EXPECT_TRUE(has(pgsolo({"status", "--failed"}).out, "Nothing is"));
+  EXPECT_TRUE(exits(pgsolo({"status", "mistyped", "--check"}), 1));
+  pgsolo({"run", "t", "--", "false"});
+  pgsolo({"run", "u", "--timeout", "1ms", "--", "sleep", "9"});
+  EXPECT_EQ(status_of("u"), "failing");
+  EXPECT_TRUE(exits(pgsolo({"status", "--check"}), 1));
+  EXPECT_TRUE(exits(pgsolo({"status", "fine", "--check"}), 0));
+  EXPECT_EQ(json_size(pgsolo({"status", "--failed", "--json"}).out), 2);
+  EXPECT_TRUE(has(pgsolo({"status", "t"}).out, "failed with exit 1 on " + os::host_name()));
+  EXPECT_TRUE(has(pgsolo({"metrics"}).out, "pgsolo_health{task=\"t\",health=\"failing\"} 1\n"));
+
+  pgsolo({"pause", "u"});
+  EXPECT_EQ(status_of("u"), "paused");
+  Process& holder = hold("a", {"run", "t", "--lease", "2"});
+  EXPECT_EQ(status_of("t"), "failing");
+  holder.signal(SIGSTOP);
+  await("silence", [this] { return status_of("t") == "silent"; });
+}
+
+TEST_F(Health, AQueueFailsOnlyWithAnItemThatStaysFailed) {
+  pgsolo({"enqueue", "q", "a"});
+  Process& worker =
+      start({"work", "q", "--attempts", "99", "--description", "reports", "--", "false"});
+  worker.await_output("attempt 1 of");
+  worker.end_with(SIGTERM);
+  EXPECT_EQ(status_of("q"), "ok");
+  EXPECT_EQ(status_of("q", "description"), "reports");
+  pgsolo({"work", "q", "--drain", "--attempts", "1", "--", "false"});
+  EXPECT_EQ(status_of("q"), "failing");
+}
+
+TEST_F(Health, AWrappedLineIsExpectedUntilItIsToldOtherwise) {
+  const Words line{"run", "t", "--per", "hour", "--tz", "Asia/Tokyo", "--force", "--", "true"};
+  EXPECT_TRUE(silent(pgsolo(line)));
+  EXPECT_EQ(status_of("t", "schedule") + status_of("t", "zone"), "per hourAsia/Tokyo");
+  EXPECT_TRUE(has(pgsolo({"metrics"}).out, "pgsolo_next_due_timestamp_seconds{task=\"t\"} 1"));
+  pgsolo({"run", "t", "--description", "by hand", "--", "true"});
+  let_age("3 hours");
+  EXPECT_EQ(status_of("t"), "missed");
+  pgsolo(line);
+  pgsolo({"prune", "--older-than", "0"});
+  EXPECT_EQ(status_of("t"), "ok");
+  pgsolo({"run", "t", "--expect", "none", "--", "true"});
+  let_age("3 hours");
+  EXPECT_EQ(status_of("t") + status_of("t", "schedule"), "oknull");
+  EXPECT_TRUE(exits(pgsolo({"run", "t", "--expect", "daily", "--", "true"}), 64, "--expect"));
+}
+
+TEST_F(Health, APauseOrNothingToDoIsNoMiss) {
+  for (const char* task : {"paused", "done"})
+    pgsolo({"run", task, "--expect", "@hourly", "--", "true"});
+  pgsolo({"pause", "paused"});
+  let_age("3 hours");
+  pgsolo({"resume", "paused"});
+  pgsolo({"run", "done", "--unless-sql", "SELECT true", "--", "true"});
+  EXPECT_EQ(status_of("paused") + status_of("done"), "okok");
+  let_age("3 hours");
+  EXPECT_EQ(status_of("paused") + status_of("done"), "missedmissed");
+}
+
+TEST_F(Health, ALeaderIsAlwaysExpectedAndMayResign) {
+  hold("a", {"lead", "t"}).end_with(SIGTERM);
+  EXPECT_EQ(status_of("t"), "ok");
+  let_age("6 minutes");
+  EXPECT_EQ(status_of("t"), "missed");
+  pgsolo({"lead", "t", "--", "false"});
+  hold("b", {"lead", "t"});
+  EXPECT_EQ(status_of("t"), "failing");
+  db.sql("UPDATE pgsolo.lease SET since = since - interval '1 minute'");
+  EXPECT_EQ(status_of("t"), "ok");
+}
+
+TEST_F(Health, ACrontabsJobsAreExpectedFromTheStartAndUntilTheyLeave) {
+  Process& first = schedule(leap_job("kept") + leap_job("edited") + leap_job("gone"));
+  Process& second = schedule(read_text(stage / "jobs.cron"));
+  EXPECT_EQ(status_of("kept") + status_of("kept", "schedule"), "ok0 0 29 2 *");
+  EXPECT_TRUE(has(status_of("kept", "next_due_at"), "-02-2"));
+  let_age("5 years");
+
+  reload(first, leap_job("kept") + leap_job("edited", 1));
+  EXPECT_EQ(status_of("kept") + status_of("edited") + status_of("gone"), "missedokmissed");
+  EXPECT_TRUE(has(doctor(), "hosts disagree on task 'edited'"));
+  second.end_with(SIGTERM);
+  EXPECT_EQ(status_of("gone"), "unknown");
+  EXPECT_FALSE(has(doctor(), "warning"));
+
+  first.end_with(SIGKILL);
+  schedule(leap_job("gone"));
+  db.await_sql("SELECT count(*) FROM pgsolo.scheduler WHERE NOT stopped", "1");
+  EXPECT_EQ(status_of("kept") + status_of("gone"), "unknownok");
+}
+
+TEST_F(Health, DeadSchedulersAreNamedAndTheirJobsStayExpected) {
+  Process& killed = schedule(leap_job("a"), {"--lease", "1", "--tz", "Asia/Tokyo"});
+  Process& stopped = schedule(leap_job("b"), {}, "other.cron");
+  EXPECT_EQ(json_size(hosts()), 2);
+  stopped.end_with(SIGTERM);
+  for (const auto& [field, value] :
+       {std::pair{"zone", "Asia/Tokyo"}, {"jobs", "1"}, {"version", PGSOLO_VERSION}})
+    EXPECT_EQ(json_at(hosts(), fmt::format("/0/{}", field)), value);
+  EXPECT_TRUE(has(pgsolo({"metrics"}).out, "pgsolo_scheduler_last_seen_timestamp_seconds{host="));
+  db.sql("DELETE FROM pgsolo.scheduler; DELETE FROM pgsolo.schedule WHERE task = 'a'");
+  await("the record to be restored", [this] { return status_of("a") == "ok"; });
+
+  killed.end_with(SIGKILL);
+  await("silence", [this] { return json_at(hosts(), "/0/silent") == "true"; });
+  EXPECT_TRUE(has(pgsolo({"hosts"}).out, "silent"));
+  EXPECT_TRUE(has(doctor(), fmt::format("(pid {}) is silent", killed.pid())));
+  EXPECT_TRUE(has(doctor(), "no scheduler is alive for 2 jobs"));
+  let_age("5 years");
+  EXPECT_EQ(status_of("a") + status_of("b"), "missedmissed");
+}
+
+TEST_F(Health, DoctorTellsZonesThatDifferFromAnEditAndFromOtherSpellings) {
+  const auto line = [this](const char* zone) {
+    pgsolo({"run", "t", "--per", "day", "--tz", zone, "-q", "--", "true"});
+  };
+  for (const char* zone : {"UTC", "Etc/UTC", "UTC", "Asia/Tokyo"}) line(zone);
+  EXPECT_FALSE(has(doctor(), "disagree"));
+  line("UTC");
+  EXPECT_TRUE(has(doctor(), "'per day' in Asia/Tokyo"));
+}
+
+TEST_F(Health, FifteenJobsFitOneScreenWithTroubleFirst) {
+  std::string crontab = "# pgsolo: name=z description='Send the invoices'\n0 0 29 2 * true\n";
+  for (int job = 0; job < 14; ++job) crontab += fmt::format("0 0 29 2 * /opt/report-{}.sh\n", job);
+  schedule(crontab);
+  pgsolo({"run", "z", "--", "false"});
+  const Words lines = lines_of(pgsolo({"status"}).out);
+  EXPECT_LE(lines.size(), 20);
+  for (const std::string& line : lines) EXPECT_LE(report::display_width(line), 80) << line;
+  EXPECT_TRUE(lines.at(1).starts_with("z ") && contains(lines.at(1), "Send the")) << lines.at(1);
+  EXPECT_TRUE(has(lines.at(2), "jobs.cron:3"));
+  EXPECT_EQ(lines.back(), "15 tasks: 1 failing, 14 ok");
+  EXPECT_EQ(json_at(pgsolo({"status", "--json"}).out, "/14/task"), "z");
+}
+
+TEST_F(Health, ALockedTableOfSchedulesHoldsUpNoRun) {
+  pgsolo({"init"});
+  Client locker(db.url());
+  locker("BEGIN; LOCK pgsolo.schedule");
+  EXPECT_TRUE(
+      exits(pgsolo({"run", "t", "--per", "day", "-c", "exit 3"}), 3, "could not be recorded"));
+}
+
+}  // namespace
+}  // namespace pgsolo::test
