@@ -2,7 +2,9 @@
 
 #include "cli/password.hpp"
 #include "core/backoff.hpp"
+#include "core/duration.hpp"
 #include "os/host.hpp"
+#include "report/table.hpp"
 
 namespace pgsolo::cli {
 namespace {
@@ -29,6 +31,16 @@ TaskName Context::task() const {
 
 std::optional<TaskName> Context::optional_task() const {
   return invocation.operands.empty() ? std::nullopt : std::optional(task());
+}
+
+store::Selection Context::selection() const {
+  const auto parse = [this](const std::string& text) -> WallTime {
+    if (text.find_first_of("-:/") != std::string::npos) return display_zone().parse(text);
+    return std::max(WallTime{}, os::wall_now() - parse_duration(text));
+  };
+  const std::optional<WallTime> since = options.read("since", parse);
+  return {optional_task(), options.integer("limit", 1, 10'000'000).value_or(since ? 1000 : 20),
+          since.value_or(WallTime{}), options.flag("failed")};
 }
 
 pg::Target Context::target() const {
@@ -98,6 +110,15 @@ std::string no_such_task(const TaskName& task, const std::vector<std::string>& k
   const std::string hint = suggestion(task.str(), known);
   return fmt::format("there is no task {} in this database{}", in_quotes(task.str()),
                      hint.empty() ? "; pgsolo status lists them" : hint);
+}
+
+void print_nothing(pg::Session& session, const std::optional<TaskName>& task,
+                   const std::string& otherwise) {
+  const std::vector<std::string> known =
+      task ? store::task_names(session) : std::vector<std::string>{};
+  const bool mistyped = task && !contains(known, task->str());
+  report::print(
+      report::wrap("", mistyped ? no_such_task(*task, known) : otherwise, report::screen_width()));
 }
 
 void configure_log(const Options& options, report::Log& log) {

@@ -10,6 +10,7 @@
 #include "pg/session.hpp"
 #include "report/log.hpp"
 #include "service/setting.hpp"
+#include "store/reports.hpp"
 
 namespace pgsolo::cli {
 
@@ -25,6 +26,8 @@ struct Context {
   [[nodiscard]] TaskName task() const;
   [[nodiscard]] std::optional<TaskName> optional_task() const;
 
+  /// From the operand, `--limit`, `--since` and `--failed`.
+  [[nodiscard]] store::Selection selection() const;
   [[nodiscard]] pg::Target target() const;
   [[nodiscard]] calendar::Zone zone() const;
   /// For times that are shown with their zone. A `TZ` that can't be read gives UTC.
@@ -45,6 +48,10 @@ Duration retention_from(const Options& options);
 
 /// "there is no task 'bakup'; did you mean backup?"
 std::string no_such_task(const TaskName& task, const std::vector<std::string>& known);
+
+/// Prints why a list is empty: that its task is unknown, or else `otherwise`.
+void print_nothing(pg::Session& session, const std::optional<TaskName>& task,
+                   const std::string& otherwise);
 
 /// Applies `-v`, `-q`, `--mute` and `--log-format`. Throws BadInput.
 void configure_log(const Options& options, report::Log& log);

@@ -15,23 +15,28 @@ std::string outcome_text(const store::HistoryEntry& entry) {
 
 }  // namespace
 
+std::string clock_time(WallTime time, const calendar::Zone& zone) {
+  return zone.format(time, "%b %d %H:%M:%S");
+}
+
 std::string history_table(const std::vector<store::HistoryEntry>& entries, WallTime now,
-                          bool one_task) {
-  std::vector<std::string> headings{"STARTED", "OUTCOME", "TOOK", "WAITED", "HOST", "TOKEN"};
-  if (!one_task) headings.insert(headings.begin(), "TASK");
-  Table table(headings, one_task ? std::vector<std::size_t>{4} : std::vector<std::size_t>{0, 5});
+                          const calendar::Zone& zone, bool one_task) {
+  Table table({"STARTED " + zone.format(now, "%Z"), "TASK", "OUTCOME", "TOOK", "WAITED", "HOST",
+               "TOKEN", "DETAIL"},
+              {1, 5, 7}, one_task ? std::vector<std::size_t>{4} : std::vector<std::size_t>{6, 4});
   for (const store::HistoryEntry& entry : entries) {
-    std::vector<Cell> cells{{format_age(now - entry.started_at) + " ago"},
-                            {outcome_text(entry), colour_of_outcome(entry.outcome)},
-                            {format_age(entry.ended_at.value_or(now) - entry.started_at)},
-                            {entry.waited == Duration{0} ? "-" : format_age(entry.waited)},
-                            {entry.owner.host},
-                            {std::to_string(value_of(entry.token)), Colour::dim}};
-    if (!one_task) cells.insert(cells.begin(), {entry.task});
-    table.add_row(std::move(cells));
-    if (!entry.once.empty()) table.add_detail("key", entry.once, Colour::dim);
-    if (!entry.item.empty()) table.add_detail("item", entry.item, Colour::dim);
-    if (!entry.owner.note.empty()) table.add_detail("note", entry.owner.note, Colour::dim);
+    // A period's key would mostly repeat the start.
+    std::vector<std::string> details{
+        entry.item, parse_utc(entry.once) && !one_task ? "" : entry.once, entry.owner.note};
+    std::erase(details, "");
+    table.add_row({{clock_time(entry.started_at, zone)},
+                   {one_task ? "" : entry.task},
+                   {outcome_text(entry), colour_of_outcome(entry.outcome)},
+                   {format_age(entry.ended_at.value_or(now) - entry.started_at)},
+                   {entry.waited == Duration{0} ? "" : format_age(entry.waited)},
+                   {entry.owner.host},
+                   {std::to_string(value_of(entry.token)), Colour::dim},
+                   {join(details, "; "), Colour::dim}});
   }
   return table.render();
 }

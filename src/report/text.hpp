@@ -21,8 +21,11 @@ std::string status_table(const Fleet& fleet, const calendar::Zone& zone, bool al
 std::string totals(const Fleet& fleet);
 
 std::string hosts_table(const std::vector<store::Scheduler>& schedulers, WallTime now);
+/// "Mar 01 09:30:00".
+std::string clock_time(WallTime time, const calendar::Zone& zone);
+
 std::string history_table(const std::vector<store::HistoryEntry>& entries, WallTime now,
-                          bool one_task);
+                          const calendar::Zone& zone, bool one_task);
 std::string findings_text(const std::vector<Finding>& findings);
 
 /// In Prometheus's text format.

@@ -113,12 +113,15 @@ Status read_status(pg::Session& session, const std::optional<TaskName>& task) {
   return status;
 }
 
-std::vector<HistoryEntry> read_history(pg::Session& session, const std::optional<TaskName>& task,
-                                       std::int64_t limit) {
+std::vector<HistoryEntry> read_history(pg::Session& session, const Selection& selection) {
   std::vector<HistoryEntry> entries;
   if (!has_schema(session)) return entries;
-  pg::Values values = scope_of(task);
-  values.emplace("limit", limit);
+  pg::Values values = scope_of(selection.task);
+  values.insert({{"limit", selection.limit},
+                 {"since", selection.since},
+                 {"failed", selection.failed},
+                 // A token is about the time of its run's start, which lets the index stop early.
+                 {"least_token", (selection.since - std::chrono::hours{1}).time_since_epoch()}});
   for (const pg::Row& row : session.transact({{sql::history, values}})) {
     entries.push_back({row.text("task"), Token{row.integer("token")}, row.text("once"),
                        row.text("item"), to_owner(row), row.time("started_at"),

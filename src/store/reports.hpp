@@ -89,9 +89,17 @@ struct HistoryEntry {
   std::optional<std::int64_t> signal;
 };
 
+/// Which runs or events to show.
+struct Selection {
+  std::optional<TaskName> task;
+  std::int64_t limit = 20;
+  WallTime since;
+  /// Only runs that failed, timed out or were lost.
+  bool failed = false;
+};
+
 /// Newest first.
-std::vector<HistoryEntry> read_history(pg::Session& session, const std::optional<TaskName>& task,
-                                       std::int64_t limit);
+std::vector<HistoryEntry> read_history(pg::Session& session, const Selection& selection);
 
 /// The names of all tasks, queues and crontab jobs.
 std::vector<std::string> task_names(pg::Session& session);

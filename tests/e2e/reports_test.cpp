@@ -232,5 +232,24 @@ TEST_F(Reports, DoctorDoubtsLosslessFailoverAndShowsTheWaitAfterAPromotion) {
   EXPECT_EQ(level("promotion-wait", {"-d", standby.url(), "--lossless-failover"}), "ok");
 }
 
+TEST_F(Reports, HistoryHasClockTimesALineForEachRunAndFilters) {
+  pgsolo({"run", "old", "--once", "k", "--note", "two\nlines", "--", "false"});
+  db.sql("UPDATE pgsolo.run SET started_at = '2020-03-01 09:30:00Z'");
+  for (const char* command : {"false", "true"}) pgsolo({"run", "t", "--", command});
+  hold("a", {"run", "t"});
+  const Words lines = lines_of(pgsolo({"history", "--tz", "Asia/Tokyo"}).out);
+  EXPECT_EQ(lines.size(), 5);
+  EXPECT_TRUE(lines.front().starts_with("STARTED JST") &&
+              lines.back().starts_with("Mar 01 18:30:00  old"));
+  const auto count = [this](const Words& filters) {
+    return json_size(pgsolo(Words{"history", "--json"} + filters).out);
+  };
+  EXPECT_EQ(count({"--failed"}), 2);
+  EXPECT_EQ(count({"--since", "1h"}), 3);
+  EXPECT_EQ(count({"--since", "2020-03-01 18:30", "--tz", "Asia/Tokyo"}), 4);
+  EXPECT_EQ(count({"--since", "2020-03-01T09:31:00Z", "--failed"}), 1);
+  EXPECT_TRUE(exits(pgsolo({"history", "--since", "yesterday"}), 64, "--since"));
+}
+
 }  // namespace
 }  // namespace pgsolo::test

@@ -65,11 +65,8 @@ int status_command(const Context& context) {
   } else if (!unknown) {
     report::print(fmt::format("Nothing is silent, missed or failing. {}\n", totals));
   } else {
-    report::print(
-        report::wrap("",
-                     task ? no_such_task(*task, store::task_names(session))
-                          : "No task has run in this database yet. Try: pgsolo run hello -- date",
-                     report::screen_width()));
+    print_nothing(session, task,
+                  "No task has run in this database yet. Try: pgsolo run hello -- date");
   }
   if (max_age && task && !is_recent(success, fleet.now, *task, *max_age, context.log))
     return exit_code::check_failed;
