@@ -9,7 +9,7 @@ GRANT USAGE ON SCHEMA pgsolo TO :"launcher";
 GRANT SELECT ON pgsolo.schema_version TO :"launcher";
 GRANT SELECT, INSERT, UPDATE, DELETE
   ON pgsolo.task, pgsolo.lease, pgsolo.run, pgsolo.once, pgsolo.timeline, pgsolo.request,
-     pgsolo.sighting, pgsolo.bound, pgsolo.schedule, pgsolo.scheduler
+     pgsolo.sighting, pgsolo.bound, pgsolo.schedule, pgsolo.scheduler, pgsolo.event
   TO :"launcher";
 GRANT SELECT ON ALL SEQUENCES IN SCHEMA pgsolo TO :"launcher";
 GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA pgsolo TO :"launcher";

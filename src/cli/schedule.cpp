@@ -167,6 +167,7 @@ service::Schedule load_schedule(const Context& context) {
   service::Schedule schedule{.source = context.invocation.operands.at(0),
                              .terms = common.terms,
                              .pooled = given.flag("pooled")};
+  schedule.roster.retention = common.retention;
   calendar::JobNames names;
   std::string all_bytes;
   for (const std::string& path : files.paths) {

@@ -31,6 +31,9 @@ struct Owner {
   std::string note;
 };
 
+/// "deploy@web-1".
+inline std::string handle_of(const Owner& owner) { return owner.user + '@' + owner.host; }
+
 /// A row of `pgsolo.lease`: one launcher's hold on, or ticket for, one key.
 struct Lease {
   std::string key;

@@ -41,4 +41,17 @@ std::string history_table(const std::vector<store::HistoryEntry>& entries, WallT
   return table.render();
 }
 
+std::string events_table(const std::vector<store::Event>& events, WallTime now,
+                         const calendar::Zone& zone) {
+  Table table({"TIME " + zone.format(now, "%Z"), "TASK", "EVENT", "BY"}, {1, 3});
+  for (const store::Event& event : events) {
+    table.add_row({{clock_time(event.time.value_or(now), zone)},
+                   {event.task},
+                   {event.kind, event.kind == "skipped" ? Colour::yellow : Colour::plain},
+                   {event.by}});
+    if (!event.detail.empty()) table.add_detail("", event.detail);
+  }
+  return table.render();
+}
+
 }  // namespace pgsolo::report

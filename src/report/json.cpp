@@ -119,6 +119,17 @@ std::string status_json(const Fleet& fleet) {
   return dump(array_of(fleet.tasks, convert), 2) + '\n';
 }
 
+std::string events_json(const std::vector<store::Event>& events) {
+  const auto convert = [](const store::Event& each) {
+    return Json{{"time", time_or_null(each.time)},
+                {"task", each.task},
+                {"kind", each.kind},
+                {"by", each.by},
+                {"detail", text_or_null(each.detail)}};
+  };
+  return dump(array_of(events, convert), 2) + '\n';
+}
+
 std::string hosts_json(const std::vector<store::Scheduler>& schedulers) {
   const auto convert = [](const store::Scheduler& each) {
     return Json{{"host", each.host},

@@ -8,6 +8,7 @@
 #include "calendar/crontab.hpp"
 #include "report/doctor.hpp"
 #include "report/health.hpp"
+#include "store/events.hpp"
 #include "store/reports.hpp"
 
 namespace pgsolo::report {
@@ -16,6 +17,7 @@ namespace pgsolo::report {
 std::string json_string(std::string_view text);
 
 std::string status_json(const Fleet& fleet);
+std::string events_json(const std::vector<store::Event>& events);
 std::string hosts_json(const std::vector<store::Scheduler>& schedulers);
 std::string history_json(const std::vector<store::HistoryEntry>& entries);
 std::string jobs_json(const std::vector<const calendar::CronJob*>& jobs, WallTime now);

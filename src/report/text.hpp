@@ -7,6 +7,7 @@
 #include "calendar/zone.hpp"
 #include "report/doctor.hpp"
 #include "report/health.hpp"
+#include "store/events.hpp"
 #include "store/reports.hpp"
 
 namespace pgsolo::report {
@@ -26,6 +27,9 @@ std::string clock_time(WallTime time, const calendar::Zone& zone);
 
 std::string history_table(const std::vector<store::HistoryEntry>& entries, WallTime now,
                           const calendar::Zone& zone, bool one_task);
+std::string events_table(const std::vector<store::Event>& events, WallTime now,
+                         const calendar::Zone& zone);
+
 std::string findings_text(const std::vector<Finding>& findings);
 
 /// In Prometheus's text format.

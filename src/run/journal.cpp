@@ -2,7 +2,9 @@
 
 #include "core/text.hpp"
 #include "os/clock.hpp"
+#include "store/events.hpp"
 #include "store/schedules.hpp"
+#include "wording/wording.hpp"
 
 namespace pgsolo::run {
 namespace {
@@ -20,6 +22,34 @@ void note_expectation(store::Ledger& ledger, const protocol::Request& request,
   }
 }
 
+void note_force(store::Ledger& ledger, const protocol::Request& request, const Lease& run) {
+  std::vector<std::string> details{run.once.empty() ? "" : "key " + run.once, request.owner.note};
+  std::erase(details, "");
+  ledger.annotate(store::Addition::events,
+                  {store::recording({request.task.str(), "forced", handle_of(request.owner),
+                                     join(details, "; ")})});
+}
+
+void note_refusal(store::Ledger& ledger, const protocol::Request& request,
+                  const std::optional<protocol::OnceKey>& once, const protocol::Refusal& refusal) {
+  using namespace protocol::refusal;
+  const std::string period = once && once->period_end ? once->text : "";
+  if (const auto* replaced = std::get_if<Replaced>(&refusal)) {
+    const std::string detail =
+        fmt::format("the waiter on {}{}{}", wording::describe(request.owner),
+                    request.owner.note.empty() ? "" : ": ", request.owner.note);
+    ledger.annotate(store::Addition::events,
+                    {store::recording({request.task.str(), "replaced", replaced->by, detail})});
+  }
+  const bool needless = std::holds_alternative<QuerySaysDone>(refusal);
+  if (needless) store::excuse(ledger, request.task, parse_utc(period));
+  const auto* busy = std::get_if<Busy>(&refusal);
+  if (period.empty() || (!needless && (busy == nullptr || busy->blocked.duplicate))) return;
+  const store::Event event{request.task.str(), "skipped", request.owner.host,
+                           fmt::format("for {}: {}", period, wording::describe(refusal, request))};
+  ledger.annotate(store::Addition::events, store::recording_skip(event, period, request.retention));
+}
+
 }  // namespace
 
 void write_journal(store::Ledger& ledger, const protocol::Request& request,
@@ -34,13 +64,12 @@ void write_journal(store::Ledger& ledger, const protocol::Request& request,
                    true);
   const std::optional<std::string> cause = protocol::failure_of([&] {
     if (expectation) note_expectation(ledger, request, *expectation);
-    if (refusal != nullptr && std::holds_alternative<protocol::refusal::QuerySaysDone>(*refusal))
-      store::excuse(ledger, request.task,
-                    once && once->period_end ? parse_utc(once->text) : std::nullopt);
+    if (refusal != nullptr) return note_refusal(ledger, request, once, *refusal);
+    if (request.force) note_force(ledger, request, std::get<protocol::Grant>(acquired).run);
   });
   if (cause && !ledger.interrupted())
     ledger.session().reporter().warn("unrecorded",
-                                     "a note for pgsolo status could not be recorded: " + *cause);
+                                     "the schedule or an event could not be recorded: " + *cause);
 }
 
 }  // namespace pgsolo::run

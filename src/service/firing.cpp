@@ -38,20 +38,20 @@ protocol::Request request_for(const Firing& firing, bool brief) {
   return request;
 }
 
-void log_refusal(report::Log& log, const Firing& firing, const protocol::Refusal& refusal,
-                 const protocol::Request& request) {
+void log_refusal(report::Log& log, const Skips& skips, const Firing& firing,
+                 const protocol::Refusal& refusal, const protocol::Request& request) {
   const std::string message = wording::describe(refusal, request);
   const auto* busy = std::get_if<protocol::refusal::Busy>(&refusal);
-  if (busy != nullptr && !busy->blocked.duplicate) return log_skipped(log, firing, message);
+  if (busy != nullptr && !busy->blocked.duplicate) return skips.add(firing, message);
   if (std::holds_alternative<protocol::refusal::Interrupted>(refusal))
-    return log_skipped(log, firing, "the scheduler is stopping");
+    return skips.add(firing, "the scheduler is stopping");
   log.say(Level::detail,
           fmt::format("the firing of {} needs no run here: {}", format_utc(firing.time), message));
 }
 
 }  // namespace
 
-int fire(const Setting& setting, const Firing& firing, bool brief,
+int fire(const Setting& setting, const Firing& firing, bool brief, const Skips& skips,
          const std::function<void(Phase)>& on_phase) {
   const Entry& entry = *firing.entry;
   report::Log& log = setting.log;
@@ -87,14 +87,14 @@ int fire(const Setting& setting, const Firing& firing, bool brief,
       log.say(finished->result.outcome == Outcome::succeeded ? Level::state : Level::error,
               describe(*finished));
     } else {
-      log_refusal(log, firing, std::get<protocol::Refusal>(launched), request);
+      log_refusal(log, skips, firing, std::get<protocol::Refusal>(launched), request);
     }
   } catch (const store::SchemaTooNew& failure) {
-    log_skipped(log, firing, failure.what());
+    skips.add(firing, failure.what());
     on_phase(Phase::shut_out);
   } catch (const Failure& failure) {
     if (started) throw;
-    log_skipped(log, firing, failure.what());
+    skips.add(firing, failure.what());
   }
   on_phase(Phase::done);
   if (!streams.linger(stopping)) on_phase(Phase::dropped_output);
@@ -105,13 +105,6 @@ int fire(const Setting& setting, const Firing& firing, bool brief,
     streams.follow_survivors();
   }
   return exit_code::ok;
-}
-
-void log_skipped(report::Log& log, const Firing& firing, const std::string& reason) {
-  log.set_task(firing.entry->job.name);
-  log.warn("missed-firing",
-           fmt::format("skipped the firing of {}: {}", format_utc(firing.time), reason));
-  log.set_task("");
 }
 
 }  // namespace pgsolo::service

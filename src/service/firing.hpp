@@ -4,13 +4,9 @@
 #include <functional>
 
 #include "service/schedule.hpp"
+#include "service/skips.hpp"
 
 namespace pgsolo::service {
-
-struct Firing {
-  std::shared_ptr<const Entry> entry;
-  calendar::Seconds time;
-};
 
 enum class Phase {
   waiting,
@@ -30,9 +26,7 @@ enum class Phase {
 
 /// Runs one firing, unless another host does, and logs how that went. A `brief` one holds no
 /// connection. `on_phase` is called as each phase begins.
-int fire(const Setting& setting, const Firing& firing, bool brief,
+int fire(const Setting& setting, const Firing& firing, bool brief, const Skips& skips,
          const std::function<void(Phase)>& on_phase);
-
-void log_skipped(report::Log& log, const Firing& firing, const std::string& reason);
 
 }  // namespace pgsolo::service

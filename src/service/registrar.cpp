@@ -9,6 +9,7 @@
 #include "os/signals.hpp"
 #include "pg/errors.hpp"
 #include "service/review.hpp"
+#include "store/events.hpp"
 #include "store/ledger.hpp"
 
 namespace pgsolo::service {
@@ -18,8 +19,10 @@ using namespace std::chrono_literals;
 
 class Registrar {
  public:
-  Registrar(const Setting& setting, const Schedule& schedule, const Errand& errand)
+  Registrar(const Setting& setting, const Schedule& schedule, const Skips& skips,
+            const Errand& errand)
       : schedule_(schedule),
+        skips_(skips),
         errand_(errand),
         log_(setting.log),
         // Connecting as a run would gives the warnings about the set-up, once for all firings.
@@ -37,8 +40,8 @@ class Registrar {
       ledger_.set_limit(never, true);
       const bool served = attempt([this] { serve(); });
       if (served) retries.reset();
-      ledger_.wait(os::now() +
-                   (served ? schedule_.terms.renewal_interval() : retries.next(os::random64())));
+      ledger_.wait(os::now() + (served ? std::min<Duration>(1s, schedule_.terms.renewal_interval())
+                                       : retries.next(os::random64())));
     }
     if (!ledger_.first_contact()) return;
     ledger_.set_limit(os::now() + 2s, false);
@@ -70,10 +73,35 @@ class Registrar {
       tell(pg::explain(error));
     }
     recorded_ = false;
+    next_beat_at_ = {};
     return false;
   }
 
   void serve() {
+    if (os::now() >= next_beat_at_) beat();
+    record_skips();
+  }
+
+  void record_skips() {
+    if (unrecorded_.empty()) unrecorded_ = skips_.take();
+    for (; !unrecorded_.empty(); unrecorded_ = skips_.take()) record(unrecorded_);
+  }
+
+  void record(const std::vector<Skip>& skips) {
+    std::vector<pg::Query> queries;
+    for (const Skip& skip : skips) {
+      const std::string key = format_utc(skip.firing);
+      const store::Event event{skip.task, "skipped", schedule_.roster.scheduler.host,
+                               fmt::format("for {}: {}", key, skip.reason), skip.firing};
+      for (pg::Query& query : store::recording_skip(event, key, skip.retention))
+        queries.push_back(std::move(query));
+    }
+    ledger_.connect();
+    store::transact_with(ledger_.session(), store::Addition::events, queries);
+  }
+
+  void beat() {
+    next_beat_at_ = os::now() + schedule_.terms.renewal_interval();
     ledger_.connect();
     pg::Session& session = ledger_.session();
     if (recorded_ && store::keep_scheduler(session, schedule_.roster)) return;
@@ -83,7 +111,8 @@ class Registrar {
     recorded_ = store::record_roster(session, schedule_.roster, errand_.arrives && !arrived_);
     if (recorded_ && !std::exchange(arrived_, true)) bury_predecessors();
     if (!registered_ && errand_.review_up_to)
-      review_schedule(session, schedule_, *errand_.review_up_to, errand_.on_missed);
+      review_schedule(session, schedule_, *errand_.review_up_to, errand_.on_missed,
+                      [this](const std::vector<Skip>& skips) { record(skips); });
     if (!std::exchange(registered_, true)) errand_.on_registered();
     if (!recorded_) ledger_.disconnect();
   }
@@ -102,15 +131,20 @@ class Registrar {
   }
 
   void sign_off() {
+    record_skips();
     ledger_.connect();
     store::stop_schedulers(ledger_.session(), {schedule_.roster.scheduler.id});
   }
 
   const Schedule& schedule_;
+  const Skips& skips_;
   const Errand& errand_;
   report::Log& log_;
   os::SignalQueue quit_{{SIGTERM}};
   store::Ledger ledger_;
+  /// Taken from `skips_`, and not yet recorded.
+  std::vector<Skip> unrecorded_;
+  Instant next_beat_at_;
   std::string trouble_;
   /// Whether the database has the roster now, and whether it ever had.
   bool recorded_ = false;
@@ -120,8 +154,9 @@ class Registrar {
 
 }  // namespace
 
-void run_registrar(const Setting& setting, const Schedule& schedule, const Errand& errand) {
-  Registrar(setting, schedule, errand).run();
+void run_registrar(const Setting& setting, const Schedule& schedule, const Skips& skips,
+                   const Errand& errand) {
+  Registrar(setting, schedule, skips, errand).run();
 }
 
 }  // namespace pgsolo::service

@@ -25,10 +25,28 @@ std::optional<calendar::Seconds> first_expected(const calendar::CronJob& job,
   return after(std::max(since, past.excused_at).value_or(WallTime{}));
 }
 
+/// Each firing from `first` to `last` within the retention, but no more than a hundred.
+std::vector<Skip> list_missed(const Entry& entry, calendar::Seconds first, calendar::Seconds last) {
+  const calendar::CronJob& job = entry.job;
+  const Duration retention = entry.request.retention;
+  std::vector<Skip> skips;
+  calendar::Seconds time = std::max(
+      first,
+      job.expression.next(std::chrono::floor<std::chrono::seconds>(last - retention), job.zone));
+  for (; time <= last && skips.size() < 100; time = job.expression.next(time, job.zone))
+    skips.push_back({job.name, time,
+                     "no host ran it; no scheduler was up, or none could reach the database",
+                     retention});
+  if (time <= last)
+    skips.back().reason += ". Nor did any run the later ones, up to " + format_utc(last);
+  return skips;
+}
+
 }  // namespace
 
 void review_schedule(pg::Session& session, const Schedule& schedule, calendar::Seconds started_at,
-                     const std::function<void(const Firing&)>& on_missed) {
+                     const std::function<void(const Firing&)>& on_missed,
+                     const std::function<void(const std::vector<Skip>&)>& record) {
   std::map<std::string, store::JobPast> pasts =
       store::read_job_pasts(session, schedule.roster, started_at);
   // A firing of the last seconds may be starting on another host.
@@ -40,6 +58,7 @@ void review_schedule(pg::Session& session, const Schedule& schedule, calendar::S
     on_missed({entry, job.expression.latest(started_at, job.zone)});
     if (*first > settled) continue;
     const calendar::Seconds last = job.expression.latest(settled, job.zone);
+    record(list_missed(*entry, *first, last));
     session.reporter().warn(
         "missed-firing",
         fmt::format("{}: no host ran the firing of {}{}", job.name, format_utc(*first),

@@ -20,6 +20,11 @@ struct Entry {
   std::optional<Duration> catch_up;
 };
 
+struct Firing {
+  std::shared_ptr<const Entry> entry;
+  calendar::Seconds time;
+};
+
 struct Schedule {
   /// Where it was read from.
   std::string source;

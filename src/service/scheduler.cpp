@@ -92,7 +92,7 @@ class Scheduler {
         }};
     const auto body = [&] {
       try {
-        run_registrar(setting_, schedule_, errand);
+        run_registrar(setting_, schedule_, skips_, errand);
         return exit_code::ok;
       } catch (const store::SchemaTooNew& failure) {
         log_.say(Level::error, failure.what());
@@ -191,15 +191,14 @@ class Scheduler {
     const Firing latest{first.entry, entry.job.expression.latest(now, entry.job.zone)};
     const bool too_late = now - latest.time > std::max(tolerance, entry.catch_up.value_or(0s));
     if (latest.time != first.time || too_late)
-      log_skipped(log_, first,
-                  "this host was asleep or frozen, or its clock jumped, until " + format_utc(now));
+      skips_.add(first,
+                 "this host was asleep or frozen, or its clock jumped, until " + format_utc(now));
     if (too_late) return;
     const auto older = std::find_if(due_.begin(), due_.end(), [&entry](const Firing& each) {
       return each.entry->job.name == entry.job.name;
     });
     if (older == due_.end()) return due_.push_back(latest);
-    log_skipped(log_, std::exchange(*older, latest),
-                "it had not started when the next one was due");
+    skips_.add(std::exchange(*older, latest), "it had not started when the next one was due");
   }
 
   void start_due() {
@@ -210,7 +209,7 @@ class Scheduler {
       if (count([&name](const Child& child) {
             return child.job == name && child.phase == Phase::waiting;
           }) > 1) {
-        log_skipped(log_, firing, "earlier ones are still waiting");
+        skips_.add(firing, "earlier ones are still waiting");
         continue;
       }
       const bool brief = count([](const Child& child) {
@@ -218,10 +217,12 @@ class Scheduler {
                          }) >= most_attached;
       try {
         children_[pool_.start([&] {
-          return fire(setting_, firing, brief, [this](Phase phase) { send({::getpid(), phase}); });
+          return fire(setting_, firing, brief, skips_, [this](Phase phase) {
+            send({::getpid(), phase});
+          });
         })] = {name, brief, std::nullopt};
       } catch (const std::system_error& error) {
-        log_skipped(log_, firing, error.what());
+        skips_.add(firing, error.what());
       }
     }
   }
@@ -272,7 +273,7 @@ class Scheduler {
         os::notify_service_manager("STOPPING=1");
       } else {
         for (const Firing& firing : std::exchange(due_, {}))
-          log_skipped(log_, firing, "the scheduler is stopping");
+          skips_.add(firing, "the scheduler is stopping");
         if (!pool_.dismissed()) pool_.dismiss();
         pool_.dismiss();
       }
@@ -294,6 +295,7 @@ class Scheduler {
   report::Log& log_;
   os::SignalQueue signals_{{SIGTERM, SIGINT, SIGQUIT, SIGHUP, SIGUSR2, SIGCHLD}};
   std::pair<os::Fd, os::Fd> news_ = os::make_pipe();
+  Skips skips_{log_};
   WorkerPool pool_;
   std::string id_ = to_hex(os::random64());
   Schedule schedule_;

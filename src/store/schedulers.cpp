@@ -60,6 +60,7 @@ bool record_roster(pg::Session& session, const Roster& roster, bool arrives) {
   std::vector<pg::Query> queries{{sql::drop_replaced_jobs}, {sql::record_jobs, values}};
   if (arrives) queries.push_back({sql::replace_crontabs, values});
   queries.push_back({sql::record_scheduler, values});
+  queries.push_back({sql::drop_old_schedulers, {{"retention", roster.retention}}});
   return transact_with(session, Addition::schedules, queries).has_value();
 }
 

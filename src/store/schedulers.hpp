@@ -41,6 +41,7 @@ struct Roster {
   std::vector<CrontabJob> jobs;
   /// How long after its last word it counts as silent.
   Duration silent_after{0};
+  Duration retention{0};
 };
 
 /// Those that haven't stopped. It needs `Addition::schedules`.

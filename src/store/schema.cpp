@@ -107,6 +107,7 @@ std::string grant_sql(const std::string& role, const SchemaState& schema) {
       "pgsolo.task, pgsolo.lease, pgsolo.run, pgsolo.once, pgsolo.timeline, pgsolo.request";
   if (schema.has(Addition::failovers)) tables += ",\n     pgsolo.sighting, pgsolo.bound";
   if (schema.has(Addition::schedules)) tables += ", pgsolo.schedule, pgsolo.scheduler";
+  if (schema.has(Addition::events)) tables += ", pgsolo.event";
   return fmt::format(R"(GRANT USAGE ON SCHEMA pgsolo TO {0};
 GRANT SELECT ON pgsolo.schema_version TO {0};
 GRANT SELECT, INSERT, UPDATE, DELETE

@@ -8,6 +8,7 @@
 #include "core/duration.hpp"
 #include "os/clock.hpp"
 #include "os/host.hpp"
+#include "store/events.hpp"
 #include "store/reports.hpp"
 #include "store/schema.hpp"
 #include "wording/wording.hpp"
@@ -23,6 +24,11 @@ void require_task(pg::Session& session, const TaskName& task, std::string_view o
   const std::vector<std::string> known = store::task_names(session);
   if (!contains(known, task.str()))
     throw BadInput(fmt::format("{}{}", no_such_task(task, known), otherwise));
+}
+
+void record(pg::Session& session, const TaskName& task, const std::string& kind,
+            const std::string& detail) {
+  store::record_event(session, {task.str(), kind, who_am_i(), detail});
 }
 
 /// Why to stop waiting for a run that was asked to stop, or nothing.
@@ -47,6 +53,8 @@ int stop_command(const Context& context) {
   pg::Session session = context.connect(pg::Access::write);
   require_task(session, task);
   const std::vector<Lease> asked = store::request_stop(session, task, who_am_i());
+  for (const Lease& run : asked)
+    record(session, task, "stopped", "the run on " + wording::describe(run.owner));
   const Instant started = os::now();
   for (Backoff polls(20ms, 250ms);; session.wait(os::now() + polls.next(os::random64()))) {
     auto [runs, now] = store::read_runs(session, task);
@@ -81,6 +89,7 @@ int pause_command(const Context& context) {
     require_task(session, task, " (--new pauses a task before its first run)");
   store::ensure_schema(session);
   store::pause(session, task, who_am_i(), note);
+  record(session, task, "paused", note);
   const bool running = !store::read_runs(session, task).leases.empty();
   context.log.say(Level::state,
                   fmt::format("task {} is paused{}", in_quotes(task.str()),
@@ -92,9 +101,10 @@ int resume_command(const Context& context) {
   const TaskName task = context.task();
   pg::Session session = context.connect(pg::Access::write);
   require_task(session, task);
-  context.log.say(Level::state,
-                  fmt::format("task {}{}", in_quotes(task.str()),
-                              store::resume(session, task) ? " may run again" : " was not paused"));
+  const bool was_paused = store::resume(session, task);
+  if (was_paused) record(session, task, "resumed", "");
+  context.log.say(Level::state, fmt::format("task {}{}", in_quotes(task.str()),
+                                            was_paused ? " may run again" : " was not paused"));
   return exit_code::ok;
 }
 
@@ -118,6 +128,7 @@ int forget_command(const Context& context) {
                     "period that has been pruned",
                     subject));
   }
+  record(session, task, "forgotten", "key " + key);
   context.log.say(Level::state, subject + " may run again");
   return exit_code::ok;
 }

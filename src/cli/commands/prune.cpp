@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "store/events.hpp"
 #include "store/ledger.hpp"
 #include "store/reports.hpp"
 
@@ -18,6 +19,7 @@ int prune_command(const Context& context) {
       context.log.progress(fmt::format("dropped {}", counted(total.runs, "run")));
     }
   }
+  store::prune_fleet(session, session.server().time - *age);
   context.log.say(
       Level::state,
       fmt::format("dropped {}, {} and the keys of {}", counted(total.runs, "run"),

@@ -1,0 +1,50 @@
+#include "store/events.hpp"
+
+#include "os/host.hpp"
+#include "store/schema.hpp"
+#include "store/sql.hpp"
+
+namespace pgsolo::store {
+namespace {
+
+pg::Query recording_as(const Event& event, const std::string& id) {
+  return {sql::record_event,
+          {{"task", event.task},
+           {"id", id},
+           {"time", event.time},
+           {"kind", event.kind},
+           {"who", event.by},
+           {"detail", event.detail}}};
+}
+
+}  // namespace
+
+pg::Query recording(const Event& event) { return recording_as(event, to_hex(os::random64())); }
+
+std::vector<pg::Query> recording_skip(const Event& event, const std::string& key,
+                                      Duration retention) {
+  return {{sql::trim_events, {{"task", event.task}, {"retention", retention}}},
+          recording_as(event, key)};
+}
+
+void record_event(pg::Session& session, const Event& event) {
+  transact_with(session, Addition::events, {recording(event)});
+}
+
+std::vector<Event> read_events(pg::Session& session, const Selection& selection) {
+  std::vector<Event> events;
+  if (!require(session, Addition::events)) return events;
+  const pg::Values values{{"task", pg::null_if_empty(selection.task ? selection.task->str() : "")},
+                          {"since", selection.since},
+                          {"limit", selection.limit}};
+  for (const pg::Row& row : session.transact({{sql::events, values}}))
+    events.push_back({row.text("task"), row.text("kind"), row.text("who"), row.text("detail"),
+                      row.time("time")});
+  return events;
+}
+
+void prune_fleet(pg::Session& session, WallTime cutoff) {
+  transact_with(session, Addition::events, {{sql::prune_fleet, {{"cutoff", cutoff}}}});
+}
+
+}  // namespace pgsolo::store

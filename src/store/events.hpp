@@ -1,0 +1,39 @@
+// What happened to a task and was no run.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/reports.hpp"
+
+namespace pgsolo::store {
+
+struct Event {
+  std::string task;
+  /// One of the words in docs/operations.md.
+  std::string kind;
+  std::string by;
+  std::string detail;
+  /// Empty for now.
+  std::optional<WallTime> time;
+};
+
+/// The statement that records it. It needs `Addition::events`.
+pg::Query recording(const Event& event);
+
+/// The same for the skipped firing with this once-key, which is on record once however many hosts
+/// tell of it.
+std::vector<pg::Query> recording_skip(const Event& event, const std::string& key,
+                                      Duration retention);
+
+/// Does nothing if the schema or the role's rights have no place for it.
+void record_event(pg::Session& session, const Event& event);
+
+/// Newest first. Throws UnsafeSetup if the schema is too old.
+std::vector<Event> read_events(pg::Session& session, const Selection& selection);
+
+/// Drops what `Ledger::prune` doesn't reach.
+void prune_fleet(pg::Session& session, WallTime cutoff);
+
+}  // namespace pgsolo::store
