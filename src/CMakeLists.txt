@@ -104,13 +104,13 @@ pgsolo_layer(cli ABOVE service SOURCES
   password.cpp schedule.cpp commands/control.cpp commands/cron.cpp commands/doctor.cpp commands/enqueue.cpp commands/events.cpp commands/history.cpp commands/hosts.cpp
   commands/init.cpp commands/key.cpp commands/lead.cpp commands/metrics.cpp commands/next.cpp
   commands/prune.cpp commands/run.cpp commands/status.cpp commands/work.cpp)
-target_sources(pgsolo_os PRIVATE os/outlet.cpp os/script.cpp os/spawn.cpp os/terminal.cpp)
+target_sources(pgsolo_os PRIVATE os/outlet.cpp os/helper.cpp os/spawn.cpp os/terminal.cpp)
 target_sources(pgsolo_store PRIVATE store/checkup.cpp store/control.cpp store/events.cpp store/queue.cpp store/reports.cpp
                store/schedules.cpp store/schedulers.cpp)
 target_sources(pgsolo_run PRIVATE run/journal.cpp run/launcher.cpp run/supervise.cpp)
 target_link_libraries(pgsolo_run PUBLIC pgsolo_guard)
 # The library has these objects too, and its users must not have to link what they need.
-set_source_files_properties(os/script.cpp os/spawn.cpp run/launcher.cpp run/supervise.cpp
+set_source_files_properties(os/helper.cpp os/spawn.cpp run/launcher.cpp run/supervise.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 target_include_directories(pgsolo_os SYSTEM PRIVATE ${PGSOLO_BOOST_INCLUDE_DIR})

@@ -69,6 +69,11 @@ constexpr auto option_table = std::to_array<OptionSpec>({
     {"leftovers", 0, Takes::value, "stop|wait|keep", "run lead work cron job host",
      "What to do with processes that outlive the command. Default: stop, which ends all but "
      "daemons."},
+    {"on-success", 0, Takes::value, "CMD", "run lead work cron job host",
+     "Run CMD with sh -c after a success, on the host that ran the command, once the task is "
+     "free."},
+    {"on-failure", 0, Takes::value, "CMD", "run lead work cron job host",
+     "The same after any other outcome. A run that was skipped runs neither."},
     {"shared", 0, Takes::nothing, "", "run",
      "Run beside other --shared runs, never beside an exclusive one."},
     {"slots", 0, Takes::value, "N", "run lead", "Run at most N at once."},

@@ -95,6 +95,12 @@ Options parse_config(std::string_view bytes, const std::string& path) {
 }
 
 std::string add_host_options(Options& options) {
+  // A run that a hook starts would start the host's hook again, without end.
+  for (const char* hook : {"on-success", "on-failure"}) {
+    if (os::environment("PGSOLO_OUTCOME") && !options.has(hook))
+      options.add(hook, "", "PGSOLO_OUTCOME");
+  }
+
   Options environment;
   for (const OptionSpec& option : all_options()) {
     if (!option.commands.ends_with("host")) continue;

@@ -73,7 +73,9 @@ run::Job job_from(const Options& options, os::Command command) {
                          const RunId& run, Token started, const Result& result) {
     exec_orphan_step(database, password_command, run, started, result);
   };
-  return {.plan = std::move(plan)};
+  return {.plan = std::move(plan),
+          .on_success = options.text("on-success").value_or(""),
+          .on_failure = options.text("on-failure").value_or("")};
 }
 
 std::optional<Expectation> expectation_from(const Options& options, Expectation otherwise,

@@ -3,8 +3,8 @@
 #include "core/duration.hpp"
 #include "core/failure.hpp"
 #include "core/text.hpp"
+#include "os/helper.hpp"
 #include "os/process.hpp"
-#include "os/script.hpp"
 
 namespace pgsolo::cli {
 namespace {
@@ -13,16 +13,11 @@ constexpr Duration longest_fetch = std::chrono::seconds{30};
 
 /// No message shows the script or its stdout.
 std::string fetch_password(const std::string& script, const os::InheritedSignals& inherited) {
-  const os::ScriptResult result = os::run_script(script, inherited, longest_fetch);
-  if (!result.code)
-    throw Unavailable(
-        fmt::format("--password-command did not end within {}", format_duration(longest_fetch)));
-  if (*result.code != 0) {
-    const std::string_view said = trim(result.err).substr(0, 300);
-    const std::string message =
-        fmt::format("--password-command failed with exit {}{}{}", *result.code,
-                    said.empty() ? "" : ": ", replace_all(said, "\n", " "));
-    if (*result.code == exit_code::not_found || *result.code == exit_code::not_executable)
+  const os::HelperResult result = os::run_helper(
+      {.command = {.arguments = {"/bin/sh", "-c", script}}, .timeout = longest_fetch}, inherited);
+  if (result.code != 0) {
+    const std::string message = "--password-command " + result.problem(longest_fetch);
+    if (result.code == exit_code::not_found || result.code == exit_code::not_executable)
       throw Failure(exit_code::unreachable, message);
     throw Unavailable(message);
   }

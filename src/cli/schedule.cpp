@@ -7,6 +7,7 @@
 
 #include "cli/crontab_files.hpp"
 #include "cli/launch.hpp"
+#include "os/helper.hpp"
 
 namespace pgsolo::cli {
 namespace {
@@ -30,14 +31,6 @@ Options options_of(const calendar::CronJob& job, const Options& inherited) {
   return options;
 }
 
-bool is_on_path(const std::string& program) {
-  const std::vector<std::string> folders =
-      split(os::environment("PATH").value_or("") + ":/usr/bin:/bin", ':');
-  return std::any_of(folders.begin(), folders.end(), [&program](const std::string& folder) {
-    return ::access(fmt::format("{}/{}", folder, program).c_str(), X_OK) == 0;
-  });
-}
-
 /// What is wrong with the job's user, or nothing. The file may be meant for another host.
 std::string doubt_about_user(const calendar::CronJob& job, bool only_checking) {
   if (!job.user.empty()) {
@@ -48,7 +41,7 @@ std::string doubt_about_user(const calendar::CronJob& job, bool only_checking) {
   }
   std::string_view rest = job.command;
   const std::string word(calendar::take_word(rest));
-  if (rest.empty() || rest.starts_with('-') || contains(word, "/") || is_on_path(word) ||
+  if (rest.empty() || rest.starts_with('-') || contains(word, "/") || os::find_program(word) ||
       (word != "www-data" && !os::find_account(word)))
     return "";
   return fmt::format(

@@ -15,12 +15,19 @@ enum class Level {
 };
 
 /// Every id that a warning or a finding of `doctor` can carry, and so that `--mute` accepts.
-inline constexpr auto warning_ids = std::to_array<std::string_view>(
-    {"pooler",        "async-failover", "standby",        "leaked-lock",        "privileges",
-     "schema",        "clock-skew",     "connections",    "timeline",           "on-lost",
-     "daemon",        "unkillable",     "unrecorded",     "config-permissions", "crontab",
-     "missed-firing", "log-stalled",    "promotion-wait", "read-only",          "period-clash",
-     "leftovers",     "scheduler",      "schedule-drift"});
+inline constexpr auto warning_ids =
+    std::to_array<std::string_view>({"pooler",         "async-failover",
+                                     "standby",        "leaked-lock",
+                                     "privileges",     "schema",
+                                     "clock-skew",     "connections",
+                                     "timeline",       "on-lost",
+                                     "daemon",         "unkillable",
+                                     "unrecorded",     "config-permissions",
+                                     "crontab",        "missed-firing",
+                                     "log-stalled",    "promotion-wait",
+                                     "read-only",      "period-clash",
+                                     "leftovers",      "scheduler",
+                                     "schedule-drift", "hook"});
 
 /// Where the layers below the command line send their words. This base drops them.
 /// Calls come from more than one thread.

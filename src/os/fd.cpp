@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -48,6 +49,13 @@ std::pair<Fd, Fd> make_pipe() {
   std::array<int, 2> ends{};
   check(::pipe2(ends.data(), O_CLOEXEC), "pipe");
   return {Fd(ends[0]), Fd(ends[1])};
+}
+
+Fd memory_file(std::string_view bytes) {
+  Fd file(check(::memfd_create("input", MFD_CLOEXEC), "memfd_create"));
+  write_all(file.get(), bytes);
+  ::lseek(file.get(), 0, SEEK_SET);
+  return file;
 }
 
 int wait_readable(const std::vector<int>& fds, Instant until) {

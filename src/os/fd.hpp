@@ -41,6 +41,9 @@ std::pair<Fd, Fd> socket_pair();
 /// The reading and the writing end, which close on exec.
 std::pair<Fd, Fd> make_pipe();
 
+/// A file with no name, to be read from its start.
+Fd memory_file(std::string_view bytes);
+
 /// Waits until one of `fds` is readable or closed, and returns the first that is.
 /// Returns -1 at `until`. Negative entries are passed over. It works with no descriptor to spare.
 int wait_readable(const std::vector<int>& fds, Instant until);

@@ -9,6 +9,7 @@
 #include "core/duration.hpp"
 #include "core/text.hpp"
 #include "os/clock.hpp"
+#include "os/helper.hpp"
 #include "os/process.hpp"
 #include "run/journal.hpp"
 
@@ -146,6 +147,7 @@ Launched Launcher::try_to_launch(protocol::Claimant& claimant) {
     launched = run_command(guard, claimant, *grant);
   }
   guard.settled();
+  if (const auto* finished = std::get_if<Finished>(&launched)) run_hook(*finished);
   return launched;
 }
 
@@ -240,6 +242,42 @@ std::vector<std::string> Launcher::variables_for(const protocol::Grant& grant) c
   if (!run.item.empty()) variables.push_back("PGSOLO_ITEM=" + run.item);
   if (grant.attempt > 0) variables.push_back(fmt::format("PGSOLO_ATTEMPT={}", grant.attempt));
   return variables;
+}
+
+void Launcher::run_hook(const Finished& finished) {
+  constexpr Duration longest_hook = 1min;
+  const bool succeeded = finished.result.outcome == Outcome::succeeded;
+  const std::string& script = succeeded ? job_.on_success : job_.on_failure;
+  if (script.empty() || !finished.result.shown()) return;
+  // A worker is about to need its connection again.
+  if (request_.mode != Mode::item) ledger().disconnect();
+
+  os::Helper hook{.command = job_.plan.command, .timeout = longest_hook};
+  hook.command.arguments = {"/bin/sh", "-c", script};
+  std::array<int, 3>& streams = hook.command.streams;
+  streams = {-1, std::max(streams[1], STDOUT_FILENO), std::max(streams[2], STDERR_FILENO)};
+  std::vector<std::string>& variables = hook.command.variables;
+  for (std::string& variable : variables_for(finished.grant))
+    variables.push_back(std::move(variable));
+  variables.insert(
+      variables.end(),
+      {"PGSOLO_RUNS", fmt::format("PGSOLO_OUTCOME={}", name_of(finished.result.outcome)),
+       fmt::format("PGSOLO_EXIT_CODE={}", finished.exit_code())});
+  bool interrupted = false;
+  hook.give_up = [&] {
+    const bool again = quit_signal_.has_value();
+    return interrupted = take_quit_signal() && (again || !drains(job_.on_signal));
+  };
+
+  std::string problem;
+  try {
+    problem = os::run_helper(std::move(hook), inherited_).problem(longest_hook);
+  } catch (const std::system_error& error) {
+    problem = fmt::format("could not be started: {}", error.what());
+  }
+  if (!problem.empty())
+    reporter_.warn("hook", fmt::format("--on-{} {}", succeeded ? "success" : "failure",
+                                       interrupted ? "was cut short by a signal" : problem));
 }
 
 void Launcher::rest(Duration duration) {

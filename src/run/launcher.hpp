@@ -18,6 +18,9 @@ struct Job {
   OnSignal on_signal = OnSignal::forward;
   /// What to record of the task, if anything.
   std::optional<Expectation> expectation;
+  /// Scripts for after the release. An empty one is left out.
+  std::string on_success;
+  std::string on_failure;
   std::function<void(const std::string& state)> on_waiting;
   std::function<void(const protocol::Grant&)> on_started;
 };
@@ -67,6 +70,7 @@ class Launcher {
                        const protocol::Grant& grant);
   Finished supervise_command(guard::Guard& guard, const protocol::Grant& grant, pid_t command);
   [[nodiscard]] std::vector<std::string> variables_for(const protocol::Grant& grant) const;
+  void run_hook(const Finished& finished);
   bool take_quit_signal();
   void drop_idle_signals();
 
