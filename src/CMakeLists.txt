@@ -104,7 +104,7 @@ pgsolo_layer(cli ABOVE service SOURCES
   password.cpp schedule.cpp commands/control.cpp commands/cron.cpp commands/doctor.cpp commands/enqueue.cpp commands/events.cpp commands/history.cpp commands/hosts.cpp
   commands/init.cpp commands/key.cpp commands/lead.cpp commands/metrics.cpp commands/next.cpp
   commands/prune.cpp commands/run.cpp commands/status.cpp commands/work.cpp)
-target_sources(pgsolo_os PRIVATE os/outlet.cpp os/helper.cpp os/spawn.cpp os/terminal.cpp)
+target_sources(pgsolo_os PRIVATE os/outlet.cpp os/relay.cpp os/helper.cpp os/spawn.cpp os/terminal.cpp)
 target_sources(pgsolo_store PRIVATE store/checkup.cpp store/control.cpp store/events.cpp store/queue.cpp store/reports.cpp
                store/schedules.cpp store/schedulers.cpp)
 target_sources(pgsolo_run PRIVATE run/journal.cpp run/launcher.cpp run/supervise.cpp)

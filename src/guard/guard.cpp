@@ -21,6 +21,7 @@ Guard::Guard(const Plan& plan, const os::InheritedSignals& inherited) {
   const os::SignalBlock inherited_by_the_guard(os::all_signals());
   pid_ = os::fork_child([&] {
     socket_.close();
+    for (const int fd : plan.private_fds) ::close(fd);
     // Out of reach of the terminal, and of a signal to the launcher's whole group.
     ::setpgid(0, 0);
     try {

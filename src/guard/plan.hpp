@@ -19,6 +19,8 @@ enum class Leftovers {
 /// All that a guard knows, fixed when it is forked.
 struct Plan {
   os::Command command;
+  /// The launcher's descriptors that the guard must close.
+  std::vector<int> private_fds;
   Duration grace{0};
   std::optional<Duration> timeout;
   Leftovers leftovers = Leftovers::stop;

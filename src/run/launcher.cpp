@@ -89,6 +89,10 @@ Launcher::Launcher(pg::Target target, const protocol::Request& request, Job job,
       idle_signals_(signals_while_idle(false, job_.on_signal, inherited)),
       client_(std::move(target), request, reporter) {
   job_.plan.grace = request.terms.grace;
+  if (job_.relay != nullptr) {
+    for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
+      job_.plan.command.streams.at(static_cast<std::size_t>(stream)) = job_.relay->input(stream);
+  }
   os::block_signals(os::signal_set({SIGPIPE}));
 }
 
@@ -114,7 +118,13 @@ Launched Launcher::launch(protocol::Claimant& claimant) {
 Launched Launcher::try_to_launch(protocol::Claimant& claimant) {
   if (!guard_ || !guard_->reusable()) {
     ledger().disconnect();
+    if (job_.relay != nullptr) {
+      job_.relay->finish();
+      job_.plan.private_fds = job_.relay->outputs();
+    }
     guard_.emplace(job_.plan, inherited_);
+    // Processes that an earlier command has left may still be writing.
+    if (job_.relay != nullptr) job_.relay->start();
   }
   guard::Guard& guard = *guard_;
   const RunId id = client_.new_run_id();

@@ -7,6 +7,7 @@
 
 #include "core/expectation.hpp"
 #include "guard/guard.hpp"
+#include "os/relay.hpp"
 #include "run/lease_client.hpp"
 #include "run/supervise.hpp"
 
@@ -18,6 +19,8 @@ struct Job {
   OnSignal on_signal = OnSignal::forward;
   /// What to record of the task, if anything.
   std::optional<Expectation> expectation;
+  /// If set, the command and its hooks write to this, and the launcher starts and finishes it.
+  os::Relay* relay = nullptr;
   /// Scripts for after the release. An empty one is left out.
   std::string on_success;
   std::string on_failure;

@@ -5,6 +5,7 @@
 #include "calendar/period.hpp"
 #include "core/text.hpp"
 #include "os/clock.hpp"
+#include "os/outlet.hpp"
 #include "os/process.hpp"
 #include "protocol/task_claimant.hpp"
 #include "service/output.hpp"
@@ -62,7 +63,8 @@ int fire(const Setting& setting, const Firing& firing, bool brief, const Skips& 
   for (const auto& [name, value] : entry.job.variables())
     job.plan.command.variables.push_back(fmt::format("{}={}", name, value));
   if (job.plan.command.account) streams.give_to(*job.plan.command.account);
-  job.plan.command.streams = streams.fds();
+  job.plan.command.streams[0] = streams.input();
+  job.relay = &streams.relay();
   job.on_waiting = [&on_phase, told = false](const std::string& /*state*/) mutable {
     if (!std::exchange(told, true)) on_phase(Phase::waiting);
   };
@@ -71,7 +73,6 @@ int fire(const Setting& setting, const Firing& firing, bool brief, const Skips& 
     started = true;
     on_phase(Phase::running);
     log.say(Level::state, fmt::format("started for {}", grant.run.once));
-    streams.start();
   };
   bool stopping = false;
   bool survivors = false;
@@ -81,7 +82,9 @@ int fire(const Setting& setting, const Firing& firing, bool brief, const Skips& 
     const run::Launched launched = launcher.launch(claimant);
     stopping = launcher.quit_signal().has_value();
     launcher.ledger().disconnect();
-    streams.finish();
+    streams.relay().finish();
+    // So that the output comes before the message about the end.
+    os::Outlet::drain_all(1s);
     if (const auto* finished = std::get_if<run::Finished>(&launched)) {
       survivors = finished->ending.survivors;
       log.say(finished->result.outcome == Outcome::succeeded ? Level::state : Level::error,
@@ -102,7 +105,7 @@ int fire(const Setting& setting, const Firing& firing, bool brief, const Skips& 
     // They would die of SIGPIPE without us, also once the scheduler has gone.
     os::outlive_parent();
     on_phase(Phase::detached);
-    streams.follow_survivors();
+    streams.relay().follow_survivors();
   }
   return exit_code::ok;
 }

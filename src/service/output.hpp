@@ -5,7 +5,7 @@
 
 #include "os/fd.hpp"
 #include "os/host.hpp"
-#include "os/thread.hpp"
+#include "os/relay.hpp"
 
 namespace pgsolo::service {
 
@@ -19,45 +19,29 @@ class JobStreams {
   JobStreams(std::string name, const std::string& input, bool json);
   JobStreams(const JobStreams&) = delete;
   JobStreams& operator=(const JobStreams&) = delete;
-  ~JobStreams() { finish(); }
+  ~JobStreams() = default;
 
   /// Lets another user open them again, as `> /dev/stdout` does.
   void give_to(const os::Account& account) const;
 
-  /// For `os::Command::streams`.
-  [[nodiscard]] std::array<int, 3> fds() const;
-
-  void start();
-
-  /// Passes on what has been written so far.
-  void finish();
-
-  /// Passes on the output of processes that live on, until the last has closed its streams. The
-  /// guard must have gone.
-  void follow_survivors();
+  [[nodiscard]] int input() const { return input_.get(); }
+  os::Relay& relay() { return relay_; }
 
   /// Once the task is free, waits a while for a reader that has stalled, but not when the scheduler
   /// is stopping. Returns whether all of the output was passed on.
   [[nodiscard]] bool linger(bool stopping) const;
 
  private:
-  struct Stream {
-    int destination = 0;
-    std::pair<os::Fd, os::Fd> pipe;
-    std::string pending;
-  };
-  void relay();
-  /// Returns false at the end of the stream.
-  bool read_from(Stream& stream);
-  void emit(const Stream& stream, std::string_view line);
+  void take(int stream, std::string_view bytes);
+  void emit(int stream, std::string_view line);
 
   std::string name_;
   bool json_;
   os::Fd input_;
-  std::array<Stream, 2> streams_;
+  /// The last line of stdout and of stderr, while it is incomplete.
+  std::array<std::string, 2> pending_;
   bool dropped_ = false;
-  os::Event finished_;
-  os::SpareThread thread_;
+  os::Relay relay_;
 };
 
 }  // namespace pgsolo::service
