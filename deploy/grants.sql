@@ -9,7 +9,7 @@ GRANT USAGE ON SCHEMA pgsolo TO :"launcher";
 GRANT SELECT ON pgsolo.schema_version TO :"launcher";
 GRANT SELECT, INSERT, UPDATE, DELETE
   ON pgsolo.task, pgsolo.lease, pgsolo.run, pgsolo.once, pgsolo.timeline, pgsolo.request,
-     pgsolo.sighting, pgsolo.bound, pgsolo.schedule, pgsolo.scheduler, pgsolo.event
+     pgsolo.sighting, pgsolo.bound, pgsolo.schedule, pgsolo.scheduler, pgsolo.event, pgsolo.output
   TO :"launcher";
 GRANT SELECT ON ALL SEQUENCES IN SCHEMA pgsolo TO :"launcher";
 GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA pgsolo TO :"launcher";
@@ -18,6 +18,7 @@ GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA pgsolo TO :"launcher";
 GRANT USAGE ON SCHEMA pgsolo TO :"application";
 GRANT EXECUTE ON FUNCTION pgsolo.fence, pgsolo.enqueue TO :"application";
 
--- Runs status, history and metrics.
+-- Runs status, history, events, hosts and metrics. For logs, grant it pgsolo.output too.
 GRANT USAGE ON SCHEMA pgsolo TO :"monitor";
 GRANT SELECT ON ALL TABLES IN SCHEMA pgsolo TO :"monitor";
+REVOKE SELECT ON pgsolo.output FROM :"monitor";

@@ -36,7 +36,7 @@ function(pgsolo_embed_sql layer)
   target_include_directories(pgsolo_${layer} SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated/${layer})
 endfunction()
 
-pgsolo_layer(core SOURCES duration.cpp fmt.cpp lease.cpp names.cpp text.cpp time.cpp)
+pgsolo_layer(core SOURCES duration.cpp excerpt.cpp fmt.cpp lease.cpp names.cpp text.cpp time.cpp)
 target_include_directories(pgsolo_core SYSTEM PUBLIC ${PGSOLO_FMT_INCLUDE_DIR} PRIVATE ${PGSOLO_BOOST_INCLUDE_DIR})
 # It includes fmt in another way than the rest.
 set_source_files_properties(core/fmt.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -102,15 +102,15 @@ pgsolo_layer(service ABOVE run report SOURCES firing.cpp lead.cpp output.cpp reg
 pgsolo_layer(cli ABOVE service SOURCES
   arguments.cpp catalog.cpp config.cpp context.cpp crontab_files.cpp help.cpp launch.cpp options.cpp orphan.cpp
   password.cpp schedule.cpp commands/control.cpp commands/cron.cpp commands/doctor.cpp commands/enqueue.cpp commands/events.cpp commands/history.cpp commands/hosts.cpp
-  commands/init.cpp commands/key.cpp commands/lead.cpp commands/metrics.cpp commands/next.cpp
+  commands/init.cpp commands/key.cpp commands/lead.cpp commands/logs.cpp commands/metrics.cpp commands/next.cpp
   commands/prune.cpp commands/run.cpp commands/status.cpp commands/work.cpp)
 target_sources(pgsolo_os PRIVATE os/outlet.cpp os/relay.cpp os/helper.cpp os/spawn.cpp os/terminal.cpp)
-target_sources(pgsolo_store PRIVATE store/checkup.cpp store/control.cpp store/events.cpp store/queue.cpp store/reports.cpp
+target_sources(pgsolo_store PRIVATE store/checkup.cpp store/control.cpp store/events.cpp store/output.cpp store/queue.cpp store/reports.cpp
                store/schedules.cpp store/schedulers.cpp)
-target_sources(pgsolo_run PRIVATE run/journal.cpp run/launcher.cpp run/supervise.cpp)
+target_sources(pgsolo_run PRIVATE run/journal.cpp run/capture.cpp run/pass_through.cpp run/launcher.cpp run/supervise.cpp)
 target_link_libraries(pgsolo_run PUBLIC pgsolo_guard)
 # The library has these objects too, and its users must not have to link what they need.
-set_source_files_properties(os/helper.cpp os/spawn.cpp run/launcher.cpp run/supervise.cpp
+set_source_files_properties(run/capture.cpp run/pass_through.cpp os/helper.cpp os/spawn.cpp run/launcher.cpp run/supervise.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 target_include_directories(pgsolo_os SYSTEM PRIVATE ${PGSOLO_BOOST_INCLUDE_DIR})

@@ -128,6 +128,13 @@ class Parser {
     if (options_line_ == 0) options_line_ = line_;
     for (text = trim(text.substr(marker.size())); !text.empty(); text = trim(text)) {
       const std::size_t equals = text.find_first_of("= \t");
+      // The one option that needs no value.
+      if (std::string_view rest = text;
+          contains(split("capture --capture", ' '), take_word(rest))) {
+        options_.emplace_back("capture", "true");
+        text = rest;
+        continue;
+      }
       if (equals == std::string_view::npos || text[equals] != '=') {
         throw BadInput(
             fmt::format("{} has no value; write options like: # pgsolo: name=backup timeout=1h",

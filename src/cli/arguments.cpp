@@ -59,7 +59,8 @@ CLI::Option* declare(CLI::App& app, const OptionSpec& option) {
                                 ? fmt::format("-{},{}", option.letter, option.flag())
                                 : option.flag();
   if (option.takes == Takes::nothing) return app.add_flag(names);
-  if (option.takes == Takes::optional_value) return app.add_flag(names + "{forever}");
+  if (option.takes == Takes::optional_value)
+    return app.add_flag(names + (option.value == "DUR" ? "{forever}" : "{true}"));
   // With extra arguments allowed, CLI11 would split a value such as [a,b].
   return app.add_option(names)->expected(1)->allow_extra_args(false)->multi_option_policy(
       CLI::MultiOptionPolicy::TakeAll);
@@ -143,11 +144,14 @@ void check_operands(const Invocation& invocation, const std::vector<std::string>
                                wanted[given].substr(0, wanted[given].find('.')), spec.usage()));
   }
   if (given <= wanted.size() || spec.operands.ends_with("...")) return;
-  const auto wait = std::find(words.begin(), words.end(), "--wait");
-  if (wait != words.end() && wait + 1 != words.end() &&
-      (wait + 1)->find_first_of("0123456789.") == 0) {
-    throw BadInput(
-        fmt::format("--wait takes its duration with an =, as in --wait={}", *(wait + 1)));
+  for (std::size_t at = 1; at < words.size(); ++at) {
+    const OptionSpec* option =
+        words[at - 1].starts_with("--") ? find_option(words[at - 1].substr(2)) : nullptr;
+    if (option != nullptr && option->takes == Takes::optional_value &&
+        words[at].find_first_of("0123456789.") == 0) {
+      throw BadInput(fmt::format("{0} takes its {1} with an =, as in {0}={2}", option->flag(),
+                                 option->value == "DUR" ? "duration" : "size", words[at]));
+    }
   }
   std::string hint = spec.name == "next" ? "; put the expression in quotes"
                                          : fmt::format("; usage: {}", spec.usage());

@@ -44,7 +44,7 @@ constexpr auto option_table = std::to_array<OptionSpec>({
     {"check", 0, Takes::nothing, "", "cron status",
      "For cron: check the file and list each job's next firings, with no database. For status: "
      "exit 1 if a task shown is silent, missed or failing."},
-    {"failed", 0, Takes::nothing, "", "status history",
+    {"failed", 0, Takes::nothing, "", "status history logs",
      "Show only tasks that are in trouble, or runs that failed, timed out or were lost."},
     {"since", 0, Takes::value, "WHEN", "history events",
      "Show only what is newer than a duration, such as 12h, or a time, such as '2026-03-01 "
@@ -69,6 +69,9 @@ constexpr auto option_table = std::to_array<OptionSpec>({
     {"leftovers", 0, Takes::value, "stop|wait|keep", "run lead work cron job host",
      "What to do with processes that outlive the command. Default: stop, which ends all but "
      "daemons."},
+    {"capture", 0, Takes::optional_value, "SIZE", "run lead work cron job host",
+     "Keep the start and the end of the output with the run, for pgsolo logs: 64K, or up to 1M. "
+     "Default: off."},
     {"on-success", 0, Takes::value, "CMD", "run lead work cron job host",
      "Run CMD with sh -c after a success, on the host that ran the command, once the task is "
      "free."},
@@ -96,6 +99,8 @@ constexpr auto option_table = std::to_array<OptionSpec>({
     {"new", 0, Takes::nothing, "", "pause", "Pause a task that has never run."},
     {"json", 0, Takes::nothing, "", "status history events hosts doctor cron",
      "Print an array of JSON objects."},
+    {"token", 0, Takes::value, "N", "logs", "Show the run with this token."},
+    {"follow", 'f', Takes::nothing, "", "logs", "Go on until the run has ended."},
     {"max-age", 0, Takes::value, "DUR", "status",
      "Exit 1 unless the task has succeeded this recently."},
     {"limit", 'n', Takes::value, "N", "history events",
@@ -141,6 +146,8 @@ constexpr auto command_table = std::to_array<CommandSpec>({
      "pgsolo status\npgsolo status --check --failed\npgsolo status backup --max-age 26h"},
     {"history", "[TASK]", false, "Show past runs, newest first",
      "pgsolo history backup --limit 5\npgsolo history --failed --since 12h"},
+    {"logs", "TASK", false, "Show the captured output of a task's newest run",
+     "pgsolo logs backup --failed\npgsolo logs deploy --follow"},
     {"events", "[TASK]", false, "Show skipped firings, and who paused, stopped or forced what",
      "pgsolo events backup --since 7d"},
     {"hosts", "", false, "List the schedulers", "pgsolo hosts"},

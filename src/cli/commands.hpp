@@ -15,6 +15,7 @@ int status_command(const Context& context);
 int history_command(const Context& context);
 int hosts_command(const Context& context);
 int events_command(const Context& context);
+int logs_command(const Context& context);
 int doctor_command(const Context& context);
 int stop_command(const Context& context);
 int pause_command(const Context& context);

@@ -44,7 +44,8 @@ void parse_line(std::string_view text, const std::string& place, Options& option
   std::replace(name.begin(), name.end(), '_', '-');
   if (name.starts_with("--")) name.erase(0, 2);
   const OptionSpec* option = find_option(name);
-  const bool bare_flag = option != nullptr && option->takes == Takes::nothing;
+  const bool bare_flag = option != nullptr && (option->takes == Takes::nothing ||
+                                               option->takes == Takes::optional_value);
   if ((equals == std::string_view::npos && !bare_flag) ||
       name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
     throw BadInput("a line must have the form: option = value");

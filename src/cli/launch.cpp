@@ -3,6 +3,7 @@
 #include "calendar/timetable.hpp"
 #include "cli/orphan.hpp"
 #include "core/duration.hpp"
+#include "core/excerpt.hpp"
 
 namespace pgsolo::cli {
 namespace {
@@ -28,6 +29,18 @@ void check_combination(const Options& options) {
             "if a config file sets it");
   refuse_if(options.has("unless-sql") && trim(options.text("unless-sql").value_or("")).empty(),
             "--unless-sql is empty; is a shell variable unset?");
+}
+
+std::int64_t parse_capture(const std::string& text) {
+  constexpr std::int64_t kibibyte = 1024;
+  if (contains(split("true yes on", ' '), lowercase(text))) return 64 * kibibyte;
+  if (contains(split("false no off", ' '), lowercase(text))) return 0;
+  const std::int64_t size = parse_size(text);
+  // PGSOLO_CAPTURE=1 asks for no single byte.
+  if (size == 1) return 64 * kibibyte;
+  if (size > kibibyte * kibibyte)
+    throw BadInput(fmt::format("{} is too large; it can be at most 1M", in_quotes(text)));
+  return size;
 }
 
 }  // namespace
@@ -74,6 +87,7 @@ run::Job job_from(const Options& options, os::Command command) {
     exec_orphan_step(database, password_command, run, started, result);
   };
   return {.plan = std::move(plan),
+          .capture = options.read("capture", parse_capture).value_or(0),
           .on_success = options.text("on-success").value_or(""),
           .on_failure = options.text("on-failure").value_or("")};
 }

@@ -1,6 +1,7 @@
 #include "core/text.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/hex.hpp>
 #include <boost/algorithm/string.hpp>
 #include <boost/endian/conversion.hpp>
 #include <boost/locale/encoding_utf.hpp>
@@ -84,6 +85,12 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
   return value;
 }
 
+std::string encode_hex(std::string_view bytes) { return boost::algorithm::hex(std::string(bytes)); }
+
+std::string decode_hex(std::string_view digits) {
+  return boost::algorithm::unhex(std::string(digits));
+}
+
 std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
@@ -132,6 +139,17 @@ std::string printable(std::string_view text) {
     text.remove_prefix(next.size);
   }
   return safe;
+}
+
+std::string printable_lines(std::string_view text) {
+  std::string safe;
+  while (true) {
+    const std::size_t end = text.find_first_of("\t\r\n");
+    safe += printable(text.substr(0, end));
+    if (end == std::string_view::npos) return safe;
+    safe += text[end] == '\t' ? '\t' : '\n';
+    text.remove_prefix(end + (text.substr(end, 2) == "\r\n" ? 2 : 1));
+  }
 }
 
 std::string in_quotes(std::string_view text) {

@@ -22,6 +22,10 @@ bool contains(std::string_view text, std::string_view part);
 bool contains(const std::vector<std::string>& list, std::string_view item);
 std::optional<std::int64_t> parse_integer(std::string_view text);
 
+/// Two hexadecimal digits for each byte, and back.
+std::string encode_hex(std::string_view bytes);
+std::string decode_hex(std::string_view digits);
+
 /// "1 run", "2 runs".
 std::string counted(std::int64_t count, std::string_view noun);
 
@@ -44,6 +48,9 @@ bool is_control(char32_t code);
 
 /// Valid UTF-8 that can't steer a terminal: control characters and stray bytes become `\xNN`.
 std::string printable(std::string_view text);
+
+/// The same for lines of output: tabs and line ends stay, and a carriage return becomes one.
+std::string printable_lines(std::string_view text);
 
 /// `printable`, shortened and in quotes, for showing bad input in a message.
 std::string in_quotes(std::string_view text);

@@ -78,7 +78,7 @@ int wait_readable(const std::vector<int>& fds, Instant until) {
 
 bool readable(int fd) { return fd >= 0 && wait_readable({fd}, Instant{}) == fd; }
 
-void write_all(int fd, std::string_view bytes) {
+int write_all(int fd, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = ::write(fd, bytes.data(), bytes.size());
     if (written >= 0) {
@@ -87,9 +87,10 @@ void write_all(int fd, std::string_view bytes) {
       pollfd writable{fd, POLLOUT, 0};
       ::poll(&writable, 1, -1);
     } else if (errno != EINTR) {
-      return;
+      return errno;
     }
   }
+  return 0;
 }
 
 std::optional<std::string> read_all(int fd, std::size_t limit) {

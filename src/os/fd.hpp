@@ -49,8 +49,8 @@ Fd memory_file(std::string_view bytes);
 int wait_readable(const std::vector<int>& fds, Instant until);
 bool readable(int fd);
 
-/// Gives up silently if the reader has gone.
-void write_all(int fd, std::string_view bytes);
+/// Returns 0, or the errno at which it gave up, as when the reader has gone.
+int write_all(int fd, std::string_view bytes);
 
 /// Reads to the end, or until more than `limit` bytes have come. Empty on an error, with errno set.
 std::optional<std::string> read_all(int fd, std::size_t limit);

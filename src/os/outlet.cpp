@@ -33,7 +33,7 @@ Outlet& Outlet::of(int fd) {
 bool Outlet::put(std::string text, std::size_t most) {
   std::unique_lock lock(mutex_);
   if (is_file_) {
-    write_all(fd_, text);
+    write(text);
     return true;
   }
   if (bytes_ > most) return false;
@@ -72,11 +72,15 @@ void Outlet::serve() {
     changed_.wait(lock, [this] { return !waiting_.empty(); });
 }
 
+void Outlet::write(const std::string& text) {
+  if (const int error = write_all(fd_, text); error_ == 0) error_ = error;
+}
+
 void Outlet::write_next(std::unique_lock<std::mutex>& lock) {
   const std::string text = std::move(waiting_.front());
   waiting_.pop_front();
   lock.unlock();
-  write_all(fd_, text);
+  write(text);
   lock.lock();
   bytes_ -= text.size();
   moved_at_ = now();

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -29,9 +30,13 @@ class Outlet {
   /// The same for both outlets, until they are empty.
   static bool drain_all(Duration patience);
 
+  /// The errno of the first write that has failed, or 0.
+  [[nodiscard]] int error() const { return error_; }
+
  private:
   explicit Outlet(int fd);
   void serve();
+  void write(const std::string& text);
   void write_next(std::unique_lock<std::mutex>& lock);
 
   int fd_;
@@ -46,6 +51,7 @@ class Outlet {
   /// Since when the reader has taken nothing of what is there.
   Instant moved_at_;
   bool has_thread_ = false;
+  std::atomic<int> error_ = 0;
 };
 
 }  // namespace pgsolo::os

@@ -87,13 +87,24 @@ Launcher::Launcher(pg::Target target, const protocol::Request& request, Job job,
       reporter_(reporter),
       quit_signals_(signals_while_idle(true, job_.on_signal, inherited)),
       idle_signals_(signals_while_idle(false, job_.on_signal, inherited)),
-      client_(std::move(target), request, reporter) {
+      client_(target, request, reporter) {
   job_.plan.grace = request.terms.grace;
+  if (job_.capture > 0) capture_.emplace(std::move(target), job_.capture);
+  if (capture_ && job_.relay == nullptr) job_.relay = &pass_through_.emplace().relay();
   if (job_.relay != nullptr) {
     for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
       job_.plan.command.streams.at(static_cast<std::size_t>(stream)) = job_.relay->input(stream);
   }
   os::block_signals(os::signal_set({SIGPIPE}));
+}
+
+Launcher::~Launcher() {
+  guard_.reset();
+  if (job_.relay != nullptr) job_.relay->finish();
+  if (!pass_through_ || !survivors_) return;
+  ledger().disconnect();
+  if (const auto cause = protocol::failure_of([this] { pass_through_->detach(); }))
+    reporter_.warn("daemon", "what is left running loses its stdout and stderr: " + *cause);
 }
 
 Launched Launcher::launch(protocol::Claimant& claimant) {
@@ -157,13 +168,18 @@ Launched Launcher::try_to_launch(protocol::Claimant& claimant) {
     launched = run_command(guard, claimant, *grant);
   }
   guard.settled();
-  if (const auto* finished = std::get_if<Finished>(&launched)) run_hook(*finished);
+  if (const auto* finished = std::get_if<Finished>(&launched)) follow_up(*finished);
   return launched;
 }
 
 Finished Launcher::run_command(guard::Guard& guard, protocol::Claimant& claimant,
                                const protocol::Grant& grant) {
   drop_idle_signals();
+  if (capture_) {
+    job_.relay->finish();
+    capture_->begin(grant.run);
+    job_.relay->start([this](std::string_view bytes) { capture_->append(bytes); });
+  }
   Finished finished{.ending = {.cause = guard::Cause::orphaned, .exec_error = ECANCELED},
                     .trouble = "the guard process died before the command could start"};
   try {
@@ -254,7 +270,20 @@ std::vector<std::string> Launcher::variables_for(const protocol::Grant& grant) c
   return variables;
 }
 
-void Launcher::run_hook(const Finished& finished) {
+/// All that comes after the release.
+void Launcher::follow_up(const Finished& finished) {
+  survivors_ = survivors_ || finished.ending.survivors;
+  // Starting again passes on what the command has written, and ends the tap.
+  if (job_.relay != nullptr) job_.relay->start();
+  run_hook(finished, capture_ && finished.result.shown() ? capture_->end(ledger()) : "");
+  if (!pass_through_) return;
+  job_.relay->start();
+  const bool stopped = finished.ending.cause != guard::Cause::none;
+  pass_through_->await_readers([&] { return stopped || quit_signal_ || take_quit_signal(); },
+                               reporter_);
+}
+
+void Launcher::run_hook(const Finished& finished, std::string output) {
   constexpr Duration longest_hook = 1min;
   const bool succeeded = finished.result.outcome == Outcome::succeeded;
   const std::string& script = succeeded ? job_.on_success : job_.on_failure;
@@ -262,7 +291,8 @@ void Launcher::run_hook(const Finished& finished) {
   // A worker is about to need its connection again.
   if (request_.mode != Mode::item) ledger().disconnect();
 
-  os::Helper hook{.command = job_.plan.command, .timeout = longest_hook};
+  os::Helper hook{
+      .command = job_.plan.command, .input = std::move(output), .timeout = longest_hook};
   hook.command.arguments = {"/bin/sh", "-c", script};
   std::array<int, 3>& streams = hook.command.streams;
   streams = {-1, std::max(streams[1], STDOUT_FILENO), std::max(streams[2], STDERR_FILENO)};

@@ -8,7 +8,9 @@
 #include "core/expectation.hpp"
 #include "guard/guard.hpp"
 #include "os/relay.hpp"
+#include "run/capture.hpp"
 #include "run/lease_client.hpp"
+#include "run/pass_through.hpp"
 #include "run/supervise.hpp"
 
 namespace pgsolo::run {
@@ -21,6 +23,8 @@ struct Job {
   std::optional<Expectation> expectation;
   /// If set, the command and its hooks write to this, and the launcher starts and finishes it.
   os::Relay* relay = nullptr;
+  /// How many bytes of output to keep with each run. 0 is for none.
+  std::int64_t capture = 0;
   /// Scripts for after the release. An empty one is left out.
   std::string on_success;
   std::string on_failure;
@@ -53,6 +57,10 @@ class Launcher {
   Launcher(pg::Target target, const protocol::Request& request, Job job,
            const os::InheritedSignals& inherited, Reporter& reporter);
 
+  Launcher(const Launcher&) = delete;
+  Launcher& operator=(const Launcher&) = delete;
+  ~Launcher();
+
   /// Runs the command once, if the claimant gets a lease. A launcher that may wait also outwaits a
   /// shortage of processes or descriptors.
   Launched launch(protocol::Claimant& claimant);
@@ -73,7 +81,8 @@ class Launcher {
                        const protocol::Grant& grant);
   Finished supervise_command(guard::Guard& guard, const protocol::Grant& grant, pid_t command);
   [[nodiscard]] std::vector<std::string> variables_for(const protocol::Grant& grant) const;
-  void run_hook(const Finished& finished);
+  void follow_up(const Finished& finished);
+  void run_hook(const Finished& finished, std::string output);
   bool take_quit_signal();
   void drop_idle_signals();
 
@@ -86,6 +95,10 @@ class Launcher {
   os::SignalQueue idle_signals_;
   std::optional<os::Signal> quit_signal_;
   bool keyboard_interrupt_ = false;
+  std::optional<Capture> capture_;
+  /// For a job that captures, and has no relay of its own.
+  std::optional<PassThrough> pass_through_;
+  bool survivors_ = false;
   LeaseClient client_;
   /// Goes first, so that on any way out the command has ended before the lock is dropped.
   std::optional<guard::Guard> guard_;

@@ -117,11 +117,14 @@ std::vector<HistoryEntry> read_history(pg::Session& session, const Selection& se
   std::vector<HistoryEntry> entries;
   if (!has_schema(session)) return entries;
   pg::Values values = scope_of(selection.task);
-  values.insert({{"limit", selection.limit},
-                 {"since", selection.since},
-                 {"failed", selection.failed},
-                 // A token is about the time of its run's start, which lets the index stop early.
-                 {"least_token", (selection.since - std::chrono::hours{1}).time_since_epoch()}});
+  values.insert(
+      {{"limit", selection.limit},
+       {"since", selection.since},
+       {"failed", selection.failed},
+       // A token is about the time of its run's start, which lets the index stop early.
+       {"least_token", selection.token.value_or(Token{
+                           (selection.since - std::chrono::hours{1}).time_since_epoch().count()})},
+       {"most_token", selection.token.value_or(Token{INT64_MAX})}});
   for (const pg::Row& row : session.transact({{sql::history, values}})) {
     entries.push_back({row.text("task"), Token{row.integer("token")}, row.text("once"),
                        row.text("item"), to_owner(row), row.time("started_at"),

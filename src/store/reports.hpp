@@ -96,6 +96,8 @@ struct Selection {
   WallTime since;
   /// Only runs that failed, timed out or were lost.
   bool failed = false;
+  /// Only this run.
+  std::optional<Token> token;
 };
 
 /// Newest first.

@@ -60,6 +60,7 @@ TEST_F(Hooks, TheManualsRecipePingsHealthchecks) {
                   healthchecks.url("/uuid"), recipe, recipe));
   ASSERT_EQ(healthchecks.calls().size(), 1);
   EXPECT_EQ(healthchecks.calls()[0].target, "POST /uuid/3");
+  EXPECT_EQ(healthchecks.calls()[0].body, "disk full\n");
 }
 
 }  // namespace

@@ -124,6 +124,7 @@ TEST_F(Manual, TheGrantsAreEnoughAndNoMore) {
       "psql -At {} -c \"SELECT 'fenced', pgsolo.fence('q', $PGSOLO_TOKEN)\"", db.url("web"));
   EXPECT_EQ(pgsolo({"work", "q", "--drain", "-d", db.url("jobs"), "-c", fence}).out, "fenced|\n");
   EXPECT_TRUE(has(pgsolo({"status", "-d", db.url("grafana")}).out, "succeeded"));
+  EXPECT_TRUE(exits(pgsolo({"logs", "q", "-d", db.url("grafana")}), 78, "may not read"));
   EXPECT_TRUE(exits(pgsolo({"run", "t", "-d", db.url("grafana"), "--", "true"}), 78));
 }
 

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "core/duration.hpp"
+#include "core/excerpt.hpp"
 #include "core/failure.hpp"
 #include "core/names.hpp"
 #include "core/text.hpp"
@@ -82,6 +83,29 @@ TEST(Lines, AreTheSameHoweverTheFileWasSaved) {
   EXPECT_EQ(split_lines("\xFF\xFE\x3D\xD8\x18\xDC\xAC\x20"), Words{"\xF0\x9F\x90\x98€"});
   EXPECT_THROW(split_lines("\xFF\xFE\x3D\xD8\xAC\x20"), BadInput);
   EXPECT_EQ(split_lines(""), Words{});
+}
+
+TEST(Excerpts, KeepTheStartAndTheEndWithinAnyLimit) {
+  std::string stream;
+  for (int i = 0; stream.size() < 5000; ++i) stream += fmt::format("{} ", i);
+  for (const std::int64_t limit : {2, 31, 63, 100, 1024, 4999, 9999}) {
+    for (const std::size_t step : {1U, 77U, 6000U}) {
+      Excerpt excerpt(limit);
+      for (std::size_t at = 0; at < stream.size(); at += step)
+        excerpt.append(stream.substr(at, step));
+      std::int64_t kept = 0;
+      for (const Block& block : excerpt.blocks()) {
+        EXPECT_EQ(block.bytes,
+                  stream.substr(static_cast<std::size_t>(block.position), block.bytes.size()));
+        kept += std::ssize(block.bytes);
+      }
+      EXPECT_LE(kept, limit);
+      EXPECT_GE(kept, std::min(limit, std::ssize(stream)) * 31 / 32);
+      EXPECT_EQ(contains(stitch(excerpt), counted(std::ssize(stream) - kept, "byte") + " left out"),
+                limit < std::ssize(stream));
+      EXPECT_TRUE(stitch(excerpt).ends_with(stream.back()));
+    }
+  }
 }
 
 }  // namespace

@@ -59,6 +59,17 @@ FOR command IN
 LOOP
   EXECUTE command;
 END LOOP;
+-- Captured output is not for roles that only read, whatever those grants or default privileges say.
+FOR command IN
+  SELECT DISTINCT format('REVOKE ALL ON pgsolo.output FROM %s',
+                         CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)
+  FROM pg_catalog.pg_class, aclexplode(relacl)
+  WHERE oid = to_regclass('pgsolo.output') AND oid <> ALL (old_relations) AND grantee <> relowner
+    AND NOT has_table_privilege(grantee, 'pgsolo.run', 'INSERT')
+LOOP
+  EXECUTE command;
+END LOOP;
+
 PERFORM set_config('lock_timeout', old_lock_timeout, true);
 END
 $pgsolo$

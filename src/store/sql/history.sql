@@ -6,7 +6,7 @@ FROM pgsolo.task AS t, LATERAL (
   SELECT task, token, once, item, host, os_user, pid, program, note, started_at,
          waited_us, ended_at, outcome, exit_code, signal
   FROM pgsolo.run
-  WHERE task = t.name AND token >= :'least_token' AND started_at >= :'since'
+  WHERE task = t.name AND token BETWEEN :'least_token' AND :'most_token' AND started_at >= :'since'
     AND (NOT :'failed' OR outcome IN ('failed', 'timed_out', 'lost'))
   ORDER BY token DESC LIMIT :'limit') AS r
 WHERE :'key'::text IS NULL OR t.key = :'key'
@@ -14,5 +14,5 @@ UNION ALL
 SELECT task, token, once, item, host, os_user, pid, program, note, since,
        waited_us, NULL, state, NULL, NULL
 FROM pgsolo.lease WHERE state = 'running' AND task IS NOT NULL AND (:'key'::text IS NULL OR key = :'key')
-  AND since >= :'since' AND NOT :'failed'
+  AND token BETWEEN :'least_token' AND :'most_token' AND since >= :'since' AND NOT :'failed'
 ORDER BY token DESC, task LIMIT :'limit';

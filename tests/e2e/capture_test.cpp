@@ -1,0 +1,138 @@
+#include <csignal>
+
+#include "support/fixture.hpp"
+#include "support/network.hpp"
+
+namespace pgsolo::test {
+namespace {
+
+using Capturing = EndToEnd;
+
+TEST_F(Capturing, IsOffByDefaultAndLogsSaysWhyThereIsNothing) {
+  EXPECT_TRUE(exits(pgsolo({"logs", "t"}), 1, "there is no task"));
+  pgsolo({"run", "t", "--", "echo", "s3cret"});
+  let_age("1 minute");
+  EXPECT_TRUE(exits(pgsolo({"logs", "t"}), 1, "needs --capture"));
+  EXPECT_TRUE(exits(pgsolo({"logs", "t", "--failed"}), 1, "no failed run"));
+  EXPECT_EQ(db.sql("SELECT count(*) FROM pgsolo.output"), "0");
+  pgsolo({"run", "t", "--capture", "--", "true"});
+  EXPECT_TRUE(exits(pgsolo({"logs", "t"}), 1, "printed nothing"));
+  EXPECT_TRUE(exits(pgsolo({"run", "t", "--capture=2M", "--", "true"}), 64, "at most 1M"));
+  EXPECT_TRUE(exits(pgsolo({"run", "t", "--capture", "1M", "--", "true"}), 64, "--capture=1M"));
+}
+
+TEST_F(Capturing, LogsPicksARunAndLetsNoEscapeThrough) {
+  const Exit failed = pgsolo({"run", "t", "--capture", "--on-failure", "wc -c", "-c",
+                              R"(printf 'é\t\033[2J\0\377\r\n' >&2; exit 3)"});
+  EXPECT_EQ(failed.err, std::string("é\t\033[2J\0\377\r\n", 11));
+  EXPECT_EQ(failed.out, "11\n");
+  pgsolo({"run", "t", "--", "echo", "fine"}, {"PGSOLO_CAPTURE=4k"});
+  EXPECT_EQ(pgsolo({"logs", "t"}).out, "fine\n");
+  EXPECT_EQ(pgsolo({"logs", "t", "--failed"}).out, "é\t\\x1b[2J\\x00\\xff\n");
+  EXPECT_TRUE(
+      has(pgsolo({"logs", "t", "--token", db.sql("SELECT min(token) FROM pgsolo.run")}).out, "é"));
+  pgsolo({"prune", "--older-than", "0"});
+  EXPECT_EQ(db.sql("SELECT count(*) FROM pgsolo.output"), "0");
+}
+
+TEST_F(Capturing, OutputPassesWholeAndInOrderAndWhatIsKeptIsBounded) {
+  EXPECT_TRUE(silent(shell(R"(set -e; head -c 3000000 /dev/urandom >bytes
+      pgsolo run t --capture -c 'cat bytes; cat bytes >&2' 2>err | (sleep 0.5; cmp - bytes); cmp err bytes
+      pgsolo run t --capture=1K -c 'for i in $(seq 1 2 999); do echo $i; echo $((i + 1)) >&2; done' 2>&1 | cmp - <(seq 1000))")));
+  const std::string kept = pgsolo({"logs", "t"}).out;
+  EXPECT_TRUE(kept.starts_with("1\n2\n") && kept.ends_with("999\n1000\n") && kept.size() < 1100)
+      << kept;
+  EXPECT_TRUE(has(kept, "bytes left out]\n"));
+}
+
+TEST_F(Capturing, AReaderThatGoesOrStallsActsAsWithoutIt) {
+  EXPECT_EQ(shell("pgsolo run t --capture -- yes | head -n 1; echo ${PIPESTATUS[0]}").out,
+            "y\n141\n");
+  EXPECT_TRUE(has(shell("pgsolo run t --capture -- echo x >/dev/full").err, "No space left"));
+  EXPECT_EQ(
+      shell("mkfifo pipe; pgsolo run t --capture --timeout 300ms -- yes 1<>pipe; echo $?").out,
+      "124\n");
+  Process& run =
+      start({"run", "t", "--capture", "--leftovers", "keep", "-c",
+             fmt::format("(until [ -e {} ]; do sleep 0.05; done; echo late) &", stage / "gate")});
+  EXPECT_TRUE(silent(run.wait()));
+  write_text(stage / "gate", "");
+  run.await_output("late");
+}
+
+TEST_F(Capturing, AHostThatDiesLeavesItsLastLinesAndFollowSeesThemCome) {
+  const std::string gate = fmt::format("until [ -e {} ]; do sleep 0.05; done", stage / "gate");
+  Process& run = start({"run", "t", "--capture", "-c",
+                        fmt::format(R"(printf 'one\303'; {}; printf '\251two'; sleep 100)", gate)});
+  run.await_output("one");
+  Process& follower = start({"logs", "t", "--follow"});
+  follower.await_output("one");
+  write_text(stage / "gate", "");
+  follower.await_output("two");
+  run.end_with(SIGKILL);
+  const Exit followed = follower.wait();
+  EXPECT_TRUE(exits(followed, 0, "the end may be missing"));
+  EXPECT_EQ(followed.out, "oneétwo");
+}
+
+TEST_F(Capturing, ALockedTableOrNoSecondConnectionHoldsNothingUp) {
+  pgsolo({"init"});
+  const Words run{"run",
+                  "t",
+                  "--capture",
+                  "--lease",
+                  "2",
+                  "-c",
+                  "for i in 1 2 3 4 5 6; do echo $i; sleep 0.4; done"};
+  Client locker(db.url("admin"));
+  locker("BEGIN; LOCK pgsolo.output");
+  EXPECT_TRUE(exits(pgsolo(run), 0, "could not be saved"));
+  locker("ROLLBACK; ALTER ROLE app CONNECTION LIMIT 1");
+  db.await_sql("SELECT count(*) FROM pg_stat_activity WHERE usename = 'app'", "0");
+  EXPECT_EQ(pgsolo(run).err, "");
+  EXPECT_EQ(outcomes(), "succeeded succeeded");
+  EXPECT_EQ(pgsolo({"logs", "t", "-d", db.url("admin")}).out, "1\n2\n3\n4\n5\n6\n");
+}
+
+TEST_F(Capturing, ADatabaseThatIsAwayNeverBlocksTheCommand) {
+  Network network(db.port());
+  Process& run =
+      start({"run", "t", "-d", network.url(), "--capture", "-c",
+             fmt::format("echo up; until [ -e {} ]; do echo waiting; sleep 0.05; done; seq 500000",
+                         stage / "gate")});
+  run.await_output("up");
+  network.cut();
+  let_pass(500ms);
+  write_text(stage / "gate", "");
+  run.await_output("\n500000\n");
+  network.heal();
+  EXPECT_TRUE(exits(run.wait(), 0));
+  EXPECT_TRUE(pgsolo({"logs", "t"}).out.ends_with("\n500000\n"));
+}
+
+TEST_F(Capturing, WorksForEachItemAndForACrontabJob) {
+  pgsolo({"enqueue", "q", "a", "b"});
+  EXPECT_EQ(pgsolo({"work", "q", "--drain", "--capture", "--", "printenv", "PGSOLO_ITEM"}).out,
+            "a\nb\n");
+  EXPECT_EQ(pgsolo({"logs", "q"}).out, "b\n");
+  pretend_jobs_are_old();
+  write_text(stage / "crontab", "# pgsolo: name=j capture catch-up=3000d\n0 0 29 2 * echo hello\n");
+  start({"cron", stage / "crontab"}).await_output("j: succeeded");
+  EXPECT_EQ(pgsolo({"logs", "j"}).out, "hello\n");
+}
+
+TEST_F(Capturing, ARoleThatOnlyReadsDoesNotGetItUnasked) {
+  db.sql(
+      "CREATE ROLE monitor LOGIN; ALTER DEFAULT PRIVILEGES FOR ROLE app GRANT SELECT ON TABLES TO "
+      "monitor;"
+      "ALTER DEFAULT PRIVILEGES FOR ROLE app GRANT USAGE ON SCHEMAS TO monitor");
+  pgsolo({"run", "t", "--capture", "--", "echo", "s3cret"});
+  EXPECT_TRUE(exits(pgsolo({"events", "-d", db.url("monitor")}), 0));
+  const Exit refused = pgsolo({"logs", "t", "-d", db.url("monitor")});
+  EXPECT_TRUE(exits(refused, 78, "GRANT"));
+  db.sql(refused.err.substr(refused.err.find("GRANT")));
+  EXPECT_EQ(pgsolo({"logs", "t", "-d", db.url("monitor")}).out, "s3cret\n");
+}
+
+}  // namespace
+}  // namespace pgsolo::test
