@@ -97,7 +97,7 @@ pgsolo_layer(guard ABOVE os protocol SOURCES guard.cpp messages.cpp serve.cpp tr
 pgsolo_layer(calendar ABOVE core SOURCES crontab.cpp doubts.cpp expression.cpp period.cpp timetable.cpp variables.cpp zone.cpp)
 pgsolo_layer(report ABOVE store wording calendar SOURCES
   doctor.cpp doctor_failover.cpp findings.cpp health.cpp hosts.cpp doctor_schedules.cpp history.cpp json.cpp log.cpp metrics.cpp status.cpp table.cpp)
-pgsolo_layer(service ABOVE run report SOURCES firing.cpp lead.cpp output.cpp registrar.cpp review.cpp scheduler.cpp skips.cpp work.cpp
+pgsolo_layer(service ABOVE run report SOURCES firing.cpp lead.cpp output.cpp mail.cpp registrar.cpp review.cpp scheduler.cpp skips.cpp work.cpp
   worker_pool.cpp)
 pgsolo_layer(cli ABOVE service SOURCES
   arguments.cpp catalog.cpp config.cpp context.cpp crontab_files.cpp help.cpp launch.cpp options.cpp orphan.cpp

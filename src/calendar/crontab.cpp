@@ -174,13 +174,22 @@ class Parser {
                              printable(name), name == "TZ" ? "CRON_TZ=ZONE" : "the assignment"));
     }
     if (name == "CRON_TZ") zone_ = value.empty() ? default_zone_ : Zone::named(value);
-    if ((name == "MAILTO" || name == "MAILFROM" || name == "RANDOM_DELAY") && !value.empty()) {
-      crontab_.warnings.add(
-          line_, name + (name == "RANDOM_DELAY"
-                             ? " is not honoured: jobs start on time"
-                             : " is not honoured: no mail is sent, and output goes to the log"));
-    }
+    if (name == "RANDOM_DELAY" && !value.empty())
+      crontab_.warnings.add(line_, name + " is not honoured: jobs start on time");
+    if ((name == "MAILTO" || name == "MAILFROM") && !value.empty()) check_mail(name, value);
     variables_->assign(line_, name, value);
+  }
+
+  void check_mail(const std::string& name, const std::string& value) {
+    try {
+      if (!format_.mail) throw BadInput("this host has no sendmail");
+      if (name == "MAILTO") mail_addresses(value);
+    } catch (const BadInput& error) {
+      crontab_.warnings.add(
+          line_,
+          fmt::format("{} is not honoured, as {}: no mail is sent, and output goes to the log",
+                      name, error.what()));
+    }
   }
 
   [[nodiscard]] std::string take_schedule(std::string_view& line) const {

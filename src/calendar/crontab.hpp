@@ -65,6 +65,8 @@ struct Crontab {
 struct CrontabFormat {
   bool user_column = false;
   bool seconds = false;
+  /// Whether this host can send mail.
+  bool mail = false;
 };
 
 /// The names that jobs have taken, in the files that are read together.

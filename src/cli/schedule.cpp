@@ -8,6 +8,7 @@
 #include "cli/crontab_files.hpp"
 #include "cli/launch.hpp"
 #include "os/helper.hpp"
+#include "service/mail.hpp"
 
 namespace pgsolo::cli {
 namespace {
@@ -167,9 +168,11 @@ service::Schedule load_schedule(const Context& context) {
     names.file = path;
     const std::string bytes = os::read_file(path, calendar::largest_crontab);
     all_bytes += bytes;
-    add_jobs(calendar::parse_crontab(bytes, {files.user_column, given.flag("seconds")},
-                                     context.zone(), names),
-             path, context, schedule);
+    add_jobs(
+        calendar::parse_crontab(
+            bytes, {files.user_column, given.flag("seconds"), service::find_sendmail().has_value()},
+            context.zone(), names),
+        path, context, schedule);
   }
   name_scheduler(schedule, all_bytes, context.zone());
   return schedule;

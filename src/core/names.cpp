@@ -30,6 +30,17 @@ void check_name(std::string_view text, std::string_view what) {
   }
 }
 
+std::vector<std::string> mail_addresses(std::string_view list) {
+  std::vector<std::string> addresses = split(replace_all(list, ",", " "), ' ');
+  std::erase(addresses, "");
+  for (const std::string& address : addresses) {
+    if (address.find_first_of("-/:") == 0 ||
+        address.find_first_of("|<>\"\\") != std::string::npos || printable(address) != address)
+      throw BadInput(fmt::format("{} is not a plain mail address", in_quotes(address)));
+  }
+  return addresses;
+}
+
 TaskName::TaskName(std::string text) : text_(std::move(text)) {
   check_name(text_, "the task name");
 }

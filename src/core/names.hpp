@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace pgsolo {
 
@@ -12,6 +13,10 @@ inline constexpr std::size_t longest_name = 200;
 /// Throws BadInput unless `text` is 1 to 200 bytes of UTF-8 with no control character.
 /// `what` is how the message refers to it, such as "the once-key".
 void check_name(std::string_view text, std::string_view what);
+
+/// The addresses of a list with commas or blanks. Throws BadInput for one that sendmail would take
+/// for an option, a file or a program.
+std::vector<std::string> mail_addresses(std::string_view list);
 
 class TaskName {
  public:

@@ -5,9 +5,11 @@
 #include "calendar/period.hpp"
 #include "core/text.hpp"
 #include "os/clock.hpp"
+#include "os/host.hpp"
 #include "os/outlet.hpp"
 #include "os/process.hpp"
 #include "protocol/task_claimant.hpp"
+#include "service/mail.hpp"
 #include "service/output.hpp"
 #include "store/schema.hpp"
 #include "wording/wording.hpp"
@@ -50,6 +52,25 @@ void log_refusal(report::Log& log, const Skips& skips, const Firing& firing,
           fmt::format("the firing of {} needs no run here: {}", format_utc(firing.time), message));
 }
 
+/// The mail for a job's output, as Debian's cron heads it. Empty if none is to be sent.
+std::optional<Mail> mail_for(const calendar::CronJob& job) {
+  std::map<std::string, std::string> variables = job.variables();
+  Mail mail{.from = variables["MAILFROM"]};
+  // Reading the crontab has warned of a bad address, and of a missing sendmail.
+  protocol::failure_of([&] { mail.to = mail_addresses(variables["MAILTO"]); });
+  if (mail.to.empty() || !find_sendmail()) return std::nullopt;
+  mail.subject = fmt::format("Cron <{}@{}> {}", job.user.empty() ? os::user_name() : job.user,
+                             os::host_name(), job.command);
+  return mail;
+}
+
+void mail_output(Mail mail, std::string output, const Setting& setting) {
+  if (output.empty()) return;
+  mail.body = std::move(output);
+  const std::string problem = send_mail(mail, setting.inherited);
+  if (!problem.empty()) setting.log.say(Level::error, "the output was not mailed: " + problem);
+}
+
 }  // namespace
 
 int fire(const Setting& setting, const Firing& firing, bool brief, const Skips& skips,
@@ -58,6 +79,8 @@ int fire(const Setting& setting, const Firing& firing, bool brief, const Skips& 
   report::Log& log = setting.log;
   log.set_task(entry.job.name);
   JobStreams streams(entry.job.name, entry.job.input, log.json());
+  const std::optional<Mail> mail = mail_for(entry.job);
+  if (mail) streams.keep(std::int64_t{1} << 20U);
   const protocol::Request request = request_for(firing, brief);
   run::Job job = entry.launch;
   for (const auto& [name, value] : entry.job.variables())
@@ -100,6 +123,7 @@ int fire(const Setting& setting, const Firing& firing, bool brief, const Skips& 
     skips.add(firing, failure.what());
   }
   on_phase(Phase::done);
+  if (mail) mail_output(*mail, streams.kept(), setting);
   if (!streams.linger(stopping)) on_phase(Phase::dropped_output);
   if (survivors) {
     // They would die of SIGPIPE without us, also once the scheduler has gone.

@@ -43,6 +43,7 @@ void JobStreams::give_to(const os::Account& account) const {
 void JobStreams::take(int stream, std::string_view bytes) {
   std::string& pending = pending_.at(stream == STDOUT_FILENO ? 0 : 1);
   if (bytes.empty() && !pending.empty()) emit(stream, std::exchange(pending, {}));
+  if (kept_) kept_->append(bytes);
   pending += bytes;
   std::string_view rest = pending;
   for (std::size_t end = 0;

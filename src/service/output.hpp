@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 
+#include "core/excerpt.hpp"
 #include "os/fd.hpp"
 #include "os/host.hpp"
 #include "os/relay.hpp"
@@ -27,6 +29,11 @@ class JobStreams {
   [[nodiscard]] int input() const { return input_.get(); }
   os::Relay& relay() { return relay_; }
 
+  /// From now on, up to this many bytes of the output are kept too.
+  void keep(std::int64_t limit) { kept_.emplace(limit); }
+  /// While the relay is finished.
+  [[nodiscard]] std::string kept() const { return kept_ ? stitch(*kept_) : ""; }
+
   /// Once the task is free, waits a while for a reader that has stalled, but not when the scheduler
   /// is stopping. Returns whether all of the output was passed on.
   [[nodiscard]] bool linger(bool stopping) const;
@@ -40,6 +47,7 @@ class JobStreams {
   os::Fd input_;
   /// The last line of stdout and of stderr, while it is incomplete.
   std::array<std::string, 2> pending_;
+  std::optional<Excerpt> kept_;
   bool dropped_ = false;
   os::Relay relay_;
 };

@@ -175,7 +175,7 @@ TEST(CronCheck, ListsJobsAndEveryBadLineWithNoDatabase) {
     write_text(folder / "f", text);
     return offline({"cron", "--check", folder / "f", "--tz", "Asia/Tokyo"});
   };
-  const Exit good = check("MAILTO=ops\n@reboot a\n# pgsolo: name=backup\n30 2 * * * b");
+  const Exit good = check("MAILTO=-ops\n@reboot a\n# pgsolo: name=backup\n30 2 * * * b");
   EXPECT_TRUE(exits(good, 0, "line 1: MAILTO"));
   EXPECT_TRUE(has(good.err, "line 2: @reboot"));
   EXPECT_TRUE(has(good.out, "backup  (line 4)"));
@@ -268,6 +268,25 @@ TEST_F(Cron, CatchesUpOnlyWhatWasReallyMissed) {
   second.await_output("paused: skipped the firing");
   EXPECT_TRUE(exits(second.end_with(SIGTERM), 0));
   EXPECT_EQ(db.sql("SELECT task FROM pgsolo.run"), "missed");
+}
+
+TEST_F(Cron, MailsWhatAJobHasPrintedWhateverItsExitCode) {
+  write_text(file, fmt::format("{}echo unset\nMAILTO=a@example.com, b\nMAILFROM=Jobs "
+                               "<jobs@example.com>\n{}echo é >&2\n{}false\n"
+                               "MAILTO=\"\"\n{}echo empty\nMAILTO=-X/tmp/log\n{}echo option\n",
+                               due_now(), due_now(), due_now(), due_now(), due_now()));
+  Process& host = start({"cron", file, "--seconds"}, {path_with_sendmail()});
+  db.await_sql("SELECT count(*) FROM pgsolo.run", "5");
+  const Exit exit = host.end_with(SIGTERM);
+  EXPECT_EQ(occurrences(exit.err, "is not honoured"), 1) << exit.err;
+  const std::string mail = read_text(stage / "mail");
+  EXPECT_EQ(occurrences(mail, "sendmail "), 1);
+  EXPECT_TRUE(
+      mail.starts_with("sendmail -i -oem a@example.com b\nFrom: Jobs <jobs@example.com>\nTo: "
+                       "a@example.com, b\nSubject: =?UTF-8?Q?Cron=20<") &&
+      mail.ends_with("8bit\n\né\n"))
+      << mail;
+  EXPECT_FALSE(has(mail, "postgresql"));
 }
 
 }  // namespace

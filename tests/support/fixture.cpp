@@ -103,6 +103,15 @@ void EndToEnd::let_age(const std::string& interval) const {
                   "AGE", fmt::format("interval '{}'", interval)));
 }
 
+std::string EndToEnd::path_with_sendmail() const {
+  std::filesystem::create_directory(stage / "bin");
+  write_text(
+      stage / "bin/sendmail",
+      fmt::format("#!/bin/sh\nprintf '%s\\n' \"sendmail $*\n$(cat)\" >>{}\n", stage / "mail"));
+  std::filesystem::permissions(stage / "bin/sendmail", std::filesystem::perms::owner_all);
+  return fmt::format("PATH={}:{}", stage / "bin", os::environment("PATH").value_or(""));
+}
+
 std::string EndToEnd::status_of(const std::string& task, const std::string& field) const {
   const std::string json = pgsolo({"status", task, "--json"}).out;
   return json_size(json) == 0 ? "unknown" : json_at(json, "/0/" + field);

@@ -54,6 +54,9 @@ class EndToEnd : public testing::Test {
   /// Moves what is on record of runs, schedules and pauses back by an SQL interval.
   void let_age(const std::string& interval) const;
 
+  /// A `PATH=` with a sendmail that adds its arguments and its input to the stage's file `mail`.
+  [[nodiscard]] std::string path_with_sendmail() const;
+
   /// A field of `status --json` for one task.
   [[nodiscard]] std::string status_of(const std::string& task,
                                       const std::string& field = "health") const;

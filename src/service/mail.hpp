@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "os/signals.hpp"
+
+namespace pgsolo::service {
+
+struct Mail {
+  std::vector<std::string> to;
+  /// Empty leaves it to sendmail.
+  std::string from;
+  std::string subject;
+  std::string body;
+};
+
+std::optional<std::string> find_sendmail();
+
+/// Hands it to sendmail. Returns what went wrong, or nothing.
+std::string send_mail(const Mail& mail, const os::InheritedSignals& inherited);
+
+}  // namespace pgsolo::service
