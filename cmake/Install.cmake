@@ -26,7 +26,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION admin)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libpq5 (>= 14), tzdata")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libpqxx-dev, libssl-dev, pkg-config")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "curl, default-mta | mail-transport-agent, libpqxx-dev, libssl-dev, pkg-config")
 set(CPACK_PACKAGE_DESCRIPTION
     "pgsolo holds an advisory lock and a lease while it supervises a command,\nand stops the command before another host may start it. The package also\nhas a C++ library for the same lock.")
 include(CPack)

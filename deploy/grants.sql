@@ -4,12 +4,13 @@
 --
 -- Whoever may run one task may run, stop and pause all of them.
 
--- Runs and controls tasks. `pgsolo init --grant ROLE` gives the same.
+-- Runs and controls tasks, and sends alerts. `pgsolo init --grant ROLE` gives the same.
 GRANT USAGE ON SCHEMA pgsolo TO :"launcher";
 GRANT SELECT ON pgsolo.schema_version TO :"launcher";
 GRANT SELECT, INSERT, UPDATE, DELETE
   ON pgsolo.task, pgsolo.lease, pgsolo.run, pgsolo.once, pgsolo.timeline, pgsolo.request,
-     pgsolo.sighting, pgsolo.bound, pgsolo.schedule, pgsolo.scheduler, pgsolo.event, pgsolo.output
+     pgsolo.sighting, pgsolo.bound, pgsolo.schedule, pgsolo.scheduler, pgsolo.event, pgsolo.output,
+     pgsolo.channel, pgsolo.told, pgsolo.alert
   TO :"launcher";
 GRANT SELECT ON ALL SEQUENCES IN SCHEMA pgsolo TO :"launcher";
 GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA pgsolo TO :"launcher";

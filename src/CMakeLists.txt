@@ -96,16 +96,16 @@ endif()
 pgsolo_layer(guard ABOVE os protocol SOURCES guard.cpp messages.cpp serve.cpp tree.cpp tripwire.cpp)
 pgsolo_layer(calendar ABOVE core SOURCES crontab.cpp doubts.cpp expression.cpp period.cpp timetable.cpp variables.cpp zone.cpp)
 pgsolo_layer(report ABOVE store wording calendar SOURCES
-  doctor.cpp doctor_failover.cpp findings.cpp health.cpp hosts.cpp doctor_schedules.cpp history.cpp json.cpp log.cpp metrics.cpp status.cpp table.cpp)
-pgsolo_layer(service ABOVE run report SOURCES firing.cpp lead.cpp output.cpp mail.cpp registrar.cpp review.cpp scheduler.cpp skips.cpp work.cpp
+  doctor.cpp doctor_failover.cpp findings.cpp health.cpp hosts.cpp doctor_schedules.cpp alerts.cpp history.cpp json.cpp log.cpp metrics.cpp status.cpp table.cpp)
+pgsolo_layer(service ABOVE run report SOURCES firing.cpp lead.cpp output.cpp mail.cpp alert.cpp channel.cpp registrar.cpp review.cpp scheduler.cpp skips.cpp work.cpp
   worker_pool.cpp)
 pgsolo_layer(cli ABOVE service SOURCES
   arguments.cpp catalog.cpp config.cpp context.cpp crontab_files.cpp help.cpp launch.cpp options.cpp orphan.cpp
-  password.cpp schedule.cpp commands/control.cpp commands/cron.cpp commands/doctor.cpp commands/enqueue.cpp commands/events.cpp commands/history.cpp commands/hosts.cpp
+  password.cpp schedule.cpp commands/control.cpp commands/alert.cpp commands/cron.cpp commands/doctor.cpp commands/enqueue.cpp commands/events.cpp commands/history.cpp commands/hosts.cpp
   commands/init.cpp commands/key.cpp commands/lead.cpp commands/logs.cpp commands/metrics.cpp commands/next.cpp
   commands/prune.cpp commands/run.cpp commands/status.cpp commands/work.cpp)
 target_sources(pgsolo_os PRIVATE os/outlet.cpp os/relay.cpp os/helper.cpp os/spawn.cpp os/terminal.cpp)
-target_sources(pgsolo_store PRIVATE store/checkup.cpp store/control.cpp store/events.cpp store/output.cpp store/queue.cpp store/reports.cpp
+target_sources(pgsolo_store PRIVATE store/checkup.cpp store/alerts.cpp store/control.cpp store/events.cpp store/output.cpp store/queue.cpp store/reports.cpp
                store/schedules.cpp store/schedulers.cpp)
 target_sources(pgsolo_run PRIVATE run/journal.cpp run/capture.cpp run/pass_through.cpp run/launcher.cpp run/supervise.cpp)
 target_link_libraries(pgsolo_run PUBLIC pgsolo_guard)

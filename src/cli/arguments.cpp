@@ -165,6 +165,7 @@ void settle_command(Invocation& invocation) {
   if (script && !invocation.command.empty())
     throw BadInput("give either -c STRING or -- COMMAND, not both");
   if (script) invocation.command = {"/bin/sh", "-c", *script};
+  if (invocation.command.empty() && invocation.spec->command_optional) return;
   if (invocation.command.empty() || invocation.command.front().empty() ||
       (script && trim(*script).empty())) {
     throw BadInput(fmt::format("there is no command to run; usage: {}", invocation.spec->usage()));

@@ -9,7 +9,7 @@ namespace pgsolo::cli {
 namespace {
 
 constexpr auto option_table = std::to_array<OptionSpec>({
-    {"c", 'c', Takes::value, "STRING", "run lead work",
+    {"c", 'c', Takes::value, "STRING", "run lead work alert",
      "Run STRING with sh -c, in place of -- COMMAND."},
     {"wait", 0, Takes::optional_value, "DUR", "run job",
      "Wait for the task, first come first served, and outwait a database that is down. Without it, "
@@ -94,7 +94,7 @@ constexpr auto option_table = std::to_array<OptionSpec>({
      "is then waited out."},
     {"note", 0, Takes::value, "TEXT", "run lead work pause job",
      "Shown to whoever finds the task busy or paused."},
-    {"retention", 0, Takes::value, "DUR", "run lead work cron job host",
+    {"retention", 0, Takes::value, "DUR", "run lead work cron alert job host",
      "How long the task's history is kept. Default: 30d."},
     {"new", 0, Takes::nothing, "", "pause", "Pause a task that has never run."},
     {"json", 0, Takes::nothing, "", "status history events hosts doctor cron",
@@ -105,6 +105,18 @@ constexpr auto option_table = std::to_array<OptionSpec>({
      "Exit 1 unless the task has succeeded this recently."},
     {"limit", 'n', Takes::value, "N", "history events",
      "How many to show. Default: 20, and 1000 with --since."},
+    {"webhook", 0, Takes::values, "URL", "alert host",
+     "POST each alert there as JSON, which suits Slack, Mattermost and Discord. May be repeated."},
+    {"mail", 0, Takes::values, "ADDRESS", "alert host",
+     "Mail each alert, with sendmail. May be repeated."},
+    {"heartbeat", 0, Takes::value, "URL", "alert host",
+     "GET this after each look at the database, for a service that notices silence."},
+    {"one-pass", 0, Takes::nothing, "", "alert", "Look once and exit, for a cron line."},
+    {"every", 0, Takes::value, "DUR", "alert", "How often to look. Default: 10s."},
+    {"failures", 0, Takes::value, "N", "alert",
+     "Tell of a task once it has failed N times in a row. Default: 1."},
+    {"remind", 0, Takes::value, "DUR", "alert",
+     "Tell again of trouble that has lasted this long. Default: never."},
     {"older-than", 0, Takes::value, "DUR", "prune",
      "Drop what ended longer ago than this. Required."},
     {"print-sql", 0, Takes::nothing, "", "init", "Print the SQL instead of running it."},
@@ -151,6 +163,10 @@ constexpr auto command_table = std::to_array<CommandSpec>({
     {"events", "[TASK]", false, "Show skipped firings, and who paused, stopped or forced what",
      "pgsolo events backup --since 7d"},
     {"hosts", "", false, "List the schedulers", "pgsolo hosts"},
+    {"alert", "", true, "Tell of each change of health, once for all hosts",
+     "pgsolo alert --webhook \"$SLACK_URL\" --mail ops@example.com\npgsolo alert --one-pass -- "
+     "./page-someone.sh",
+     true},
     {"doctor", "", false, "Check the set-up, and say how to mend it", "pgsolo doctor"},
     {"stop", "TASK", false, "End a task's running command, from any host", "pgsolo stop backup"},
     {"pause", "TASK", false, "Keep new runs of a task from starting",
@@ -212,9 +228,9 @@ std::string OptionSpec::variable() const {
 }
 
 std::string CommandSpec::usage() const {
+  const char* command = command_optional ? " [-- COMMAND [ARG...]]" : " -- COMMAND [ARG...]";
   return fmt::format("pgsolo {}{}{}{}{}", name, operands.empty() ? "" : " ", operands,
-                     name == "key" ? "" : " [OPTIONS]",
-                     takes_command ? " -- COMMAND [ARG...]" : "");
+                     name == "key" ? "" : " [OPTIONS]", takes_command ? command : "");
 }
 
 std::vector<OptionSpec> CommandSpec::options() const {

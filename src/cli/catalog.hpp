@@ -43,6 +43,7 @@ struct CommandSpec {
   std::string_view summary;
   /// One a line.
   std::string_view examples;
+  bool command_optional = false;
 
   [[nodiscard]] std::string usage() const;
   [[nodiscard]] std::vector<OptionSpec> options() const;

@@ -117,10 +117,11 @@ std::string add_host_options(Options& options) {
   options.fall_back_on(file);
   const auto has_password = [](const std::string& text) { return pg::Target(text).has_password(); };
   struct stat status {};
-  if (file.read("database", has_password).value_or(false) && ::stat(path->c_str(), &status) == 0 &&
-      (status.st_mode & S_IROTH) != 0) {
-    return fmt::format("{} holds a password, and every user can read it; run: chmod o-r {}", *path,
-                       *path);
+  const bool password = file.read("database", has_password).value_or(false);
+  if ((password || file.has("webhook") || file.has("heartbeat")) &&
+      ::stat(path->c_str(), &status) == 0 && (status.st_mode & S_IROTH) != 0) {
+    return fmt::format("{0} holds {1}, and every user can read it; run: chmod o-r {0}", *path,
+                       password ? "a password" : "a secret URL");
   }
   return "";
 }

@@ -16,13 +16,13 @@ namespace {
 using Handler = std::pair<std::string_view, int (*)(const Context&)>;
 
 constexpr auto handlers = std::to_array<Handler>({
-    {"run", run_command},       {"lead", lead_command},       {"cron", cron_command},
-    {"next", next_command},     {"enqueue", enqueue_command}, {"work", work_command},
-    {"status", status_command}, {"history", history_command}, {"hosts", hosts_command},
-    {"events", events_command}, {"logs", logs_command},       {"doctor", doctor_command},
-    {"stop", stop_command},     {"pause", pause_command},     {"resume", resume_command},
-    {"forget", forget_command}, {"prune", prune_command},     {"metrics", metrics_command},
-    {"init", init_command},     {"key", key_command},
+    {"run", run_command},         {"lead", lead_command},       {"cron", cron_command},
+    {"next", next_command},       {"enqueue", enqueue_command}, {"work", work_command},
+    {"status", status_command},   {"history", history_command}, {"hosts", hosts_command},
+    {"events", events_command},   {"logs", logs_command},       {"alert", alert_command},
+    {"doctor", doctor_command},   {"stop", stop_command},       {"pause", pause_command},
+    {"resume", resume_command},   {"forget", forget_command},   {"prune", prune_command},
+    {"metrics", metrics_command}, {"init", init_command},       {"key", key_command},
 });
 
 int dispatch(const std::vector<std::string>& arguments, report::Log& log) {

@@ -37,6 +37,16 @@ class Value {
 
 Value null_if_empty(const std::string& text);
 
+/// An array, with one field of each item.
+template <typename Items, typename Field>
+Value column(const Items& items, const Field& field) {
+  std::vector<std::string> texts;
+  texts.reserve(items.size());
+  for (const auto& item : items)
+    texts.push_back(Value(std::invoke(field, item)).text().value_or(""));
+  return texts;
+}
+
 using Values = std::map<std::string, Value, std::less<>>;
 
 /// One statement, with `:'name'` where a value goes, as in psql. The text never comes from a user.

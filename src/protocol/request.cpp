@@ -14,7 +14,7 @@ Lease Request::lease(const RunId& id) const {
   const std::string key = LockKey::of(task).str();
   return {.key = key,
           .id = id,
-          .task = task.str(),
+          .task = unlisted ? "" : task.str(),
           .keys = {key},
           .mode = mode,
           .slots = slots,

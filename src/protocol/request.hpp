@@ -32,6 +32,8 @@ enum class Attachment {
 
 struct Request {
   TaskName task;
+  /// Takes the task's key with no name, as if it were an application's, so that no report shows it.
+  bool unlisted = false;
   std::vector<TaskName> also;
   std::optional<LockKey> lock_key;
   bool lock_hashtext = false;

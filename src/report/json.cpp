@@ -130,6 +130,21 @@ std::string events_json(const std::vector<store::Event>& events) {
   return dump(array_of(events, convert), 2) + '\n';
 }
 
+std::string alert_json(const store::Alert& alert, const std::vector<store::Alert>& parts) {
+  const auto change = [](const store::Alert& each) {
+    return Json{{"task", text_or_null(each.task)},
+                {"health", each.health},
+                {"previous", text_or_null(each.previous)}};
+  };
+  Json json = change(alert);
+  json.update(Json{{"since", time_or_null(alert.since)},
+                   {"host", text_or_null(alert.host)},
+                   {"exit_code", number_or_null(alert.exit_code)},
+                   {"text", alert.text}});
+  if (!parts.empty()) json["alerts"] = array_of(parts, change);
+  return dump(json, -1) + '\n';
+}
+
 std::string hosts_json(const std::vector<store::Scheduler>& schedulers) {
   const auto convert = [](const store::Scheduler& each) {
     return Json{{"host", each.host},

@@ -95,20 +95,7 @@ int work_together(const Work& work, std::int64_t jobs) {
     }
     log.mute_setup_warnings();
   }
-  int worst = exit_code::ok;
-  while (!pool.empty()) {
-    os::wait_readable({signals.fd()}, never);
-    while (const std::optional<os::Signal> signal = signals.take()) {
-      const bool ignored =
-          signal->number == SIGCHLD || (signal->number == SIGHUP && !signal->from_terminal);
-      if (!ignored) pool.dismiss();
-    }
-    while (const std::optional<WorkerPool::Departure> left = pool.reap()) {
-      worst = std::max(worst, left->code);
-      if (left->code > exit_code::check_failed && !pool.dismissed()) pool.dismiss();
-    }
-  }
-  return worst;
+  return pool.await_all(signals, [](int code) { return code > exit_code::check_failed; });
 }
 
 }  // namespace

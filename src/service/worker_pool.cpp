@@ -3,6 +3,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+
+#include "core/failure.hpp"
 #include "os/process.hpp"
 
 namespace pgsolo::service {
@@ -24,6 +27,23 @@ std::optional<WorkerPool::Departure> WorkerPool::reap() {
       return Departure{event->pid, os::shell_code(event->status)};
   }
   return std::nullopt;
+}
+
+int WorkerPool::await_all(os::SignalQueue& signals, const std::function<bool(int code)>& fatal) {
+  int worst = exit_code::ok;
+  while (!empty()) {
+    os::wait_readable({signals.fd()}, never);
+    while (const std::optional<os::Signal> signal = signals.take()) {
+      const bool ignored =
+          signal->number == SIGCHLD || (signal->number == SIGHUP && !signal->from_terminal);
+      if (!ignored) dismiss();
+    }
+    while (const std::optional<Departure> left = reap()) {
+      worst = std::max(worst, left->code);
+      if (fatal(left->code) && !dismissed()) dismiss();
+    }
+  }
+  return worst;
 }
 
 void WorkerPool::dismiss() {

@@ -11,9 +11,9 @@
 
 namespace pgsolo::service {
 
-/// Launchers in processes of their own, for `cron` and `work --jobs`. They die with this process,
-/// and their guards then end their commands. This process must have no connection, and no thread
-/// but its log's.
+/// Launchers in processes of their own, for `cron`, `work --jobs` and `alert`. They die with this
+/// process, and their guards then end their commands. This process must have no connection, and no
+/// thread but its log's.
 class WorkerPool {
  public:
   explicit WorkerPool(report::Log& log) : log_(log) {}
@@ -28,6 +28,10 @@ class WorkerPool {
 
   /// A worker that has ended, if any has. Orphans that fall to PID 1 are reaped on the way.
   std::optional<Departure> reap();
+
+  /// Returns the highest exit code. All are dismissed at a signal to end, and when one exits with a
+  /// code that is `fatal`. `signals` must have CHLD.
+  int await_all(os::SignalQueue& signals, const std::function<bool(int code)>& fatal);
 
   /// It no longer counts as a worker.
   void let_go(pid_t worker) { std::erase(workers_, worker); }

@@ -85,6 +85,13 @@ std::string_view TaskStatus::state() const {
   return holders.empty() ? "idle" : "running";
 }
 
+std::int64_t TaskStatus::failures() const {
+  const auto count = [this](Outcome outcome) {
+    return counts.at(static_cast<std::size_t>(outcome));
+  };
+  return count(Outcome::failed) + count(Outcome::timed_out) + count(Outcome::lost);
+}
+
 Status read_status(pg::Session& session, const std::optional<TaskName>& task) {
   // The time and the leases come first. A run that starts or ends while we read is then seen once
   // or twice, and never seems to be missing.

@@ -61,6 +61,8 @@ struct TaskStatus {
   std::vector<FailedItem> failed_items;
 
   [[nodiscard]] std::string_view state() const;
+  /// How many of its runs have ever failed, timed out or been lost.
+  [[nodiscard]] std::int64_t failures() const;
 };
 
 struct Status {

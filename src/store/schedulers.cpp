@@ -24,17 +24,14 @@ pg::Values scheduler_values(const Roster& roster) {
 pg::Values roster_values(const Roster& roster) {
   pg::Values values = scheduler_values(roster);
   const auto add = [&](const char* name, const auto& field) {
-    std::vector<std::string> column;
-    column.reserve(roster.jobs.size());
-    for (const CrontabJob& job : roster.jobs) column.emplace_back(field(job));
-    values.emplace(name, column);
+    values.emplace(name, pg::column(roster.jobs, field));
   };
   add("tasks", [](const CrontabJob& job) { return job.task; });
   add("keys", [](const CrontabJob& job) { return LockKey::of(TaskName(job.task)).str(); });
   add("kinds", [](const CrontabJob& job) { return job.expectation.kind_name(); });
   add("expressions", [](const CrontabJob& job) { return job.expectation.expression; });
   add("zones", [](const CrontabJob& job) { return job.expectation.zone; });
-  add("lates", [](const CrontabJob& job) { return std::to_string(job.expectation.late.count()); });
+  add("lates", [](const CrontabJob& job) { return job.expectation.late; });
   add("descriptions", [](const CrontabJob& job) { return job.expectation.description; });
   add("places", [](const CrontabJob& job) { return job.place; });
   add("firings", [](const CrontabJob& job) { return job.firing; });

@@ -21,7 +21,13 @@ using Additions = std::vector<std::string_view>;
 const Additions& all_additions();
 
 /// How many additions a schema needs for each of these.
-enum class Addition : std::int64_t { failovers = 3, schedules = 4, events = 5, output = 6 };
+enum class Addition : std::int64_t {
+  failovers = 3,
+  schedules = 4,
+  events = 5,
+  output = 6,
+  alerts = 7
+};
 
 struct SchemaState {
   /// 0 if there is no schema.

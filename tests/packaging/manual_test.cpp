@@ -92,13 +92,11 @@ TEST_F(Manual, EveryRunLineOfTheRecipesWorks) {
 }
 
 TEST_F(Manual, TheUnitsAndTheCrontabAreValid) {
-  EXPECT_TRUE(silent(shell(
-      "sed 's|^ExecStart=pgsolo|ExecStart=" PGSOLO_PROGRAM "|' -s " SOURCE_DIR
-      "/deploy/systemd/pgsolo-lead.service >lead.service\n"
-      "cp " SOURCE_DIR
-      "/deploy/systemd/pgsolo-backup.* . && sed -i 's|^ExecStart=pgsolo|ExecStart=" PGSOLO_PROGRAM
-      "|' pgsolo-backup.service\n"
-      "systemd-analyze verify --recursive-errors=no ./*.service ./*.timer")));
+  EXPECT_TRUE(
+      silent(shell("cp " SOURCE_DIR
+                   "/deploy/systemd/* . && sed -i 's|^ExecStart=pgsolo|ExecStart=" PGSOLO_PROGRAM
+                   "|' *.service\n"
+                   "systemd-analyze verify --recursive-errors=no ./*.service ./*.timer")));
   EXPECT_TRUE(
       exits(offline({"cron", "--check", "--system", SOURCE_DIR "/deploy/cron/pgsolo-example"}), 0));
 }

@@ -1,0 +1,61 @@
+#include "service/alert.hpp"
+
+#include "cli/commands.hpp"
+#include "core/failure.hpp"
+#include "core/text.hpp"
+
+namespace pgsolo::cli {
+namespace {
+
+/// The message never shows the URL, which is a secret.
+std::vector<std::string> parse_url(const std::string& text) {
+  const std::string url(trim(text));
+  if (url.empty()) throw BadInput("it is empty; is a shell variable unset?");
+  if ((!lowercase(url).starts_with("http://") && !lowercase(url).starts_with("https://")) ||
+      printable(url) != url || contains(url, " "))
+    throw BadInput("it must be a URL that starts with https:// or http://, and has no blanks");
+  return {url};
+}
+
+std::vector<std::string> parse_recipients(const std::string& text) {
+  std::vector<std::string> addresses = mail_addresses(text);
+  if (addresses.empty()) throw BadInput("it is empty; is a shell variable unset?");
+  return addresses;
+}
+
+std::vector<service::Channel> channels_from(const Context& context) {
+  using Kind = service::Channel::Kind;
+  std::vector<service::Channel> channels;
+  for (const auto& url : context.options.read_all("webhook", parse_url))
+    channels.push_back({Kind::webhook, url});
+  for (const auto& to : context.options.read_all("mail", parse_recipients))
+    channels.push_back({Kind::mail, to});
+  if (!context.invocation.command.empty())
+    channels.push_back({Kind::command, context.invocation.command});
+  if (const auto url = context.options.read("heartbeat", parse_url))
+    channels.push_back({Kind::heartbeat, *url});
+  if (channels.empty())
+    throw BadInput("say whom to tell, with --webhook URL, --mail ADDRESS or -- COMMAND");
+  for (const service::Channel& channel : channels) channel.check();
+  return channels;
+}
+
+}  // namespace
+
+int alert_command(const Context& context) {
+  using namespace std::chrono_literals;
+  const Options& options = context.options;
+  const bool one_pass = options.flag("one-pass");
+  const Duration every = options.duration("every", 100ms).value_or(10s);
+  return service::run_alerts(
+      {.setting = context.setting(),
+       .channels = channels_from(context),
+       .policy = {options.integer("failures", 1, 500).value_or(1), options.duration("remind", 1s)},
+       .every = every,
+       .one_pass = one_pass,
+       .patience =
+           std::max(one_pass ? 0s : 6 * every, options.duration("wait-for-database").value_or(0s)),
+       .retention = retention_from(options)});
+}
+
+}  // namespace pgsolo::cli

@@ -1,0 +1,200 @@
+#include "report/alerts.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace pgsolo::report {
+namespace {
+
+/// The runs of failures in a row among the newest outcomes.
+struct Streaks {
+  /// Up to the last run.
+  std::int64_t present = 0;
+  /// The longest that has one of the `fresh` newest failures in it.
+  std::int64_t longest = 0;
+};
+
+Streaks find_streaks(const Task& task, const std::vector<store::Ending>& newest_first,
+                     std::int64_t fresh) {
+  Streaks streaks;
+  std::int64_t length = 0;
+  bool unbroken = true;
+  for (const store::Ending& each : newest_first) {
+    if (task.is_failure(each.outcome, each.exit_code)) {
+      if (fresh-- > 0 || length > 0) ++length;
+      streaks.longest = std::max(streaks.longest, length);
+      if (unbroken) ++streaks.present;
+    } else {
+      // A leader that resigned is in the count of failures.
+      if (each.outcome == "failed") --fresh;
+      length = 0;
+      unbroken = false;
+    }
+  }
+  return streaks;
+}
+
+std::string subject_of(const Task& task) {
+  const std::string& about =
+      task.description.empty() && task.name.starts_with("cron:") ? task.place : task.description;
+  return fmt::format("{} {}{}", task.queue ? "Queue" : "Task", task.name,
+                     about.empty() ? "" : fmt::format(" ({})", about));
+}
+
+store::Alert failure_alert(const Task& task, const store::Failures* failures, WallTime now) {
+  store::Alert alert{.task = task.name,
+                     .health = "failing",
+                     .since = task.since.value_or(now),
+                     .text = subject_of(task) + " has failed."};
+  if (failures != nullptr) {
+    const store::Ending& last = failures->last;
+    std::string how = last.outcome == "lost" ? "lost its lease" : "timed out";
+    if (last.outcome == "failed")
+      how = last.exit_code ? fmt::format("failed with exit {}", *last.exit_code) : "failed";
+    alert.since = failures->ended_at;
+    alert.host = failures->host;
+    alert.exit_code = last.exit_code;
+    alert.text = fmt::format("{} {} on {} at {}.", subject_of(task), how, alert.host,
+                             format_utc(alert.since));
+  }
+  if (task.queue && !task.failed_items.empty()) {
+    alert.text =
+        fmt::format("{} has {}; the newest is {}.", subject_of(task),
+                    counted(task.queue->failed, "failed item"), task.failed_items.front().item);
+  }
+  return alert;
+}
+
+store::Alert alert_of(const Task& task, Health health, const store::Failures* failures,
+                      WallTime now) {
+  if (health == Health::failing) return failure_alert(task, failures, now);
+  store::Alert alert{
+      .task = task.name, .health = std::string(name_of(health)), .since = task.since.value_or(now)};
+  if (health == Health::missed) {
+    alert.text =
+        fmt::format("{} {} {}.", subject_of(task),
+                    task.leads() ? "has had no leader since" : "has not started, and was due at",
+                    format_utc(alert.since));
+  } else if (health == Health::silent) {
+    for (const Lease& run : task.holders) {
+      if (run.silent(now)) alert.host = run.owner.host;
+    }
+    alert.text = fmt::format("{} is held by {}, which has been silent since {}.", subject_of(task),
+                             alert.host, format_utc(alert.since));
+  } else {
+    alert.since = now;
+    if (task.last_run && task.holders.empty()) {
+      alert.host = task.last_run->host;
+      alert.exit_code = task.last_run->exit_code;
+    }
+    alert.text = subject_of(task) + " is ok again.";
+  }
+  return alert;
+}
+
+store::Told told_of(const store::Channel& channel, const Task& task) {
+  const auto found = channel.told.find(task.name);
+  return found == channel.told.end() ? store::Told{.task = task.name} : found->second;
+}
+
+void add_news(const Task& task, const store::Channel& channel, const store::Failures* failures,
+              const AlertPolicy& policy, WallTime now, store::News& news) {
+  const store::Told before = told_of(channel, task);
+  store::Told told = before;
+  told.failures = task.failures();
+  const std::size_t alerts_before = news.alerts.size();
+  const auto tell = [&](Health health) {
+    store::Alert& alert = news.alerts.emplace_back(alert_of(task, health, failures, now));
+    alert.previous = std::exchange(told.health, alert.health);
+    told.at = now;
+  };
+
+  // A queue's failures are mostly attempts that will be repeated, so only its health counts.
+  const std::int64_t fresh = channel.round == 0 || task.queue ? 0 : told.failures - before.failures;
+  const Streaks streaks = failures != nullptr ? find_streaks(task, failures->recent, fresh)
+                                              : Streaks{1, std::min<std::int64_t>(fresh, 1)};
+  Health health = task.health;
+  if (health == Health::failing && task.failed_items.empty() &&
+      std::max<std::int64_t>(streaks.present, 1) < policy.failures)
+    health = Health::ok;
+  // It has failed since the last look, though that doesn't show any more.
+  if (health != Health::failing && told.health != "failing" && streaks.longest >= policy.failures)
+    tell(Health::failing);
+  // A pause is neither trouble nor recovery.
+  const bool reminds = is_trouble(health) && policy.remind && now - told.at >= *policy.remind;
+  if (health != Health::paused && (told.health != name_of(health) || reminds)) tell(health);
+
+  if (told.failures != before.failures || news.alerts.size() > alerts_before)
+    news.told.push_back(told);
+}
+
+}  // namespace
+
+std::vector<std::string> tasks_to_examine(const Fleet& fleet, const store::Channel& channel) {
+  std::vector<std::string> names;
+  for (const Task& task : fleet.tasks) {
+    const bool has_failed = channel.round > 0 && task.failures() != told_of(channel, task).failures;
+    if (has_failed || task.health == Health::failing) names.push_back(task.name);
+  }
+  return names;
+}
+
+store::News find_news(const Fleet& fleet, const store::Channel& channel,
+                      const std::map<std::string, store::Failures>& failures,
+                      const AlertPolicy& policy) {
+  store::News news;
+  std::map<std::string, store::Told> unseen = channel.told;
+  for (const Task& task : fleet.tasks) {
+    const auto found = failures.find(task.name);
+    add_news(task, channel, found == failures.end() ? nullptr : &found->second, policy, fleet.now,
+             news);
+    unseen.erase(task.name);
+  }
+  for (const auto& [name, told] : unseen) news.gone.push_back(name);
+  return news;
+}
+
+store::Alert summarize(const std::vector<store::Alert>& alerts) {
+  constexpr std::size_t room_for_names = 300;
+  store::Alert summary{.since = alerts.front().since,
+                       .text = fmt::format("{} changes of health.", alerts.size())};
+  for (const std::string_view health : health_names) {
+    std::int64_t count = 0;
+    std::string names;
+    for (const store::Alert& alert : alerts) {
+      if (alert.health != health) continue;
+      if (++count == 1) {
+        names = alert.task;
+      } else if (!names.ends_with(", ...")) {
+        names += ", " + (names.size() + alert.task.size() < room_for_names ? alert.task : "...");
+      }
+    }
+    if (count == 0) continue;
+    if (summary.health.empty()) summary.health = health;
+    summary.text +=
+        fmt::format(" {} {}: {}{}", count, health, names, names.ends_with("...") ? "" : ".");
+  }
+  return summary;
+}
+
+std::string for_chat(std::string_view text) {
+  constexpr std::size_t longest = 1900;
+  // U+200B has no width, and breaks a mention or a Markdown link.
+  constexpr auto escapes = std::to_array<std::pair<char, std::string_view>>({{'&', "&amp;"},
+                                                                             {'<', "&lt;"},
+                                                                             {'>', "&gt;"},
+                                                                             {'@', "@\u200B"},
+                                                                             {']', "]\u200B"},
+                                                                             {'`', "'"}});
+  std::string safe;
+  for (; !text.empty() && safe.size() < longest; text.remove_prefix(first_character(text).size)) {
+    const auto* escape = std::find_if(escapes.begin(), escapes.end(), [&text](const auto& each) {
+      return each.first == text.front();
+    });
+    safe += escape == escapes.end() ? text.substr(0, first_character(text).size) : escape->second;
+  }
+  return text.empty() ? safe : safe + "...";
+}
+
+}  // namespace pgsolo::report

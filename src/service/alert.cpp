@@ -1,0 +1,251 @@
+#include "service/alert.hpp"
+
+#include <atomic>
+#include <csignal>
+
+#include "core/duration.hpp"
+#include "core/text.hpp"
+#include "os/clock.hpp"
+#include "os/host.hpp"
+#include "pg/errors.hpp"
+#include "protocol/task_claimant.hpp"
+#include "run/lease_client.hpp"
+#include "service/worker_pool.hpp"
+
+namespace pgsolo::service {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// More alerts than this at once become one message for people, of at most `largest_summary`.
+constexpr std::size_t most_messages = 10;
+constexpr std::int64_t largest_summary = 1000;
+
+/// Serves one channel. Each has a process of its own, so that none waits for another.
+///
+/// News is first posted in the database, and is dropped there only once it has been delivered. So a
+/// crash can repeat an alert, but not lose one. The lease keeps two hosts from delivering at once.
+class Herald {
+ public:
+  Herald(const Alerting& alerting, const Channel& channel)
+      : alerting_(alerting),
+        channel_(channel),
+        id_(channel.id()),
+        log_(alerting.setting.log),
+        ledger_({alerting.setting.target, {.label = "(alert)", .timeout = 30s}, log_}),
+        request_{.task = TaskName("pgsolo alert " + id_),
+                 .unlisted = true,
+                 .terms = {6s, 0s},
+                 .attachment = protocol::Attachment::pooled,
+                 // A repeated alert is better than a late one.
+                 .lossless_failover = true,
+                 .owner = run::this_process("pgsolo", "")} {
+    ledger_.set_interrupt(quit_.fd());
+    ledger_.set_limit(never, true);
+  }
+
+  int run() {
+    while (!ledger_.interrupted()) {
+      const Instant began = os::now();
+      if (try_pass() && alerting_.one_pass)
+        return problem_.empty() ? exit_code::ok : exit_code::check_failed;
+      os::wait_readable({quit_.fd()}, began + (alerting_.one_pass ? 1s : alerting_.every));
+    }
+    return exit_code::ok;
+  }
+
+ private:
+  /// Returns false if the database is away.
+  bool try_pass() {
+    std::optional<Failure> failure;
+    const Instant began = os::now();
+    try {
+      pass();
+      return true;
+    } catch (const store::SchemaTooNew&) {
+      throw;
+    } catch (const Failure& error) {
+      // Once it has worked, even a refused login is an outage, which people must hear of.
+      if (!may_pass(error) && !has_worked_) throw;
+      failure = error;
+    } catch (const pg::SqlError& error) {
+      if (!has_worked_) throw;
+      failure = pg::explain(error);
+    }
+    if (!ledger_.interrupted()) on_outage(*failure, began);
+    return false;
+  }
+
+  void on_outage(const Failure& failure, Instant began) {
+    ledger_.disconnect();
+    if (away_since_ == never && alerting_.patience > 0s)
+      log_.say(Level::notice,
+               fmt::format("{} waits for the database: {}", channel_.name(), failure.what()));
+    away_since_ = std::min(away_since_, began);
+    const Duration away = os::now() - away_since_;
+    if (away < alerting_.patience) return;
+    if (alerting_.patience > 0s && !told_of_outage_) {
+      told_of_outage_ =
+          announce("unreachable", "ok", away,
+                   fmt::format("can't read the database, and has watched no task for {}: {}",
+                               format_age(away), report::redact(failure.what())));
+    }
+    if (alerting_.one_pass) throw Failure(failure);
+  }
+
+  /// News of the database, which each host must tell by itself. Returns whether that is done.
+  bool announce(const std::string& health, const std::string& previous, Duration age,
+                const std::string& text) {
+    if (channel_.kind == Channel::Kind::heartbeat) return true;
+    const std::string& host = request_.owner.host;
+    const Delivery delivery =
+        send({{.health = health,
+               .previous = previous,
+               .since = os::wall_now() - age,
+               .host = host,
+               .text = printable(fmt::format("pgsolo alert on {} {}.", host, text))}});
+    return delivery.problem.empty() || delivery.final;
+  }
+
+  void pass() {
+    pg::Session& session = ledger_.session();
+    // The server may have closed it since the last pass.
+    session.wait(Instant{});
+    if (ledger_.connect() || !has_worked_) prepare_schema();
+    const bool beats = channel_.kind == Channel::Kind::heartbeat;
+    // Before the status, so that news from an older look than another host's is never posted.
+    const store::Channel state = store::read_channel(session, id_);
+    store::Status status = store::read_status(session, std::nullopt);
+    if (status.schedules_hidden)
+      throw UnsafeSetup("this role may not read pgsolo.schedule; as the schema's owner, run: " +
+                        pg::grant_command(session.server()));
+    const report::Fleet fleet = report::assess(std::move(status));
+    has_worked_ = true;
+
+    if (told_of_outage_)
+      told_of_outage_ = !announce("ok", "unreachable", 0s, "can read the database again");
+    // The holders get until the next pass to renew, or all of them would seem silent.
+    if (std::exchange(away_since_, never) != never && !alerting_.one_pass) return;
+    if (beats) {
+      send({});
+      return;
+    }
+    post_news(fleet, state);
+    if (!store::read_due_alerts(session, id_, 1).empty()) deliver_under_lease();
+  }
+
+  void prepare_schema() {
+    pg::Session& session = ledger_.session();
+    store::ensure_schema(session);
+    if (store::read_schema(session).outdated()) ledger_.upgrade_schema();
+    store::require(session, store::Addition::alerts);
+  }
+
+  void post_news(const report::Fleet& fleet, const store::Channel& state) {
+    pg::Session& session = ledger_.session();
+    const auto failures = store::read_failures(session, report::tasks_to_examine(fleet, state),
+                                               alerting_.policy.failures > 1 ? 1000 : 100);
+    const store::News news = report::find_news(fleet, state, failures, alerting_.policy);
+    if (news.told.empty() && news.gone.empty() && fleet.now - state.seen_at < 1h) return;
+    if (const std::int64_t dropped = store::drop_old_alerts(session, id_, alerting_.retention);
+        dropped > 0)
+      log_.say(Level::error, fmt::format("dropped {} that {} did not take within the retention",
+                                         counted(dropped, "alert"), channel_.name()));
+    store::post_news(session, id_, state.round, news);
+  }
+
+  void deliver_under_lease() {
+    Reporter silent;
+    run::LeaseClient client(alerting_.setting.target, request_, silent);
+    const protocol::Acquired acquired = client.acquire(claimant_, client.new_run_id(), quit_.fd());
+    const auto* grant = std::get_if<protocol::Grant>(&acquired);
+    if (grant == nullptr) return;
+    std::atomic<bool> lost = false;
+    client.hooks.on_renewed = [](Instant /*deadline*/) {};
+    client.hooks.on_stop_request =
+        client.hooks.on_lost = [&lost](const std::string& /*why*/) { lost = true; };
+    client.start_renewing(*grant, false);
+    std::exception_ptr failure;
+    try {
+      deliver_due(lost);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    client.release(*grant, {.began = false}, os::now(), 2s, -1);
+    ledger_.set_limit(never, true);
+    if (failure) std::rethrow_exception(failure);
+  }
+
+  void deliver_due(const std::atomic<bool>& lost) {
+    pg::Session& session = ledger_.session();
+    std::vector<store::Alert> due;
+    while (!lost && !ledger_.interrupted()) {
+      if (due.empty()) due = store::read_due_alerts(session, id_, largest_summary);
+      if (due.empty()) return;
+      const bool together = channel_.kind != Channel::Kind::command && due.size() > most_messages;
+      const std::vector<store::Alert> batch(due.begin(), together ? due.end() : due.begin() + 1);
+      const Delivery delivery = send(batch);
+      // TERM must not keep a delivery from being noted.
+      ledger_.set_limit(os::now() + 10s, false);
+      if (delivery.retry_after) store::rest_channel(session, id_, *delivery.retry_after);
+      if (!delivery.problem.empty() && !delivery.final) return;
+      store::drop_alerts(session, id_, batch.back());
+      due.erase(due.begin(), due.begin() + std::ssize(batch));
+    }
+  }
+
+  Delivery send(const std::vector<store::Alert>& alerts) {
+    Delivery delivery = deliver(channel_, alerts, alerting_.setting.inherited);
+    const std::string what =
+        alerts.size() == 1 ? alerts.front().text : counted(std::ssize(alerts), "alert");
+    if (delivery.problem.empty()) {
+      if (!alerts.empty())
+        log_.say(Level::state, fmt::format("told {}: {}", channel_.name(), what));
+    } else if (delivery.final && !alerts.empty()) {
+      log_.say(Level::error, fmt::format("{} is gone, as {}; dropped: {}", channel_.name(),
+                                         delivery.problem, what));
+    } else if (delivery.problem != problem_) {
+      log_.say(Level::error,
+               fmt::format("{} will be tried again, as {}", channel_.name(), delivery.problem));
+    }
+    problem_ = delivery.problem;
+    return delivery;
+  }
+
+  const Alerting& alerting_;
+  const Channel& channel_;
+  std::string id_;
+  report::Log& log_;
+  os::SignalQueue quit_{{SIGTERM}};
+  store::Ledger ledger_;
+  protocol::Request request_;
+  protocol::TaskClaimant claimant_;
+  /// With the last delivery.
+  std::string problem_;
+  Instant away_since_ = never;
+  bool told_of_outage_ = false;
+  bool has_worked_ = false;
+};
+
+}  // namespace
+
+int run_alerts(const Alerting& alerting) {
+  report::Log& log = alerting.setting.log;
+  if (!alerting.one_pass) log.show_states();
+  WorkerPool pool(log);
+  os::SignalQueue signals({SIGTERM, SIGINT, SIGQUIT, SIGHUP, SIGCHLD});
+  os::block_signals(os::signal_set({SIGUSR1, SIGUSR2, SIGPIPE}));
+  for (const Channel& channel : alerting.channels) {
+    pool.start([&] { return Herald(alerting, channel).run(); });
+    log.mute_setup_warnings();
+  }
+  if (!alerting.one_pass) {
+    log.say(Level::state, fmt::format("watching every {} for {}", format_duration(alerting.every),
+                                      counted(std::ssize(alerting.channels), "channel")));
+    os::notify_service_manager("READY=1");
+  }
+  // The heartbeat must not outlive a channel.
+  return pool.await_all(signals, [&alerting](int /*code*/) { return !alerting.one_pass; });
+}
+
+}  // namespace pgsolo::service

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "report/alerts.hpp"
+#include "service/channel.hpp"
+#include "service/setting.hpp"
+
+namespace pgsolo::service {
+
+struct Alerting {
+  Setting setting;
+  std::vector<Channel> channels;
+  report::AlertPolicy policy;
+  Duration every{0};
+  bool one_pass = false;
+  /// How long the database may stay away before that is news. With `one_pass` and 0, it never is.
+  Duration patience{0};
+  Duration retention{0};
+};
+
+/// Tells each channel of each change of health, once for all hosts, until TERM. Returns the exit
+/// code.
+int run_alerts(const Alerting& alerting);
+
+}  // namespace pgsolo::service

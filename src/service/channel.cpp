@@ -1,0 +1,149 @@
+#include "service/channel.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "core/failure.hpp"
+#include "core/names.hpp"
+#include "core/text.hpp"
+#include "os/clock.hpp"
+#include "os/helper.hpp"
+#include "report/alerts.hpp"
+#include "report/json.hpp"
+#include "service/mail.hpp"
+
+namespace pgsolo::service {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// curl's own message would show the address.
+std::string curl_problem(int code) {
+  constexpr auto known =
+      std::to_array<std::pair<int, std::string_view>>({{3, "the URL is malformed"},
+                                                       {6, "the host's name is unknown"},
+                                                       {7, "no connection could be made"},
+                                                       {28, "no answer came in time"},
+                                                       {35, "the TLS handshake failed"},
+                                                       {60, "the certificate is not trusted"}});
+  const auto* found = std::find_if(known.begin(), known.end(),
+                                   [code](const auto& each) { return each.first == code; });
+  return fmt::format("curl failed with exit {}{}{}", code, found == known.end() ? "" : ": ",
+                     found == known.end() ? "" : found->second);
+}
+
+/// It is a number of seconds or a date. No receiver gets more than an hour.
+std::optional<Duration> parse_retry_after(const std::string& value) {
+  std::optional<std::int64_t> seconds = parse_integer(value);
+  if (std::tm date{}; ::strptime(value.c_str(), "%a, %d %b %Y %H:%M:%S GMT", &date) != nullptr)
+    seconds = ::timegm(&date) - std::time(nullptr);
+  return seconds ? std::optional(std::clamp<std::int64_t>(*seconds, 0, 3600) * 1s) : std::nullopt;
+}
+
+Delivery read_answer(const std::string& headers) {
+  Delivery delivery;
+  std::string status;
+  // A proxy's answer may come first.
+  for (const std::string& line : split_lines(headers)) {
+    if (line.starts_with("HTTP/")) status = line.substr(line.find(' ') + 1, 3);
+    if (constexpr std::string_view name = "retry-after:"; lowercase(line).starts_with(name))
+      delivery.retry_after = parse_retry_after(std::string(trim(line.substr(name.size()))));
+  }
+  if (status.starts_with('2')) return {};
+  delivery.problem = "the answer was HTTP " + status;
+  delivery.final = status == "404" || status == "410";
+  return delivery;
+}
+
+/// With no body it is a GET.
+Delivery call_url(const std::string& url, const std::string& body,
+                  const os::InheritedSignals& inherited) {
+  constexpr Duration timeout = 15s;
+  // Other users can read arguments, so the URL goes in on stdin.
+  os::Helper curl{
+      .command = {.arguments = {"curl", "--disable", "--silent", "--globoff", "--max-time", "10",
+                                "--output", "/dev/null", "--dump-header", "-", "--config", "-"}},
+      .input =
+          fmt::format("url = \"{}\"\n", replace_all(replace_all(url, "\\", "\\\\"), "\"", "\\\"")),
+      .timeout = timeout};
+  const os::Fd file = os::memory_file(body);
+  if (!body.empty()) {
+    curl.command.arguments.insert(
+        curl.command.arguments.end(),
+        {"--header", "Content-Type: application/json", "--header", "Expect:", "--data-binary",
+         fmt::format("@/proc/{}/fd/{}", ::getpid(), file.get())});
+  }
+  const os::HelperResult result = os::run_helper(std::move(curl), inherited);
+  if (!result.code) return {"curl " + result.problem(timeout)};
+  return *result.code == 0 ? read_answer(result.out) : Delivery{curl_problem(*result.code)};
+}
+
+Mail alert_mail(const Channel& channel, const store::Alert& message,
+                const std::vector<store::Alert>& parts) {
+  Mail mail{.to = channel.address, .body = message.text + '\n'};
+  mail.subject = parts.empty() ? fmt::format("pgsolo: {} is {}",
+                                             message.task.empty() ? "the database" : message.task,
+                                             message.health)
+                               : fmt::format("pgsolo: {} changes of health", parts.size());
+  for (const store::Alert& part : parts) mail.body += '\n' + part.text;
+  return mail;
+}
+
+}  // namespace
+
+std::string Channel::id() const {
+  return fmt::format("{}:{}", name().substr(4), to_hex(hash64(join(address, "\n"))));
+}
+
+std::string Channel::name() const {
+  constexpr std::array names{"the webhook", "the mail", "the command", "the heartbeat"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+void Channel::check() const {
+  if (kind == Kind::command) {
+    if (!os::find_program(address.front(), ""))
+      throw Failure(exit_code::not_found,
+                    fmt::format("can't run {}: it is missing, or not executable",
+                                in_quotes(address.front())));
+  } else if (kind == Kind::mail) {
+    if (!find_sendmail())
+      throw UnsafeSetup(
+          "--mail needs sendmail, and this host has none; install one, such as msmtp-mta");
+  } else if (!os::find_program("curl", "")) {
+    throw UnsafeSetup(fmt::format("--{} needs curl, and there is none on the PATH; install it",
+                                  name().substr(4)));
+  }
+}
+
+Delivery deliver(const Channel& channel, const std::vector<store::Alert>& alerts,
+                 const os::InheritedSignals& inherited) {
+  constexpr Duration longest_command = 1min;
+  try {
+    if (channel.kind == Channel::Kind::heartbeat)
+      return call_url(channel.address.front(), "", inherited);
+    const std::vector<store::Alert> parts =
+        alerts.size() > 1 ? alerts : std::vector<store::Alert>{};
+    store::Alert message = parts.empty() ? alerts.front() : report::summarize(parts);
+    if (channel.kind == Channel::Kind::mail)
+      return {send_mail(alert_mail(channel, message, parts), inherited)};
+    if (channel.kind == Channel::Kind::webhook) {
+      message.text = report::for_chat(message.text);
+      return call_url(channel.address.front(), report::alert_json(message, parts), inherited);
+    }
+    const std::string problem =
+        os::run_helper({.command = {.arguments = channel.address,
+                                    .streams = {-1, STDOUT_FILENO, STDERR_FILENO}},
+                        .input = report::alert_json(message, parts),
+                        .timeout = longest_command},
+                       inherited)
+            .problem(longest_command);
+    return {problem.empty() ? "" : "it " + problem};
+  } catch (const std::system_error& error) {
+    return {error.what()};
+  }
+}
+
+}  // namespace pgsolo::service

@@ -1,0 +1,85 @@
+#include "store/alerts.hpp"
+
+#include "core/text.hpp"
+#include "store/sql.hpp"
+
+namespace pgsolo::store {
+
+Channel read_channel(pg::Session& session, const std::string& channel) {
+  Channel state;
+  for (const pg::Row& row : session.transact({{sql::read_channel, {{"channel", channel}}}})) {
+    state.round = row.integer("round");
+    state.seen_at = row.time("seen_at");
+    if (row.maybe_text("task"))
+      state.told[row.text("task")] = {row.text("task"), row.text("health"), row.integer("failures"),
+                                      row.time("told_at")};
+  }
+  return state;
+}
+
+std::map<std::string, Failures> read_failures(pg::Session& session,
+                                              const std::vector<std::string>& tasks,
+                                              std::int64_t depth) {
+  std::map<std::string, Failures> all;
+  if (tasks.empty()) return all;
+  for (const pg::Row& row :
+       session.transact({{sql::read_failures, {{"tasks", tasks}, {"depth", depth}}}})) {
+    Failures& failures =
+        all[row.text("name")] = {{row.text("outcome"), row.maybe_integer("exit_code")},
+                                 row.text("host"),
+                                 row.time("ended_at")};
+    for (const std::string& ending : split(row.text("recent"), ' ')) {
+      const std::vector<std::string> parts = split(ending, '/');
+      failures.recent.push_back({parts.front(), parse_integer(parts.back())});
+    }
+  }
+  return all;
+}
+
+void post_news(pg::Session& session, const std::string& channel, std::int64_t round,
+               const News& news) {
+  using pg::column;
+  session.transact({{sql::post_alerts,
+                     {{"channel", channel},
+                      {"round", round},
+                      {"gone", news.gone},
+                      {"told_tasks", column(news.told, &Told::task)},
+                      {"told_healths", column(news.told, &Told::health)},
+                      {"told_failures", column(news.told, &Told::failures)},
+                      {"told_times", column(news.told, &Told::at)},
+                      {"tasks", column(news.alerts, &Alert::task)},
+                      {"healths", column(news.alerts, &Alert::health)},
+                      {"previous", column(news.alerts, &Alert::previous)},
+                      {"times", column(news.alerts, &Alert::since)},
+                      {"hosts", column(news.alerts, &Alert::host)},
+                      {"exit_codes", column(news.alerts, &Alert::exit_code)},
+                      {"texts", column(news.alerts, &Alert::text)}}}});
+}
+
+std::int64_t drop_old_alerts(pg::Session& session, const std::string& channel, Duration retention) {
+  return std::ssize(
+      session.transact({{sql::drop_old_alerts, {{"channel", channel}, {"retention", retention}}}}));
+}
+
+std::vector<Alert> read_due_alerts(pg::Session& session, const std::string& channel,
+                                   std::int64_t limit) {
+  std::vector<Alert> alerts;
+  for (const pg::Row& row :
+       session.transact({{sql::due_alerts, {{"channel", channel}, {"limit", limit}}}})) {
+    alerts.push_back({row.text("task"), row.text("health"), row.text("previous"), row.time("since"),
+                      row.text("host"), row.maybe_integer("exit_code"), row.text("text"),
+                      row.integer("round"), row.integer("place")});
+  }
+  return alerts;
+}
+
+void drop_alerts(pg::Session& session, const std::string& channel, const Alert& last) {
+  session.transact(
+      {{sql::drop_alerts, {{"channel", channel}, {"round", last.round}, {"place", last.place}}}});
+}
+
+void rest_channel(pg::Session& session, const std::string& channel, Duration pause) {
+  session.transact({{sql::rest_channel, {{"channel", channel}, {"pause", pause}}}});
+}
+
+}  // namespace pgsolo::store

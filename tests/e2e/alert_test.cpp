@@ -1,0 +1,196 @@
+#include <csignal>
+
+#include "os/host.hpp"
+#include "service/mail.hpp"
+#include "support/fixture.hpp"
+#include "support/receiver.hpp"
+
+namespace pgsolo::test {
+namespace {
+
+class Alerts : public EndToEnd {
+ protected:
+  /// "task previous>health" for each JSON object.
+  static std::string changes(const Words& objects) {
+    Words words;
+    for (const std::string& json : objects)
+      words.push_back(fmt::format("{} {}>{}", json_at(json, "/task"), json_at(json, "/previous"),
+                                  json_at(json, "/health")));
+    return join(words, ", ");
+  }
+
+  /// What one pass tells a command.
+  std::string pass(const Words& options = {}) {
+    const Exit exit = pgsolo(Words{"alert", "--one-pass"} + options + Words{"--", "cat"});
+    EXPECT_EQ(exit.err, "");
+    return changes(lines_of(exit.out));
+  }
+
+  [[nodiscard]] Words bodies() const {
+    Words all;
+    for (const Receiver::Call& call : chat.calls()) all.push_back(call.body);
+    return all;
+  }
+
+  void run(const std::string& task, const Words& commands) {
+    for (const std::string& command : commands) pgsolo({"run", task, "-c", command});
+  }
+
+  Receiver chat;
+  const Words to_chat{"alert", "--one-pass", "--webhook", chat.url("/s3cret")};
+};
+
+TEST_F(Alerts, TellOfTroubleAndRecoveryOnceAndReplayNoHistory) {
+  run("over", {"false", "true"});
+  run("t", {"exit 3"});
+  const std::string first = pgsolo({"alert", "--one-pass", "--", "cat"}).out;
+  EXPECT_EQ(changes(lines_of(first)), "t ok>failing");
+  EXPECT_EQ(json_at(first, "/exit_code") + json_at(first, "/host"), "3" + os::host_name());
+  EXPECT_TRUE(json_at(first, "/text").starts_with("Task t failed with exit 3 on "));
+  run("t", {"false"});
+  EXPECT_EQ(pass(), "");
+  db.sql("UPDATE pgsolo.told SET told_at = told_at - interval '2 hours'");
+  EXPECT_EQ(pass({"--remind", "1h"}), "t failing>failing");
+  EXPECT_EQ(pass({"--remind", "1h"}), "");
+  run("t", {"true"});
+  run("over", {"false", "true"});
+  EXPECT_EQ(pass(), "over ok>failing, over failing>ok, t failing>ok");
+
+  pgsolo({"run", "t", "--expect", "@hourly", "--", "true"});
+  pgsolo({"pause", "over"});
+  let_age("3 hours");
+  EXPECT_EQ(pass(), "t ok>missed");
+  EXPECT_EQ(json_size(pgsolo({"status", "--json"}).out), 2);
+}
+
+TEST_F(Alerts, CanWaitForSomeFailuresInARow) {
+  const Words three{"--failures", "3"};
+  pass(three);
+  run("t", {"false", "false", "true", "false", "false"});
+  EXPECT_EQ(pass(three), "");
+  run("t", {"false", "true", "false"});
+  EXPECT_EQ(pass(three), "t ok>failing, t failing>ok");
+  run("t", {"false"});
+  EXPECT_EQ(pass(three), "");
+  run("t", {"false"});
+  EXPECT_EQ(pass(three), "t ok>failing");
+}
+
+TEST_F(Alerts, ComeOnceFromManyHostsAndPastAChannelThatHangs) {
+  const PgBouncer pooler(db, "transaction", 2);
+  const Words host{"alert",       "--every",    "100ms",
+                   "-d",          pooler.url(), "--webhook",
+                   chat.url("/"), "-c",         "cat; exec sleep 100"};
+  for (int i = 0; i < 3; ++i) start(host).await_output("watching");
+  db.await_sql("SELECT count(*) FROM pg_tables WHERE tablename = 'channel'", "1");
+  db.await_sql("SELECT count(*) FROM pgsolo.channel", "2");
+  for (const char* task : {"a", "b", "c"}) run(task, {"false"});
+  run("c", {"true"});
+  await(
+      "the alerts", [this] { return bodies().size() >= 4; }, 20s);
+  let_pass(500ms);
+  EXPECT_EQ(changes(bodies()), "a ok>failing, b ok>failing, c ok>failing, c failing>ok");
+}
+
+TEST_F(Alerts, AFailedDeliveryIsRepeatedOnItsChannelAlone) {
+  pgsolo({"run", "t", "--expect", "@hourly", "--", "true"});
+  let_age("3 hours");
+  chat.answer_with("500 Oops");
+  const Words both = to_chat + Words{"--", "cat"};
+  const Exit broken = pgsolo(both);
+  EXPECT_TRUE(exits(broken, 1, "the webhook will be tried again, as the answer was HTTP 500"));
+  EXPECT_EQ(changes(lines_of(broken.out)), "t ok>missed");
+  chat.answer_with("429 Slow down\r\nRetry-After: 600");
+  EXPECT_EQ(pgsolo(both).out, "");
+  chat.answer_with("200 OK");
+  run("t", {"true"});
+  pgsolo(both);
+  EXPECT_EQ(bodies().size(), 2);
+  db.sql("UPDATE pgsolo.channel SET not_before = now()");
+  EXPECT_TRUE(silent(pgsolo(both)));
+  EXPECT_EQ(changes(bodies()), "t ok>missed, t ok>missed, t ok>missed, t missed>ok");
+
+  chat.answer_with("404 Not Found");
+  run("t", {"false"});
+  const Exit gone = pgsolo(to_chat);
+  EXPECT_TRUE(exits(gone, 1, "dropped: Task t failed"));
+  EXPECT_TRUE(silent(pgsolo(to_chat)));
+  EXPECT_FALSE(has(broken.err + gone.err + shell("pg_dump " + db.url()).out, "s3cret"));
+}
+
+TEST_F(Alerts, ACrashRepeatsAnAlertAndLosesNone) {
+  run("t", {"false"});
+  const Words host{"alert", "--every", "100ms", "-c", "cat; [ $HANG ] && exec sleep 5; true"};
+  Process& first = start(host, {"HANG=1"});
+  first.await_output("Task t failed");
+  first.end_with(SIGKILL);
+  start(host).await_output("told the command: Task t failed");
+}
+
+TEST_F(Alerts, ManyAtOnceMakeOneMessage) {
+  run("t", {"false"});
+  db.sql(R"(INSERT INTO pgsolo.task SELECT (jsonb_populate_record(t, jsonb_build_object(
+              'name', 'task-' || n, 'key', pgsolo.lock_key('task-' || n)::text))).*
+            FROM pgsolo.task AS t, generate_series(2, 500) AS n)");
+  EXPECT_TRUE(silent(pgsolo(to_chat + Words{"--mail", "ops"}, {path_with_sendmail()})));
+  ASSERT_EQ(bodies().size(), 1);
+  EXPECT_TRUE(has(json_at(bodies()[0], "/text"), "500 failing: t, task-10,"));
+  EXPECT_LT(json_at(bodies()[0], "/text").size(), 2000);
+  EXPECT_EQ(json_size(bodies()[0], "/alerts"), 500);
+  EXPECT_EQ(occurrences(read_text(stage / "mail"), "Subject: pgsolo: 500 changes"), 1);
+  EXPECT_TRUE(has(read_text(stage / "mail"), "Task task-499 has failed."));
+}
+
+TEST_F(Alerts, NamesStayText) {
+  const std::string name = R"(<!channel> @all & "é" [a](b) =?x?=)";
+  run(name, {"false"});
+  EXPECT_TRUE(silent(pgsolo(to_chat + Words{"--mail", "ops@example.com"}, {path_with_sendmail()})));
+  ASSERT_EQ(bodies().size(), 1);
+  EXPECT_TRUE(has(chat.calls()[0].head, "Content-Type: application/json"));
+  EXPECT_EQ(json_at(bodies()[0], "/task"), name);
+  EXPECT_TRUE(
+      has(json_at(bodies()[0], "/text"), "&lt;!channel&gt; @\u200Ball &amp; \"é\" [a]\u200B(b)"));
+  const std::string mail = read_text(stage / "mail");
+  const std::string head = mail.substr(0, mail.find("\n\n"));
+  EXPECT_TRUE(has(
+      head, "sendmail -i -oem ops@example.com\nTo: ops@example.com\nSubject: =?UTF-8?Q?pgsolo:"));
+  EXPECT_FALSE(has(head, "é") || has(head, "=?x?="));
+}
+
+TEST_F(Alerts, AnOutageIsToldAndStopsTheHeartbeat) {
+  const Receiver watcher;
+  Process& host = start({"alert", "--every", "100ms", "--webhook", chat.url("/"), "--heartbeat",
+                         watcher.url("/beat")});
+  await("a beat", [&] { return !watcher.calls().empty(); });
+  EXPECT_EQ(watcher.calls()[0].target, "GET /beat");
+  db.crash();
+  host.await_output("the heartbeat waits for the database");
+  const std::size_t beats = watcher.calls().size();
+  host.await_output("can't read the database");
+  EXPECT_TRUE(exits(pgsolo({"alert", "--one-pass", "--heartbeat", watcher.url("/")}), 69));
+  EXPECT_EQ(watcher.calls().size(), beats);
+  db.start();
+  await("all to go on", [&] { return watcher.calls().size() > beats && bodies().size() > 1; });
+  EXPECT_TRUE(exits(host.end_with(SIGTERM), 0));
+  EXPECT_EQ(changes(bodies()), "null ok>unreachable, null unreachable>ok");
+}
+
+TEST_F(Alerts, ABadSetUpIsAnErrorAtTheStart) {
+  EXPECT_TRUE(exits(pgsolo({"alert"}), 64, "say whom to tell"));
+  EXPECT_TRUE(exits(pgsolo(to_chat, {"PATH=/nowhere"}), 78, "needs curl"));
+  EXPECT_TRUE(exits(pgsolo({"alert", "--", "missing"}), 127));
+  EXPECT_TRUE(exits(pgsolo({"alert", "--mail=-oQ/tmp"}), 64, "not a plain mail address"));
+  const Exit bad = pgsolo({"alert", "--webhook", "hooks.example.com/s3cret"});
+  EXPECT_TRUE(exits(bad, 64, "https://"));
+  EXPECT_FALSE(has(bad.err, "s3cret"));
+  if (!service::find_sendmail()) {
+    EXPECT_TRUE(exits(pgsolo({"alert", "--mail", "ops"}), 78, "needs sendmail"));
+  }
+  pgsolo({"init"});
+  db.sql("CREATE ROLE stranger LOGIN");
+  EXPECT_TRUE(
+      exits(pgsolo({"alert", "-d", db.url("stranger"), "--", "cat"}), 78, "pgsolo init --grant"));
+}
+
+}  // namespace
+}  // namespace pgsolo::test
