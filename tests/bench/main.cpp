@@ -81,13 +81,14 @@ void report(const std::string& measure, double value, double target, const std::
 
 int main(int argc, char** argv) {
   using namespace pgsolo::test;
-  const std::array<std::pair<std::string, void (*)(Bench&)>, 7> measures{
+  const std::array<std::pair<std::string, void (*)(Bench&)>, 8> measures{
       {{"wrap", measure_wrapping},
        {"handover", measure_handover},
        {"history", measure_history},
        {"queue", measure_queue},
        {"hold", measure_holding},
        {"growth", measure_growth},
+       {"fleet", measure_fleet},
        {"crowd", measure_crowd}}};
   const Words chosen(argv + 1, argv + argc);
   int code = 0;
