@@ -30,7 +30,10 @@ std::optional<std::string> take_command_name(std::vector<std::string>& words) {
 const CommandSpec& command_named(const std::string& name) {
   if (const CommandSpec* spec = find_command(name)) return *spec;
   std::vector<std::string> names;
-  for (const CommandSpec& spec : all_commands()) names.emplace_back(spec.name);
+  for (const CommandSpec& spec : all_commands()) {
+    // Whoever types "top" or "step" must not be led to end a job.
+    if (spec.purpose != Purpose::steer) names.emplace_back(spec.name);
+  }
   const std::string hint = suggestion(name, names);
   throw BadInput(fmt::format("{} is not a command{}", in_quotes(name),
                              hint.empty() ? "; see pgsolo --help" : hint));

@@ -35,8 +35,12 @@ struct OptionSpec {
   [[nodiscard]] std::string variable() const;
 };
 
+/// The groups of the help. To `steer` is to change what runs or what is on record.
+enum class Purpose { run, look, steer, set_up };
+
 struct CommandSpec {
   std::string_view name;
+  Purpose purpose = Purpose::run;
   /// The operands: `[` marks one that may be left out, and `...` one that may repeat.
   std::string_view operands;
   bool takes_command = false;

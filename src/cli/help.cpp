@@ -1,5 +1,7 @@
 #include "cli/help.hpp"
 
+#include <array>
+
 #include "core/text.hpp"
 #include "report/table.hpp"
 
@@ -22,10 +24,15 @@ std::string examples(std::string_view lines) {
 }  // namespace
 
 std::string general_help() {
-  std::string text = fmt::format("pgsolo: {}\n\nUsage: {}\n\nCommands:\n", tagline,
-                                 all_commands().front().usage());
-  for (const CommandSpec& command : all_commands())
+  constexpr std::array headings{"Run things", "See how they are doing", "Steer them", "Set up"};
+  std::string text =
+      fmt::format("pgsolo: {}\n\nUsage: {}\n", tagline, all_commands().front().usage());
+  std::optional<Purpose> group;
+  for (const CommandSpec& command : all_commands()) {
+    if (std::exchange(group, command.purpose) != command.purpose)
+      text += fmt::format("\n{}:\n", headings.at(static_cast<std::size_t>(command.purpose)));
     text += entry(command.name, command.summary, 12);
+  }
   return fmt::format(
       "{}{}\nThe database comes from -d, PGSOLO_DATABASE_URL, the config file, or "
       "libpq's\nvariables such as PGHOST. See also: pgsolo COMMAND --help, pgsolo --version\n",

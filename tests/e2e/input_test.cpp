@@ -113,5 +113,11 @@ TEST(Output, ThatCannotBeWrittenIsAnError) {
                     "can't write to stdout"));
 }
 
+TEST(Help, GroupsTheCommandsAndSuggestsNoneThatDoesHarm) {
+  EXPECT_TRUE(has(offline({"--help"}).out, "\nSteer them:\n  "));
+  for (const char* slip : {"top", "step", "purne", "forgot", "remote", "pouse"})
+    EXPECT_TRUE(exits(offline({slip}), 64, "is not a command; see pgsolo --help")) << slip;
+}
+
 }  // namespace
 }  // namespace pgsolo::test
