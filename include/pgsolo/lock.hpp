@@ -48,6 +48,8 @@ struct LockOptions {
   std::function<void(const std::string& id, const std::string& message)> on_warning{};
   /// Your word that every failover keeps all commits, so that no promotion is waited out.
   bool lossless_failover = false;
+  /// As `--namespace`: the task is called `NAME/TASK`. Empty for none.
+  std::string name_space{};
 };
 
 enum class LockResult {

@@ -80,7 +80,7 @@ std::string derive_name(const CronJob& job, std::string_view text) {
 
 class Parser {
  public:
-  Parser(CrontabFormat format, const Zone& zone, JobNames& names)
+  Parser(const CrontabFormat& format, const Zone& zone, JobNames& names)
       : names_(names), format_(format), default_zone_(zone), zone_(zone) {}
 
   Crontab parse(std::string_view bytes) {
@@ -270,6 +270,7 @@ class Parser {
       if (const int copy = ++names_.copies[job.name]; copy > 1)
         job.name += fmt::format("-{}", copy);
     }
+    job.name = qualify(format_.prefix, job.name).str();
     const auto [first, is_new] = names_.places.try_emplace(job.name, names_.file, line_);
     if (is_new) return;
     const auto& [file, line] = first->second;
@@ -278,7 +279,7 @@ class Parser {
   }
 
   JobNames& names_;
-  CrontabFormat format_;
+  const CrontabFormat& format_;
   Zone default_zone_;
   Zone zone_;
   Crontab crontab_;
@@ -307,12 +308,12 @@ void LineNotes::add(std::size_t line, std::string message) {
   ++left_out_;
 }
 
-Crontab parse_crontab(std::string_view bytes, CrontabFormat format, const Zone& zone,
+Crontab parse_crontab(std::string_view bytes, const CrontabFormat& format, const Zone& zone,
                       JobNames& names) {
   return Parser(format, zone, names).parse(bytes);
 }
 
-Crontab parse_crontab(std::string_view bytes, CrontabFormat format, const Zone& zone) {
+Crontab parse_crontab(std::string_view bytes, const CrontabFormat& format, const Zone& zone) {
   JobNames names;
   return parse_crontab(bytes, format, zone, names);
 }

@@ -67,6 +67,8 @@ struct CrontabFormat {
   bool seconds = false;
   /// Whether this host can send mail.
   bool mail = false;
+  /// The namespace's, for the names of the jobs.
+  std::string prefix;
 };
 
 /// The names that jobs have taken, in the files that are read together.
@@ -79,8 +81,8 @@ struct JobNames {
 };
 
 /// Reads every line, whatever is wrong with the ones before. `zone` applies until a `CRON_TZ`.
-Crontab parse_crontab(std::string_view bytes, CrontabFormat format, const Zone& zone,
+Crontab parse_crontab(std::string_view bytes, const CrontabFormat& format, const Zone& zone,
                       JobNames& names);
-Crontab parse_crontab(std::string_view bytes, CrontabFormat format, const Zone& zone);
+Crontab parse_crontab(std::string_view bytes, const CrontabFormat& format, const Zone& zone);
 
 }  // namespace pgsolo::calendar

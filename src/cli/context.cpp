@@ -23,10 +23,12 @@ bool connect_or_tell(pg::Session& session, Instant until, report::Log& log) {
 
 }  // namespace
 
+std::string Context::prefix() const { return prefix_from(options); }
+
 TaskName Context::task() const {
   const std::string& name = invocation.operands.at(0);
   if (invocation.spec->operands.starts_with("QUEUE")) check_name(name, "the queue's name");
-  return TaskName(name);
+  return qualify(prefix(), name);
 }
 
 std::optional<TaskName> Context::optional_task() const {
@@ -39,7 +41,8 @@ store::Selection Context::selection() const {
     return std::max(WallTime{}, os::wall_now() - parse_duration(text));
   };
   const std::optional<WallTime> since = options.read("since", parse);
-  return {optional_task(), options.integer("limit", 1, 10'000'000).value_or(since ? 1000 : 20),
+  return {optional_task(), prefix(),
+          options.integer("limit", 1, 10'000'000).value_or(since ? 1000 : 20),
           since.value_or(WallTime{}), options.flag("failed")};
 }
 
@@ -85,6 +88,10 @@ pg::Session Context::connect(pg::Access access, Duration timeout) const {
     session.wait(std::min(until, os::now() + pauses.next(os::random64())));
   log.progress("");
   return session;
+}
+
+std::string prefix_from(const Options& options) {
+  return options.read("namespace", namespace_prefix).value_or("");
 }
 
 std::string note_from(const Options& options) {

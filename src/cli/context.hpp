@@ -22,7 +22,9 @@ struct Context {
   report::Log& log;
   const os::InheritedSignals& inherited;
 
-  /// The first operand.
+  [[nodiscard]] std::string prefix() const;
+
+  /// The first operand, in the namespace.
   [[nodiscard]] TaskName task() const;
   [[nodiscard]] std::optional<TaskName> optional_task() const;
 
@@ -39,6 +41,9 @@ struct Context {
   [[nodiscard]] pg::Session connect(pg::Access access,
                                     Duration timeout = std::chrono::minutes{1}) const;
 };
+
+/// How the names in the `--namespace` start. Empty if there is none. Throws BadInput.
+std::string prefix_from(const Options& options);
 
 /// The `--note`, or nothing. Throws BadInput.
 std::string note_from(const Options& options);

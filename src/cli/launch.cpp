@@ -50,7 +50,9 @@ protocol::Request request_from(const Options& options, const TaskName& task,
   check_combination(options);
   protocol::Request request{
       .task = task,
-      .also = options.read_all("also", [](const std::string& name) { return TaskName(name); })};
+      .also = options.read_all("also", [prefix = prefix_from(options)](const std::string& name) {
+        return qualify(prefix, name);
+      })};
   if (request.also.size() > 100) throw BadInput("--also can name at most 100 tasks");
   request.lock_hashtext = options.text("lock-key") == "hashtext";
   if (!request.lock_hashtext) request.lock_key = options.read("lock-key", LockKey::parse);
@@ -76,6 +78,9 @@ protocol::Request request_from(const Options& options, const TaskName& task,
 }
 
 run::Job job_from(const Options& options, os::Command command) {
+  // So that a pgsolo inside the command or a hook stays in the namespace.
+  if (const std::optional<std::string> name = options.text("namespace"))
+    command.variables.push_back("PGSOLO_NAMESPACE=" + *name);
   guard::Plan plan{.command = std::move(command), .timeout = options.duration("timeout", 1ms)};
   const std::string leftovers = options.choice("leftovers");
   if (leftovers == "wait") plan.leftovers = guard::Leftovers::wait;

@@ -168,13 +168,14 @@ service::Schedule load_schedule(const Context& context) {
     names.file = path;
     const std::string bytes = os::read_file(path, calendar::largest_crontab);
     all_bytes += bytes;
-    add_jobs(
-        calendar::parse_crontab(
-            bytes, {files.user_column, given.flag("seconds"), service::find_sendmail().has_value()},
-            context.zone(), names),
-        path, context, schedule);
+    add_jobs(calendar::parse_crontab(bytes,
+                                     {files.user_column, given.flag("seconds"),
+                                      service::find_sendmail().has_value(), context.prefix()},
+                                     context.zone(), names),
+             path, context, schedule);
   }
   name_scheduler(schedule, all_bytes, context.zone());
+  schedule.roster.scheduler.prefix = context.prefix();
   return schedule;
 }
 

@@ -45,6 +45,17 @@ TaskName::TaskName(std::string text) : text_(std::move(text)) {
   check_name(text_, "the task name");
 }
 
+std::string namespace_prefix(std::string_view name_space) {
+  check_name(name_space, "the namespace");
+  if (name_space == "/") return "";
+  return fmt::format("{}{}", name_space, name_space.ends_with('/') ? "" : "/");
+}
+
+TaskName qualify(const std::string& prefix, const std::string& name) {
+  TaskName given(name);
+  return name.starts_with(prefix) ? given : TaskName(prefix + name);
+}
+
 LockKey LockKey::of(const TaskName& task) {
   return LockKey(std::to_string(static_cast<std::int64_t>(hash64(task.str()))));
 }

@@ -28,6 +28,13 @@ class TaskName {
   std::string text_;
 };
 
+/// How the names in a namespace start: "prod/". The namespace "/" is none, and gives nothing.
+/// Throws BadInput.
+std::string namespace_prefix(std::string_view name_space);
+
+/// With the prefix in front, unless it has that already. Throws BadInput.
+TaskName qualify(const std::string& prefix, const std::string& name);
+
 /// An advisory lock key: one bigint or two ints, which PostgreSQL keeps apart.
 class LockKey {
  public:

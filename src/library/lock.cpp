@@ -24,7 +24,7 @@ protocol::Request request_for(const std::string& task, const LockOptions& option
                     format_duration(longest_lease)));
   }
   return {
-      .task = TaskName(task),
+      .task = qualify(options.name_space.empty() ? "" : namespace_prefix(options.name_space), task),
       .terms = {options.lease, options.grace},
       .attachment = options.pooled ? protocol::Attachment::pooled : protocol::Attachment::dedicated,
       .lossless_failover = options.lossless_failover,

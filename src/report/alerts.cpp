@@ -37,7 +37,7 @@ Streaks find_streaks(const Task& task, const std::vector<store::Ending>& newest_
 
 std::string subject_of(const Task& task) {
   const std::string& about =
-      task.description.empty() && task.name.starts_with("cron:") ? task.place : task.description;
+      task.description.empty() && task.is_unnamed() ? task.place : task.description;
   return fmt::format("{} {}{}", task.queue ? "Queue" : "Task", task.name,
                      about.empty() ? "" : fmt::format(" ({})", about));
 }

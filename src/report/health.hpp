@@ -39,6 +39,11 @@ struct Task : store::TaskStatus {
     return schedule && schedule->kind == Expectation::Kind::always;
   }
 
+  /// Whether it is a crontab's job that nobody has named.
+  [[nodiscard]] bool is_unnamed() const {
+    return name.substr(name.rfind('/') + 1).starts_with("cron:");
+  }
+
   /// Whether a run that ended so is a failure. A leader is meant to end at TERM or INT.
   [[nodiscard]] bool is_failure(std::string_view outcome,
                                 std::optional<std::int64_t> exit_code) const;

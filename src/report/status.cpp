@@ -74,7 +74,7 @@ Cell due_cell(const Task& task, WallTime now, const calendar::Zone& zone) {
 
 /// The description, or else where a job with a derived name stands.
 std::string about(const Task& task) {
-  if (!task.description.empty() || !task.name.starts_with("cron:")) return task.description;
+  if (!task.description.empty() || !task.is_unnamed()) return task.description;
   return task.place.substr(task.place.rfind('/') + 1);
 }
 

@@ -30,7 +30,7 @@ class Herald {
   Herald(const Alerting& alerting, const Channel& channel)
       : alerting_(alerting),
         channel_(channel),
-        id_(channel.id()),
+        id_(channel.id(alerting.prefix)),
         log_(alerting.setting.log),
         ledger_({alerting.setting.target, {.label = "(alert)", .timeout = 30s}, log_}),
         request_{.task = TaskName("pgsolo alert " + id_),
@@ -115,7 +115,7 @@ class Herald {
     const bool beats = channel_.kind == Channel::Kind::heartbeat;
     // Before the status, so that news from an older look than another host's is never posted.
     const store::Channel state = store::read_channel(session, id_);
-    store::Status status = store::read_status(session, std::nullopt);
+    store::Status status = store::read_status(session, std::nullopt, alerting_.prefix);
     if (status.schedules_hidden)
       throw UnsafeSetup("this role may not read pgsolo.schedule; as the schema's owner, run: " +
                         pg::grant_command(session.server()));

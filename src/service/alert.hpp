@@ -17,6 +17,8 @@ struct Alerting {
   /// How long the database may stay away before that is news. With `one_pass` and 0, it never is.
   Duration patience{0};
   Duration retention{0};
+  /// That of the namespace to watch.
+  std::string prefix;
 };
 
 /// Tells each channel of each change of health, once for all hosts, until TERM. Returns the exit

@@ -93,8 +93,8 @@ Mail alert_mail(const Channel& channel, const store::Alert& message,
 
 }  // namespace
 
-std::string Channel::id() const {
-  return fmt::format("{}:{}", name().substr(4), to_hex(hash64(join(address, "\n"))));
+std::string Channel::id(const std::string& prefix) const {
+  return fmt::format("{}:{}", name().substr(4), to_hex(hash64(prefix + join(address, "\n"))));
 }
 
 std::string Channel::name() const {

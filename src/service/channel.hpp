@@ -16,8 +16,8 @@ struct Channel {
   /// The URL, the mail addresses, or the command's words. A URL is a secret.
   std::vector<std::string> address;
 
-  /// The same on each host that has this channel.
-  [[nodiscard]] std::string id() const;
+  /// The same on each host that has this channel for the namespace with this prefix.
+  [[nodiscard]] std::string id(const std::string& prefix) const;
   /// "the webhook".
   [[nodiscard]] std::string name() const;
 

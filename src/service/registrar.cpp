@@ -122,7 +122,7 @@ class Registrar {
   void bury_predecessors() {
     const store::Scheduler& own = schedule_.roster.scheduler;
     std::vector<std::string> dead;
-    for (const store::Scheduler& other : store::read_schedulers(ledger_.session())) {
+    for (const store::Scheduler& other : store::read_schedulers(ledger_.session(), own.prefix)) {
       if (other.id == own.id || other.host != own.host || other.path != own.path) continue;
       if (other.pid == own.pid || (::kill(static_cast<pid_t>(other.pid), 0) < 0 && errno == ESRCH))
         dead.push_back(other.id);

@@ -11,7 +11,8 @@ namespace pgsolo::store {
 namespace {
 
 /// All that needs a lock on one of pgsolo's tables.
-void read_tables(pg::Session& session, Duration retention, Checkup& checkup) {
+void read_tables(pg::Session& session, Duration retention, const std::string& prefix,
+                 Checkup& checkup) {
   if (checkup.rights.schema_exists && checkup.rights.may_read)
     checkup.schema = read_schema(session);
   if (checkup.schema && checkup.schema->version == known_version) {
@@ -19,7 +20,9 @@ void read_tables(pg::Session& session, Duration retention, Checkup& checkup) {
       checkup.idle_tasks[row.text("key")] = row.text("name");
     if (auto schedules = read_schedules(session, std::nullopt)) {
       checkup.schedules = std::move(*schedules);
-      checkup.schedulers = read_schedulers(session);
+      std::erase_if(checkup.schedules,
+                    [&prefix](const Schedule& each) { return !each.task.starts_with(prefix); });
+      checkup.schedulers = read_schedulers(session, prefix);
     }
   }
   checkup.promotion = read_promotion_waits(session, retention);
@@ -27,7 +30,7 @@ void read_tables(pg::Session& session, Duration retention, Checkup& checkup) {
 
 }  // namespace
 
-Checkup read_checkup(pg::Session& session, Duration retention) {
+Checkup read_checkup(pg::Session& session, Duration retention, const std::string& prefix) {
   session.give_way_after(std::chrono::seconds{1});
   Checkup checkup{
       .server = session.server(), .pooling = session.pooling(), .standbys = find_standbys(session)};
@@ -47,7 +50,7 @@ Checkup read_checkup(pg::Session& session, Duration retention) {
       0, checkup.most_connections - connections.integer("reserved") - connections.integer("used"));
 
   try {
-    read_tables(session, retention, checkup);
+    read_tables(session, retention, prefix, checkup);
   } catch (const pg::SqlError& error) {
     if (!pg::is_conflict(error)) throw;
     checkup.incomplete = true;

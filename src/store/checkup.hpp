@@ -51,6 +51,6 @@ struct Checkup {
   std::optional<std::int64_t> notify_queue_percent;
 };
 
-Checkup read_checkup(pg::Session& session, Duration retention);
+Checkup read_checkup(pg::Session& session, Duration retention, const std::string& prefix);
 
 }  // namespace pgsolo::store

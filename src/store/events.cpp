@@ -35,6 +35,7 @@ std::vector<Event> read_events(pg::Session& session, const Selection& selection)
   std::vector<Event> events;
   if (!require(session, Addition::events)) return events;
   const pg::Values values{{"task", pg::null_if_empty(selection.task ? selection.task->str() : "")},
+                          {"prefix", selection.prefix},
                           {"since", selection.since},
                           {"limit", selection.limit}};
   for (const pg::Row& row : session.transact({{sql::events, values}}))
@@ -43,8 +44,9 @@ std::vector<Event> read_events(pg::Session& session, const Selection& selection)
   return events;
 }
 
-void prune_fleet(pg::Session& session, WallTime cutoff) {
-  transact_with(session, Addition::events, {{sql::prune_fleet, {{"cutoff", cutoff}}}});
+void prune_fleet(pg::Session& session, const std::string& prefix, WallTime cutoff) {
+  transact_with(session, Addition::events,
+                {{sql::prune_fleet, {{"prefix", prefix}, {"cutoff", cutoff}}}});
 }
 
 }  // namespace pgsolo::store

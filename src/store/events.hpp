@@ -34,6 +34,6 @@ void record_event(pg::Session& session, const Event& event);
 std::vector<Event> read_events(pg::Session& session, const Selection& selection);
 
 /// Drops what `Ledger::prune` doesn't reach.
-void prune_fleet(pg::Session& session, WallTime cutoff);
+void prune_fleet(pg::Session& session, const std::string& prefix, WallTime cutoff);
 
 }  // namespace pgsolo::store

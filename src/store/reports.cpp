@@ -92,7 +92,8 @@ std::int64_t TaskStatus::failures() const {
   return count(Outcome::failed) + count(Outcome::timed_out) + count(Outcome::lost);
 }
 
-Status read_status(pg::Session& session, const std::optional<TaskName>& task) {
+Status read_status(pg::Session& session, const std::optional<TaskName>& task,
+                   const std::string& prefix) {
   // The time and the leases come first. A run that starts or ends while we read is then seen once
   // or twice, and never seems to be missing.
   Status status{.now = session.transact({{sql::now}}).at(0).time("now")};
@@ -106,7 +107,7 @@ Status read_status(pg::Session& session, const std::optional<TaskName>& task) {
     status.schedules_hidden = !schedules;
     for (const Schedule& schedule : schedules.value_or(std::vector<Schedule>{}))
       entry(tasks, schedule.task).schedules.push_back(schedule);
-    if (schedules) status.schedulers = read_schedulers(session);
+    if (schedules) status.schedulers = read_schedulers(session, prefix);
   }
   for (const AdvisoryLock& lock : read_advisory_locks(session)) {
     const protocol::LockHolder& holder = lock.holder;
@@ -116,7 +117,9 @@ Status read_status(pg::Session& session, const std::optional<TaskName>& task) {
       if (each.key == holder.key) each.foreign_holders.push_back(holder);
     }
   }
-  for (auto& [name, each] : tasks) status.tasks.push_back(std::move(each));
+  for (auto& [name, each] : tasks) {
+    if (name.starts_with(prefix)) status.tasks.push_back(std::move(each));
+  }
   return status;
 }
 
@@ -126,6 +129,7 @@ std::vector<HistoryEntry> read_history(pg::Session& session, const Selection& se
   pg::Values values = scope_of(selection.task);
   values.insert(
       {{"limit", selection.limit},
+       {"prefix", selection.prefix},
        {"since", selection.since},
        {"failed", selection.failed},
        // A token is about the time of its run's start, which lets the index stop early.

@@ -73,8 +73,9 @@ struct Status {
   bool schedules_hidden = false;
 };
 
-/// All tasks by name, or the one given. There are none without the schema.
-Status read_status(pg::Session& session, const std::optional<TaskName>& task);
+/// All tasks with the prefix by name, or the one given. There are none without the schema.
+Status read_status(pg::Session& session, const std::optional<TaskName>& task,
+                   const std::string& prefix);
 
 struct HistoryEntry {
   std::string task;
@@ -94,6 +95,8 @@ struct HistoryEntry {
 /// Which runs or events to show.
 struct Selection {
   std::optional<TaskName> task;
+  /// That of the namespace.
+  std::string prefix;
   std::int64_t limit = 20;
   WallTime since;
   /// Only runs that failed, timed out or were lost.

@@ -14,6 +14,7 @@ pg::Values scheduler_values(const Roster& roster) {
           {"version", own.version},
           {"zone", own.zone},
           {"path", own.path},
+          {"prefix", own.prefix},
           {"crontab", own.crontab},
           {"source", own.source},
           {"jobs", roster.jobs.size()},
@@ -40,13 +41,13 @@ pg::Values roster_values(const Roster& roster) {
 
 }  // namespace
 
-std::vector<Scheduler> read_schedulers(pg::Session& session) {
+std::vector<Scheduler> read_schedulers(pg::Session& session, const std::string& prefix) {
   std::vector<Scheduler> schedulers;
-  for (const pg::Row& row : session.transact({{sql::schedulers}})) {
+  for (const pg::Row& row : session.transact({{sql::schedulers, {{"prefix", prefix}}}})) {
     schedulers.push_back({row.text("id"), row.text("host"), row.integer("pid"), row.text("version"),
                           row.text("zone"), row.text("path"), row.text("crontab"),
                           row.text("source"), row.integer("jobs"), row.time("seen_at"),
-                          row.flag("silent")});
+                          row.flag("silent"), row.text("prefix")});
   }
   return schedulers;
 }

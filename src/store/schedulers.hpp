@@ -25,6 +25,8 @@ struct Scheduler {
   std::int64_t jobs = 0;
   WallTime seen_at;
   bool silent = false;
+  /// That of its namespace.
+  std::string prefix;
 };
 
 struct CrontabJob {
@@ -44,8 +46,8 @@ struct Roster {
   Duration retention{0};
 };
 
-/// Those that haven't stopped. It needs `Addition::schedules`.
-std::vector<Scheduler> read_schedulers(pg::Session& session);
+/// Those in the namespace with this prefix that haven't stopped. It needs `Addition::schedules`.
+std::vector<Scheduler> read_schedulers(pg::Session& session, const std::string& prefix);
 
 /// A roster that `arrives`, at a start or a reload, replaces the crontab's other versions. Returns
 /// false if the schema or the role's rights have no place for it.

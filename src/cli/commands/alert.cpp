@@ -55,7 +55,8 @@ int alert_command(const Context& context) {
        .one_pass = one_pass,
        .patience =
            std::max(one_pass ? 0s : 6 * every, options.duration("wait-for-database").value_or(0s)),
-       .retention = retention_from(options)});
+       .retention = retention_from(options),
+       .prefix = context.prefix()});
 }
 
 }  // namespace pgsolo::cli

@@ -12,8 +12,8 @@ int doctor_command(const Context& context) {
   const report::Intent intent{context.options.flag("pooled"),
                               context.options.flag("lossless-failover")};
   pg::Session session = context.connect(pg::Access::read);
-  const std::vector<report::Finding> findings =
-      report::diagnose(store::read_checkup(session, retention_from(context.options)), intent);
+  const std::vector<report::Finding> findings = report::diagnose(
+      store::read_checkup(session, retention_from(context.options), context.prefix()), intent);
   report::print(json ? report::findings_json(findings) : report::findings_text(findings));
   const auto is_error = [](const report::Finding& finding) {
     return finding.severity == report::Severity::error;

@@ -13,7 +13,7 @@ int hosts_command(const Context& context) {
   pg::Session session = context.connect(pg::Access::read);
   std::vector<store::Scheduler> schedulers;
   if (store::require(session, store::Addition::schedules))
-    schedulers = store::read_schedulers(session);
+    schedulers = store::read_schedulers(session, context.prefix());
   if (json) {
     report::print(report::hosts_json(schedulers));
   } else if (schedulers.empty()) {

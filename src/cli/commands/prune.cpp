@@ -12,6 +12,7 @@ int prune_command(const Context& context) {
   pg::Session& session = ledger.session();
   protocol::Pruned total;
   for (const std::string& name : store::task_names(session)) {
+    if (!name.starts_with(context.prefix())) continue;
     for (protocol::Pruned batch{.more = true}; batch.more;) {
       batch = ledger.prune({LockKey::of(TaskName(name)).str(), name}, session.server().time - *age);
       total = {total.runs + batch.runs, total.periods + batch.periods,
@@ -19,7 +20,7 @@ int prune_command(const Context& context) {
       context.log.progress(fmt::format("dropped {}", counted(total.runs, "run")));
     }
   }
-  store::prune_fleet(session, session.server().time - *age);
+  store::prune_fleet(session, context.prefix(), session.server().time - *age);
   context.log.say(
       Level::state,
       fmt::format("dropped {}, {} and the keys of {}", counted(total.runs, "run"),

@@ -33,7 +33,7 @@ int status_command(const Context& context) {
   const calendar::Zone zone = json ? calendar::Zone::utc() : context.display_zone();
 
   pg::Session session = context.connect(pg::Access::read);
-  store::Status status = store::read_status(session, task);
+  store::Status status = store::read_status(session, task, context.prefix());
   if (!context.options.flag("lossless-failover")) {
     const store::PromotionWaits waits =
         store::read_promotion_waits(session, retention_from(context.options));
@@ -66,7 +66,8 @@ int status_command(const Context& context) {
     report::print(fmt::format("Nothing is silent, missed or failing. {}\n", totals));
   } else {
     print_nothing(session, task,
-                  "No task has run in this database yet. Try: pgsolo run hello -- date");
+                  fmt::format("No task has run in this {} yet. Try: pgsolo run hello -- date",
+                              context.prefix().empty() ? "database" : "namespace"));
   }
   if (max_age && task && !is_recent(success, fleet.now, *task, *max_age, context.log))
     return exit_code::check_failed;

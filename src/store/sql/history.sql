@@ -9,10 +9,10 @@ FROM pgsolo.task AS t, LATERAL (
   WHERE task = t.name AND token BETWEEN :'least_token' AND :'most_token' AND started_at >= :'since'
     AND (NOT :'failed' OR outcome IN ('failed', 'timed_out', 'lost'))
   ORDER BY token DESC LIMIT :'limit') AS r
-WHERE :'key'::text IS NULL OR t.key = :'key'
+WHERE starts_with(t.name, :'prefix') AND (:'key'::text IS NULL OR t.key = :'key')
 UNION ALL
 SELECT task, token, once, item, host, os_user, pid, program, note, since,
        waited_us, NULL, state, NULL, NULL
-FROM pgsolo.lease WHERE state = 'running' AND task IS NOT NULL AND (:'key'::text IS NULL OR key = :'key')
+FROM pgsolo.lease WHERE state = 'running' AND starts_with(task, :'prefix') AND (:'key'::text IS NULL OR key = :'key')
   AND token BETWEEN :'least_token' AND :'most_token' AND since >= :'since' AND NOT :'failed'
 ORDER BY token DESC, task LIMIT :'limit';

@@ -5,7 +5,8 @@ WITH launchers AS (
   DELETE FROM pgsolo.schedule WHERE path IS NULL AND task = ANY (:'tasks'))
 UPDATE pgsolo.schedule SET replaced = true
 WHERE source <> :'source' AND NOT replaced AND source = ANY (ARRAY(
-  SELECT source FROM pgsolo.scheduler WHERE host = :'host' AND path = :'path' AND path <> '-'
+  SELECT source FROM pgsolo.scheduler
+  WHERE host = :'host' AND path = :'path' AND path <> '-' AND prefix = :'prefix'
   UNION
   SELECT source FROM pgsolo.schedule
   WHERE task = ANY (:'tasks')

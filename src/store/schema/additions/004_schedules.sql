@@ -26,6 +26,7 @@ CREATE TABLE pgsolo.scheduler (
   version text NOT NULL,
   zone text NOT NULL,
   path text NOT NULL,
+  prefix text NOT NULL,             -- that of its namespace
   crontab text NOT NULL,            -- a hash of the files
   source text COLLATE "C" NOT NULL,
   jobs bigint NOT NULL,
