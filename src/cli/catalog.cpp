@@ -97,6 +97,9 @@ constexpr auto option_table = std::to_array<OptionSpec>({
     {"retention", 0, Takes::value, "DUR", "run lead work cron alert job host",
      "How long the task's history is kept. Default: 30d."},
     {"new", 0, Takes::nothing, "", "pause", "Pause a task that has never run."},
+    {"all", 0, Takes::nothing, "", "pause resume",
+     "In place of TASK: freeze all tasks, also new ones. That is apart from their own pauses."},
+    {"for", 0, Takes::value, "DUR", "pause", "End the pause by itself after this long."},
     {"json", 0, Takes::nothing, "", "status history events hosts doctor cron",
      "Print an array of JSON objects."},
     {"token", 0, Takes::value, "N", "logs", "Show the run with this token."},
@@ -173,9 +176,10 @@ constexpr auto command_table = std::to_array<CommandSpec>({
      "pgsolo alert --webhook \"$SLACK_URL\" --mail ops@example.com\npgsolo alert --one-pass -- "
      "./page-someone.sh",
      true},
-    {"pause", Purpose::steer, "TASK", false, "Keep new runs of a task from starting",
-     "pgsolo pause deploy --note 'freeze until Monday'"},
-    {"resume", Purpose::steer, "TASK", false, "Let a paused task run again",
+    {"pause", Purpose::steer, "[TASK]", false, "Keep new runs of a task, or of all, from starting",
+     "pgsolo pause deploy --note 'freeze until Monday'\npgsolo pause --all --for 2h --note "
+     "'database upgrade'"},
+    {"resume", Purpose::steer, "[TASK]", false, "Let a paused task run again",
      "pgsolo resume deploy"},
     {"stop", Purpose::steer, "TASK", false, "End a task's running command, from any host",
      "pgsolo stop backup"},

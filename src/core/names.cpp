@@ -56,6 +56,13 @@ TaskName qualify(const std::string& prefix, const std::string& name) {
   return name.starts_with(prefix) ? given : TaskName(prefix + name);
 }
 
+std::vector<std::string> freeze_keys(std::string_view name) {
+  std::vector<std::string> keys{std::string(freeze_mark)};
+  for (std::size_t at = 0; (at = name.find('/', at)) != std::string_view::npos;)
+    keys.push_back(fmt::format("{}{}", freeze_mark, name.substr(0, ++at)));
+  return keys;
+}
+
 LockKey LockKey::of(const TaskName& task) {
   return LockKey(std::to_string(static_cast<std::int64_t>(hash64(task.str()))));
 }

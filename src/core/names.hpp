@@ -35,6 +35,13 @@ std::string namespace_prefix(std::string_view name_space);
 /// With the prefix in front, unless it has that already. Throws BadInput.
 TaskName qualify(const std::string& prefix, const std::string& name);
 
+/// A freeze is the pause of a row of `pgsolo.task` that has no name, and this in front of its
+/// namespace's prefix for a key.
+inline constexpr std::string_view freeze_mark = "all:";
+
+/// The keys of the freezes that would cover this task, or this prefix.
+std::vector<std::string> freeze_keys(std::string_view name);
+
 /// An advisory lock key: one bigint or two ints, which PostgreSQL keeps apart.
 class LockKey {
  public:

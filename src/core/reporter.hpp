@@ -27,7 +27,8 @@ inline constexpr auto warning_ids =
                                      "log-stalled",    "promotion-wait",
                                      "read-only",      "period-clash",
                                      "leftovers",      "scheduler",
-                                     "schedule-drift", "hook"});
+                                     "schedule-drift", "hook",
+                                     "paused"});
 
 /// Where the layers below the command line send their words. This base drops them.
 /// Calls come from more than one thread.

@@ -22,9 +22,11 @@ void Claimant::record_now(Ledger& ledger) {
 std::variant<Snapshot, Blocked> Claimant::survey(const Context& context,
                                                  const std::vector<TaskKey>& tasks,
                                                  const RunId& own, std::optional<WallTime> ticket) {
+  std::vector<std::string> keys = keys_of(tasks);
+  for (std::string& freeze : freezes_over(tasks, keys)) keys.push_back(std::move(freeze));
   // A write may never show, as under a row security policy, so this must not go on for ever.
   for (int round = 0; round < 10; ++round) {
-    Snapshot seen = context.ledger.read(keys_of(tasks), ticket);
+    Snapshot seen = context.ledger.read(keys, ticket);
     const auto has_row = [&seen](const TaskKey& task) {
       const TaskState* row = seen.task(task.key);
       return row != nullptr && (task.name.empty() || !row->name.empty());
@@ -40,6 +42,12 @@ std::variant<Snapshot, Blocked> Claimant::survey(const Context& context,
           .obstacle = obstacle::Standby{}, .retry_at = context.host.now() + 100ms, .passing = true};
     }
     if (seen.schema_outdated) context.ledger.upgrade_schema();
+    if (std::any_of(seen.tasks.begin(), seen.tasks.end(), [&seen](const TaskState& task) {
+          return task.pause && task.pause->over(seen.now);
+        })) {
+      context.ledger.end_timed_pauses(keys);
+      continue;
+    }
     expiry.observe(seen, context.host.now());
     if (!remove_the_dead(context, seen, own)) return seen;
   }
@@ -72,10 +80,27 @@ std::vector<std::string> keys_of(const std::vector<TaskKey>& tasks) {
   return keys;
 }
 
+std::vector<std::string> freezes_over(const std::vector<TaskKey>& tasks,
+                                      const std::vector<std::string>& keys) {
+  std::vector<std::string> freezes;
+  for (const TaskKey& task : tasks) {
+    if (task.name.empty() || !contains(keys, task.key)) continue;
+    for (std::string& key : freeze_keys(task.name)) {
+      if (!contains(freezes, key)) freezes.push_back(std::move(key));
+    }
+  }
+  return freezes;
+}
+
 std::optional<Blocked> find_pause(const Snapshot& seen, const std::vector<std::string>& keys) {
   for (const TaskState& task : seen.tasks) {
-    if (task.pause && contains(keys, task.key))
-      return Blocked{.obstacle = obstacle::Paused{task.name, *task.pause}, .now = seen.now};
+    if (!contains(keys, task.key)) continue;
+    std::vector<std::string> rows = freezes_over({{task.key, task.name}}, keys);
+    rows.insert(rows.begin(), task.key);
+    for (const std::string& key : rows) {
+      if (const TaskState* row = seen.task(key); row != nullptr && row->pause)
+        return Blocked{.obstacle = obstacle::Paused{task.name, *row->pause}, .now = seen.now};
+    }
   }
   return std::nullopt;
 }

@@ -60,7 +60,11 @@ class Claimant {
 
 std::vector<std::string> keys_of(const std::vector<TaskKey>& tasks);
 
-/// If one of the keys is paused, says so.
+/// The keys of the freezes that would cover those of the tasks that have one of `keys`.
+std::vector<std::string> freezes_over(const std::vector<TaskKey>& tasks,
+                                      const std::vector<std::string>& keys);
+
+/// If one of the keys is paused or frozen, says so.
 std::optional<Blocked> find_pause(const Snapshot& seen, const std::vector<std::string>& keys);
 
 /// The tasks whose old history hasn't been dropped for a while.

@@ -96,6 +96,9 @@ class Ledger {
   /// Gives each key a row, and the database a schema if it has none.
   virtual void create_tasks(const std::vector<TaskKey>& tasks) = 0;
 
+  /// Ends the pauses on these keys whose time is over.
+  virtual void end_timed_pauses(const std::vector<std::string>& keys) = 0;
+
   /// Brings the schema up to date if that is allowed, and holds nobody up. Otherwise it does
   /// nothing.
   virtual void upgrade_schema() = 0;
@@ -107,8 +110,8 @@ class Ledger {
                                                   const std::string& clock, Instant now) = 0;
 
   /// Succeeds only if it reaches that server, gets the advisory locks, finds the tokens unchanged,
-  /// no key paused and the once-key open. It then uses an attempt of the once-key, gives up the
-  /// ticket, and returns the run's start. Otherwise it holds no lock.
+  /// no key paused or frozen and the once-key open. It then uses an attempt of the once-key, gives
+  /// up the ticket, and returns the run's start. Otherwise it holds no lock.
   virtual std::optional<WallTime> claim(const Claim& claim) = 0;
 
   /// Takes the oldest due item that isn't running. It needs no snapshot, as it checks for itself

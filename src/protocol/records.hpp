@@ -14,6 +14,12 @@ struct Pause {
   std::string by;
   std::string note;
   WallTime since;
+  /// When it ends by itself, if it does.
+  std::optional<WallTime> until;
+  /// Whether it is from `pause --all`.
+  bool freeze = false;
+
+  [[nodiscard]] bool over(WallTime now) const { return until && now >= *until; }
 };
 
 /// What a claim needs of a row of `pgsolo.task`.
@@ -94,6 +100,8 @@ struct Claim {
   /// Set if a key has had a longer bound. The claim then forgets those that are unused for this
   /// long.
   std::optional<Duration> forget_bounds_after;
+  /// The keys of the freezes that would hold it back.
+  std::vector<std::string> freezes;
 };
 
 struct ItemClaim {

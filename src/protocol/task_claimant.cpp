@@ -18,9 +18,10 @@ Token next_token(const Snapshot& seen) {
   return Token{token};
 }
 
-bool same_tokens(const Snapshot& before, const Snapshot& after) {
-  return std::all_of(before.tasks.begin(), before.tasks.end(), [&after](const TaskState& task) {
-    return after.task(task.key) != nullptr && after.task(task.key)->token == task.token;
+bool same_tokens(const Snapshot& before, const Snapshot& after,
+                 const std::vector<std::string>& keys) {
+  return std::all_of(keys.begin(), keys.end(), [&](const std::string& key) {
+    return after.task(key) != nullptr && after.task(key)->token == before.task(key)->token;
   });
 }
 
@@ -223,19 +224,20 @@ std::optional<Attempt> TaskClaimant::ask_unless_sql(const Context& context, cons
   // of its work.
   const Snapshot again = context.ledger.read(keys_of(tasks_), ticket_.since());
   context.ledger.unlock();
-  if (!same_tokens(seen, again)) return Blocked{.retry_at = {}, .passing = true, .quiet = true};
+  if (!same_tokens(seen, again, keys_of(tasks_)))
+    return Blocked{.retry_at = {}, .passing = true, .quiet = true};
   return refusal::QuerySaysDone{};
 }
 
 Claim TaskClaimant::claim_for(const Context& context, const Snapshot& seen) const {
-  Claim claim{
-      .run = wanted_,
-      .server = seen.server,
-      .timeline = promotion.timeline(),
-      .period_end = once_ ? once_->period_end : std::nullopt,
-      .forced = context.request.force,
-      .has_ticket = ticket_.requested(),
-      .forget_bounds_after = retention_if_shorter(wanted_, seen, context.request.retention)};
+  Claim claim{.run = wanted_,
+              .server = seen.server,
+              .timeline = promotion.timeline(),
+              .period_end = once_ ? once_->period_end : std::nullopt,
+              .forced = context.request.force,
+              .has_ticket = ticket_.requested(),
+              .forget_bounds_after = retention_if_shorter(wanted_, seen, context.request.retention),
+              .freezes = freezes_over(tasks_, wanted_.own_keys())};
   claim.run.token = next_token(seen);
   claim.run.since = seen.now;
   claim.run.waited = ticket_.requested() ? context.host.now() - started_ : 0s;

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "report/doctor.hpp"
 #include "report/text.hpp"
+#include "wording/wording.hpp"
 
 namespace pgsolo::report {
 namespace {
@@ -102,12 +103,37 @@ std::vector<Finding> check_drift(const store::Checkup& checkup) {
   return findings;
 }
 
+std::vector<Finding> check_pauses(const store::Checkup& checkup) {
+  std::vector<Finding> findings;
+  for (const store::PauseState& each : checkup.pauses) {
+    if (!each.pause || checkup.server.time - each.pause->since < std::chrono::days{1}) continue;
+    const std::string label = each.subject.label();
+    const auto quoted = [](const std::string& word) {
+      return "'" + replace_all(word, "'", "'\\''") + "'";
+    };
+    findings.push_back(
+        {"paused", Severity::warning,
+         fmt::format("{} was paused {}",
+                     each.pause->freeze ? "every task (" + label + ")" : "task " + in_quotes(label),
+                     wording::describe(*each.pause, checkup.server.time)),
+         "pgsolo resume " +
+             (each.pause->freeze
+                  ? "--all --namespace " +
+                        quoted(label == "*" ? "/" : label.substr(0, label.size() - 2))
+                  : quoted(label))});
+  }
+  if (findings.empty())
+    findings.push_back({"paused", Severity::ok, "no pause is over a day old", ""});
+  return findings;
+}
+
 }  // namespace
 
 std::vector<Finding> diagnose_schedules(const store::Checkup& checkup) {
   if (checkup.incomplete) return {};
   std::vector<Finding> findings = check_schedulers(checkup);
   for (Finding& finding : check_drift(checkup)) findings.push_back(std::move(finding));
+  for (Finding& finding : check_pauses(checkup)) findings.push_back(std::move(finding));
   return findings;
 }
 

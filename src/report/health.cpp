@@ -100,7 +100,9 @@ bool Task::is_failure(std::string_view outcome, std::optional<std::int64_t> exit
 }
 
 Fleet assess(store::Status status) {
-  Fleet fleet{.now = status.now, .schedulers = std::move(status.schedulers)};
+  Fleet fleet{.now = status.now,
+              .schedulers = std::move(status.schedulers),
+              .freezes = std::move(status.freezes)};
   fleet.tasks.reserve(status.tasks.size());
   for (store::TaskStatus& task : status.tasks)
     judge(fleet.tasks.emplace_back(Task{std::move(task)}), fleet.now);

@@ -54,6 +54,7 @@ struct Fleet {
   /// By name.
   std::vector<Task> tasks;
   std::vector<store::Scheduler> schedulers;
+  std::vector<store::PauseState> freezes;
 };
 
 Fleet assess(store::Status status);

@@ -71,7 +71,9 @@ Json task_json(const Task& task, WallTime now) {
   if (task.pause)
     pause = {{"by", task.pause->by},
              {"note", text_or_null(task.pause->note)},
-             {"since", time_or_null(task.pause->since)}};
+             {"since", time_or_null(task.pause->since)},
+             {"until", time_or_null(task.pause->until)},
+             {"all", task.pause->freeze}};
   return {{"task", task.name},
           {"state", task.state()},
           {"holders", array_of(task.holders, lease)},

@@ -126,12 +126,8 @@ void add_task(Table& table, const Task& task, WallTime now, const calendar::Zone
   if (!task.schedule_problem.empty())
     table.add_detail("expect", "a missed run can't be seen from here: " + task.schedule_problem,
                      Colour::red);
-  if (task.pause) {
-    table.add_detail("paused",
-                     fmt::format("{} by {}{}{}", ago(task.pause->since, now), task.pause->by,
-                                 task.pause->note.empty() ? "" : ": ", task.pause->note),
-                     Colour::yellow);
-  }
+  if (task.pause && !task.pause->freeze)
+    table.add_detail("paused", wording::describe(*task.pause, now), Colour::yellow);
   if (task.promotion_wait) {
     table.add_detail("failover",
                      "the database was promoted, so the next run waits up to " +
@@ -150,6 +146,19 @@ void add_task(Table& table, const Task& task, WallTime now, const calendar::Zone
 }  // namespace
 
 std::string ago(WallTime then, WallTime now) { return format_age(now - then) + " ago"; }
+
+std::string freezes_text(const Fleet& fleet) {
+  std::string text;
+  for (const store::PauseState& freeze : fleet.freezes) {
+    if (!freeze.pause) continue;
+    text += paint(wrap("",
+                       printable(fmt::format("All tasks ({}) are paused {}", freeze.subject.label(),
+                                             wording::describe(*freeze.pause, fleet.now))),
+                       screen_width()),
+                  Colour::yellow);
+  }
+  return text;
+}
 
 std::string totals(const Fleet& fleet) {
   std::array<std::int64_t, health_names.size()> counts{};
@@ -182,6 +191,7 @@ std::string status_table(const Fleet& fleet, const calendar::Zone& zone, bool al
     foot = paint("RECENT, newest last: . succeeded  F failed  T timed out  S stopped  L lost",
                  Colour::dim) +
            '\n';
+  foot += freezes_text(fleet);
   if (!alone) foot += totals(fleet) + '\n';
   return rows + (foot.empty() ? "" : "\n") + foot;
 }

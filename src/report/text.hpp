@@ -18,6 +18,8 @@ std::string ago(WallTime then, WallTime now);
 /// `alone` is for one task that was asked for by name, which gets more room.
 std::string status_table(const Fleet& fleet, const calendar::Zone& zone, bool alone);
 
+std::string freezes_text(const Fleet& fleet);
+
 /// "15 tasks: 2 missed, 1 failing, 12 ok".
 std::string totals(const Fleet& fleet);
 

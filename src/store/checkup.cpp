@@ -18,6 +18,7 @@ void read_tables(pg::Session& session, Duration retention, const std::string& pr
   if (checkup.schema && checkup.schema->version == known_version) {
     for (const pg::Row& row : session.transact({{sql::idle_tasks}}))
       checkup.idle_tasks[row.text("key")] = row.text("name");
+    checkup.pauses = Pauses(session, std::nullopt).in_force(prefix);
     if (auto schedules = read_schedules(session, std::nullopt)) {
       checkup.schedules = std::move(*schedules);
       std::erase_if(checkup.schedules,

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "store/locks.hpp"
+#include "store/pauses.hpp"
 #include "store/promotions.hpp"
 #include "store/replication.hpp"
 #include "store/schedulers.hpp"
@@ -45,6 +46,7 @@ struct Checkup {
   /// Whether a locked table has kept the schema, the idle tasks or the promotion from being read.
   bool incomplete = false;
   PromotionWaits promotion;
+  std::vector<PauseState> pauses;
   std::vector<Schedule> schedules;
   std::vector<Scheduler> schedulers;
   /// Empty if the role may not ask.

@@ -28,6 +28,7 @@ std::vector<pg::Query> claim_queries(const pg::Session& session, const protocol:
                  {"timeline", claim.timeline},
                  {"period_end", claim.period_end},
                  {"forced", claim.forced},
+                 {"freezes", claim.freezes},
                  {"has_ticket", claim.has_ticket},
                  {"session_lock", session.pinned()},
                  {"exclusive", run.mode == Mode::exclusive},
@@ -57,6 +58,14 @@ void Ledger::create_tasks(const std::vector<protocol::TaskKey>& tasks) {
     queries.push_back(
         {sql::create_task, {{"key", task.key}, {"name", pg::null_if_empty(task.name)}}});
   session_.transact(queries);
+}
+
+void Ledger::end_timed_pauses(const std::vector<std::string>& keys) {
+  const pg::Values values{{"keys", keys}, {"mark", freeze_mark}};
+  const std::vector<pg::Query> ending{{sql::lock_tasks, values}, {sql::end_timed_pauses, values}};
+  std::vector<pg::Query> noting = ending;
+  noting.insert(noting.end() - 1, {sql::note_timed_pauses, values});
+  transact_if_added(Addition::steering, noting, ending);
 }
 
 /// The claim is the last of the queries.
@@ -94,6 +103,7 @@ std::optional<protocol::ClaimedItem> Ledger::claim_item(const protocol::ItemClai
   pg::Values values = values_of(claim.run);
   values.insert({{"server", value_of(claim.server)},
                  {"timeline", claim.timeline},
+                 {"freezes", freeze_keys(claim.run.task)},
                  {"allowed", claim.attempts_allowed}});
   const pg::Rows rows = transact_claim({{sql::follow_the_index, {}, Use::often},
                                         {sql::lock_tasks, {{"keys", claim.run.keys}}, Use::often},

@@ -70,9 +70,12 @@ Owner to_owner(const pg::Row& row) {
           row.text("note")};
 }
 
-std::optional<protocol::Pause> to_pause(const pg::Row& row) {
+std::optional<protocol::Pause> to_pause(const pg::Row& row, const std::string& key) {
   if (!row.maybe_text("paused_at")) return std::nullopt;
-  return protocol::Pause{row.text("paused_by"), row.text("pause_note"), row.time("paused_at")};
+  const bool timed = row.maybe_time("timed_pause_at") == row.time("paused_at");
+  return protocol::Pause{row.text("paused_by"), row.text("pause_note"), row.time("paused_at"),
+                         timed ? row.maybe_time("paused_until") : std::nullopt,
+                         key.starts_with(freeze_mark)};
 }
 
 pg::Query wake_next(const Lease& lease) {

@@ -21,8 +21,8 @@ Lease to_lease(const pg::Row& row);
 /// Reads the columns that `pgsolo.lease` and `pgsolo.run` have for it.
 Owner to_owner(const pg::Row& row);
 
-/// Reads the columns `paused_at`, `paused_by` and `pause_note`.
-std::optional<protocol::Pause> to_pause(const pg::Row& row);
+/// Reads the columns that `pgsolo.task` has for it.
+std::optional<protocol::Pause> to_pause(const pg::Row& row, const std::string& key);
 
 /// Notifies the next waiters for a lease's keys.
 pg::Query wake_next(const Lease& lease);

@@ -36,25 +36,6 @@ std::vector<Lease> request_stop(pg::Session& session, const TaskName& task,
   return runs.leases;
 }
 
-void pause(pg::Session& session, const TaskName& task, const std::string& who,
-           const std::string& note) {
-  const pg::Values values{{"key", LockKey::of(task).str()},
-                          {"name", task.str()},
-                          {"who", who},
-                          {"note", pg::null_if_empty(note)}};
-  session.transact({{sql::create_task, values}, {sql::pause, values}});
-}
-
-bool resume(pg::Session& session, const TaskName& task) {
-  const std::string key = LockKey::of(task).str();
-  const pg::Values values{{"key", key}};
-  std::vector<pg::Query> queries{wake_next({.keys = {key}}),
-                                 {sql::wake_workers, values, pg::Use::hint}};
-  if (read_schema(session).has(Addition::schedules)) queries.push_back({sql::note_resume, values});
-  queries.push_back({sql::resume, values});
-  return !session.transact(queries).empty();
-}
-
 bool forget(pg::Session& session, const TaskName& task, const std::string& key) {
   return !session.transact({{sql::forget, {{"task", task.str()}, {"key", key}}}}).empty();
 }

@@ -20,12 +20,6 @@ Runs read_runs(pg::Session& session, const TaskName& task);
 /// Asks the task's runs to stop, and returns them. Their leases stay until they have.
 std::vector<Lease> request_stop(pg::Session& session, const TaskName& task, const std::string& who);
 
-void pause(pg::Session& session, const TaskName& task, const std::string& who,
-           const std::string& note);
-
-/// Returns whether it was paused.
-bool resume(pg::Session& session, const TaskName& task);
-
 /// Returns whether the key was on record.
 bool forget(pg::Session& session, const TaskName& task, const std::string& key);
 

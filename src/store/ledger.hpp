@@ -64,6 +64,7 @@ class Ledger : public protocol::Ledger {
   void drop_lapsed_tickets(const std::vector<std::string>& keys) override;
 
   void create_tasks(const std::vector<protocol::TaskKey>& tasks) override;
+  void end_timed_pauses(const std::vector<std::string>& keys) override;
   void upgrade_schema() override;
   std::optional<Duration> record_sighting(protocol::ServerId server, const std::string& timeline,
                                           const std::string& clock, Instant now) override;

@@ -28,7 +28,7 @@ protocol::Snapshot to_snapshot(const pg::Rows& rows) {
                               .token = Token{row.integer("task_token")},
                               .timeline = row.text("timeline"),
                               .longest_bound = row.duration("longest_bound_us"),
-                              .pause = to_pause(row),
+                              .pause = to_pause(row, row.text("task_key")),
                               .period_mark = row.maybe_time("period_mark"),
                               .pruned_at = row.time("tidied_at")});
   }

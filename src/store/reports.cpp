@@ -26,9 +26,7 @@ TaskStatus& entry(ByName& tasks, const std::string& name) {
 void add_tasks(pg::Session& session, const std::optional<TaskName>& only, ByName& tasks) {
   for (const pg::Row& row : session.transact({{sql::status_tasks, scope_of(only)}})) {
     TaskStatus& task = entry(tasks, row.text("name"));
-    task.pause = to_pause(row);
     task.last_outcome = row.text("last_outcome");
-    task.excused_at = row.maybe_time("excused_at");
     if (row.maybe_text("ended_at")) {
       task.last_run = {row.time("ended_at"), row.text("host"), row.text("item"),
                        row.maybe_integer("exit_code")};
@@ -78,6 +76,16 @@ void add_queues(pg::Session& session, const std::optional<TaskName>& only, ByNam
   }
 }
 
+void add_pauses(const Pauses& pauses, const std::string& prefix, ByName& tasks, Status& status) {
+  for (auto& [name, task] : tasks) {
+    const PauseState state = pauses.over({task.key, name});
+    task.pause = state.pause;
+    task.excused_at = state.excused_at;
+  }
+  status.freezes = pauses.in_force(prefix);
+  std::erase_if(status.freezes, [](const PauseState& each) { return !each.subject.name.empty(); });
+}
+
 }  // namespace
 
 std::string_view TaskStatus::state() const {
@@ -107,6 +115,7 @@ Status read_status(pg::Session& session, const std::optional<TaskName>& task,
     status.schedules_hidden = !schedules;
     for (const Schedule& schedule : schedules.value_or(std::vector<Schedule>{}))
       entry(tasks, schedule.task).schedules.push_back(schedule);
+    add_pauses(Pauses(session, task), prefix, tasks, status);
     if (schedules) status.schedulers = read_schedulers(session, prefix);
   }
   for (const AdvisoryLock& lock : read_advisory_locks(session)) {

@@ -10,6 +10,7 @@
 #include "core/outcome.hpp"
 #include "protocol/records.hpp"
 #include "store/locks.hpp"
+#include "store/pauses.hpp"
 #include "store/queue.hpp"
 #include "store/schedulers.hpp"
 #include "store/schedules.hpp"
@@ -71,6 +72,7 @@ struct Status {
   std::vector<Scheduler> schedulers;
   /// Whether the schema or the role's rights hide the schedules.
   bool schedules_hidden = false;
+  std::vector<PauseState> freezes;
 };
 
 /// All tasks with the prefix by name, or the one given. There are none without the schema.

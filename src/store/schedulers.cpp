@@ -1,5 +1,6 @@
 #include "store/schedulers.hpp"
 
+#include "store/pauses.hpp"
 #include "store/schema.hpp"
 #include "store/sql.hpp"
 
@@ -28,7 +29,6 @@ pg::Values roster_values(const Roster& roster) {
     values.emplace(name, pg::column(roster.jobs, field));
   };
   add("tasks", [](const CrontabJob& job) { return job.task; });
-  add("keys", [](const CrontabJob& job) { return LockKey::of(TaskName(job.task)).str(); });
   add("kinds", [](const CrontabJob& job) { return job.expectation.kind_name(); });
   add("expressions", [](const CrontabJob& job) { return job.expectation.expression; });
   add("zones", [](const CrontabJob& job) { return job.expectation.zone; });
@@ -82,10 +82,11 @@ std::map<std::string, JobPast> read_job_pasts(pg::Session& session, const Roster
                                .last_end = row.time("period_end")};
   for (const pg::Row& row : transact_with(session, Addition::schedules, {{sql::job_pasts, values}})
                                 .value_or(pg::Rows{})) {
-    JobPast& past = pasts[row.text("task")];
-    past.scheduled_since = row.maybe_time("since");
-    past.excused_at = row.maybe_time("excused_at");
+    pasts[row.text("name")].scheduled_since = row.maybe_time("since");
   }
+  const Pauses pauses(session, std::nullopt);
+  for (auto& [name, past] : pasts)
+    past.excused_at = pauses.over(Pausable::of(TaskName(name))).excused_at;
   return pasts;
 }
 

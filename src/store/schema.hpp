@@ -26,7 +26,8 @@ enum class Addition : std::int64_t {
   schedules = 4,
   events = 5,
   output = 6,
-  alerts = 7
+  alerts = 7,
+  steering = 8
 };
 
 struct SchemaState {

@@ -63,6 +63,13 @@ std::string describe(const LockHolder& holder) {
       holder.pid, holder.user);
 }
 
+std::string describe(const Pause& pause, WallTime now) {
+  return fmt::format(
+      "by {} {} ago{}{}", pause.by, format_age(now - pause.since),
+      pause.until ? fmt::format(", for {} more", format_age(*pause.until - now)) : "",
+      after_colon(pause.note));
+}
+
 std::string describe(const Loss& loss) {
   return std::visit(
       Overloaded{
@@ -95,11 +102,12 @@ WaitWords describe(const Blocked& blocked, const Request& request) {
                                                     describe(lock.holder)))};
           },
           [&](const obstacle::Paused& paused) {
-            const std::string state = fmt::format("task {} is paused", in_quotes(paused.task));
-            return WaitWords{
-                state, fmt::format("{} by {} since {} ago{}; pgsolo resume ends that", state,
-                                   paused.pause.by, format_age(blocked.now - paused.pause.since),
-                                   after_colon(paused.pause.note))};
+            const bool all = paused.pause.freeze;
+            const std::string state = fmt::format("task {} is paused{}", in_quotes(paused.task),
+                                                  all ? " with all others" : "");
+            return WaitWords{state,
+                             fmt::format("{} {}; pgsolo resume{} ends that", state,
+                                         describe(paused.pause, blocked.now), all ? " --all" : "")};
           },
           [&](const obstacle::Promoted& promoted) {
             const std::string way_out =

@@ -17,6 +17,9 @@ std::string describe(const Lease& lease, WallTime now);
 /// "application psql (database pid 77, user app)".
 std::string describe(const protocol::LockHolder& holder);
 
+/// "by ann@laptop 3h ago, for 20m more: the note".
+std::string describe(const protocol::Pause& pause, WallTime now);
+
 std::string describe(const protocol::Loss& loss);
 std::string describe(const protocol::Refusal& refusal, const protocol::Request& request);
 

@@ -67,7 +67,8 @@ TEST_F(Released, EachReadsWhatTheOtherWroteBeforeAndAfterTheUpgrade) {
     pgsolo({"enqueue", prefix + "q", "later"});
   };
   const auto reports = [this] {
-    const std::regex added_fields(R"(,\s*"promotion_wait_seconds"[^}]*null)");
+    const std::regex added_fields(
+        R"(,\s*"promotion_wait_seconds"[^}]*null|,\s*"until": null,\s*"all": false)");
     const std::string metrics = pgsolo({"metrics"}).out;
     return std::regex_replace(pgsolo({"status", "--json"}).out, added_fields, "") +
            pgsolo({"history", "--json"}).out +
@@ -330,6 +331,18 @@ TEST_F(Released, HealthFollowsTheOldOnesRuns) {
   EXPECT_EQ(health(), "missed");
   old({"run", "t", "--", "true"});
   EXPECT_EQ(health(), "ok");
+}
+
+TEST_F(Released, TheOldOnesPauseIsNotEndedByAnEarlierTimedOne) {
+  pgsolo({"pause", "t", "--new", "--for", "1h"});
+  EXPECT_TRUE(exits(old({"run", "t", "--", "true"}), 75));
+  old({"resume", "t"});
+  old({"pause", "t"});
+  db.sql("UPDATE pgsolo.task SET paused_until = now()");
+  EXPECT_TRUE(exits(pgsolo({"run", "t", "--", "true"}), 75));
+  pgsolo({"pause", "--all"});
+  EXPECT_EQ(json_size(old({"status", "--json"}).out), 1);
+  EXPECT_TRUE(exits(old({"doctor"}), 0));
 }
 
 }  // namespace

@@ -162,7 +162,9 @@ class Director {
   bool act_on_task(const Step& step) {
     if (!contains({"history", "enqueue", "stop", "pause", "prune", "lock"}, step.verb))
       return false;
-    const protocol::TaskKey task{key_of(step.words.at(0)), step.words[0]};
+    const bool all = step.words.at(0) == "*";
+    const protocol::TaskKey task{all ? std::string(freeze_mark) : key_of(step.words[0]),
+                                 all ? "" : step.words[0]};
     cluster_.write([&](Server& server, Moment at) {
       Tables& tables = server.tables;
       if (step.verb == "history" || step.verb == "pause") tables.create_task(at, task);
@@ -175,12 +177,19 @@ class Director {
         loop_.count("prunings of periods");
       if (step.verb == "lock") lock(server, task.key, step.duration("for"));
       if (step.verb == "enqueue") enqueue(server, at, step.words);
-      if (step.verb == "pause") {
-        tables.tasks.at(task.key).pause = {.by = "operator", .since = at.now};
-        loop_.after(step.duration("for"), [this] { resume(); });
-      }
+      if (step.verb == "pause") pause(tables.tasks.at(task.key), at, step);
     });
     return true;
+  }
+
+  void pause(protocol::TaskState& task, Moment at, const Step& step) {
+    protocol::Pause& pause = task.pause.emplace(
+        protocol::Pause{.by = "operator", .since = at.now, .freeze = task.name.empty()});
+    if (step.has("timed")) {
+      pause.until = at.now + step.duration("for");
+    } else {
+      loop_.after(step.duration("for"), [this] { resume(); });
+    }
   }
 
   void enqueue(Server& server, Moment at, const std::vector<std::string>& words) {

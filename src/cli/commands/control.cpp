@@ -1,9 +1,10 @@
-// stop, pause, resume and forget: an operator's word to one task.
+// stop and forget: an operator's word to one task.
 #include "store/control.hpp"
 
 #include <algorithm>
 
 #include "cli/commands.hpp"
+#include "cli/operator.hpp"
 #include "core/backoff.hpp"
 #include "core/duration.hpp"
 #include "os/clock.hpp"
@@ -17,19 +18,6 @@ namespace pgsolo::cli {
 namespace {
 
 using namespace std::chrono_literals;
-
-std::string who_am_i() { return printable(fmt::format("{}@{}", os::user_name(), os::host_name())); }
-
-void require_task(pg::Session& session, const TaskName& task, std::string_view otherwise = "") {
-  const std::vector<std::string> known = store::task_names(session);
-  if (!contains(known, task.str()))
-    throw BadInput(fmt::format("{}{}", no_such_task(task, known), otherwise));
-}
-
-void record(pg::Session& session, const TaskName& task, const std::string& kind,
-            const std::string& detail) {
-  store::record_event(session, {task.str(), kind, who_am_i(), detail});
-}
 
 /// Why to stop waiting for a run that was asked to stop, or nothing.
 std::string reason_to_give_up(const Lease& run, WallTime now, Duration waited) {
@@ -54,7 +42,7 @@ int stop_command(const Context& context) {
   require_task(session, task);
   const std::vector<Lease> asked = store::request_stop(session, task, who_am_i());
   for (const Lease& run : asked)
-    record(session, task, "stopped", "the run on " + wording::describe(run.owner));
+    record_act(session, task.str(), "stopped", "the run on " + wording::describe(run.owner));
   const Instant started = os::now();
   for (Backoff polls(20ms, 250ms);; session.wait(os::now() + polls.next(os::random64()))) {
     auto [runs, now] = store::read_runs(session, task);
@@ -81,33 +69,6 @@ int stop_command(const Context& context) {
   return exit_code::ok;
 }
 
-int pause_command(const Context& context) {
-  const TaskName task = context.task();
-  const std::string note = note_from(context.options);
-  pg::Session session = context.connect(pg::Access::write);
-  if (!context.options.flag("new"))
-    require_task(session, task, " (--new pauses a task before its first run)");
-  store::ensure_schema(session);
-  store::pause(session, task, who_am_i(), note);
-  record(session, task, "paused", note);
-  const bool running = !store::read_runs(session, task).leases.empty();
-  context.log.say(Level::state,
-                  fmt::format("task {} is paused{}", in_quotes(task.str()),
-                              running ? "; the current run goes on, and pgsolo stop ends it" : ""));
-  return exit_code::ok;
-}
-
-int resume_command(const Context& context) {
-  const TaskName task = context.task();
-  pg::Session session = context.connect(pg::Access::write);
-  require_task(session, task);
-  const bool was_paused = store::resume(session, task);
-  if (was_paused) record(session, task, "resumed", "");
-  context.log.say(Level::state, fmt::format("task {}{}", in_quotes(task.str()),
-                                            was_paused ? " may run again" : " was not paused"));
-  return exit_code::ok;
-}
-
 int forget_command(const Context& context) {
   const TaskName task = context.task();
   const std::string& key = context.invocation.operands.at(1);
@@ -128,7 +89,7 @@ int forget_command(const Context& context) {
                     "period that has been pruned",
                     subject));
   }
-  record(session, task, "forgotten", "key " + key);
+  record_act(session, task.str(), "forgotten", "key " + key);
   context.log.say(Level::state, subject + " may run again");
   return exit_code::ok;
 }

@@ -69,6 +69,7 @@ int status_command(const Context& context) {
                   fmt::format("No task has run in this {} yet. Try: pgsolo run hello -- date",
                               context.prefix().empty() ? "database" : "namespace"));
   }
+  if (!json && fleet.tasks.empty()) report::print(report::freezes_text(fleet));
   if (max_age && task && !is_recent(success, fleet.now, *task, *max_age, context.log))
     return exit_code::check_failed;
   // A check of a mistyped name must not pass for ever.

@@ -14,6 +14,8 @@ won AS (
   UPDATE pgsolo.task
   SET token = :'token', timeline = :'timeline', longest_bound_us = greatest(longest_bound_us, :'bound')
   WHERE key = ANY (:'keys') AND pg_postmaster_start_time() = :'server'
+    AND (:'forced' OR NOT EXISTS (
+      SELECT FROM pgsolo.task AS f WHERE f.key = ANY (:'freezes') AND f.paused_at IS NOT NULL))
     AND (SELECT count(*) FROM unchanged) = cardinality(:'keys'::text[])
     AND (:'forced' OR NOT EXISTS (SELECT FROM pgsolo.once AS o
                                   WHERE o.task = :'task' AND o.key = :'once' AND o.done))

@@ -5,6 +5,7 @@ WITH picked AS MATERIALIZED (
   SELECT id, item, attempts FROM pgsolo.request
   WHERE queue = :'task' AND due_at <= now() AND pg_postmaster_start_time() = :'server'
     AND EXISTS (SELECT FROM pgsolo.task WHERE key = :'key' AND paused_at IS NULL)
+    AND NOT EXISTS (SELECT FROM pgsolo.task WHERE key = ANY (:'freezes') AND paused_at IS NOT NULL)
     AND NOT EXISTS (SELECT FROM pgsolo.lease WHERE key = :'key' AND state <> 'waiting'
                       AND mode NOT IN ('item', 'shared') AND (task IS NOT NULL OR once IS NULL))
     AND item <> ALL (ARRAY(SELECT item FROM pgsolo.lease WHERE key = :'key' AND item IS NOT NULL))

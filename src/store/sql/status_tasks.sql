@@ -1,15 +1,10 @@
--- One task, or all, with its last run and its last ten outcomes. While the table has no column
--- excused_at, the name means the one outside.
-SELECT name, token, paused_at, paused_by, pause_note, each.excused_at, is_queue, succeeded, failed,
-       timed_out, stopped, lost, last_outcome, last_duration_us, last_success_at, recent, started_at,
-       ended_at, once, item, host, exit_code
-FROM (SELECT NULL::timestamptz AS excused_at) AS released, LATERAL (
-  SELECT name, t.token, paused_at, paused_by, pause_note, excused_at, is_queue, succeeded, failed,
-         timed_out, stopped, lost, last_outcome, last_duration_us, last_success_at,
-         array_to_string(ARRAY(SELECT outcome FROM pgsolo.run WHERE task = t.name
-                               ORDER BY token DESC LIMIT 10), ' ') AS recent,
-         started_at, ended_at, once, item, host, exit_code
-  FROM pgsolo.task AS t LEFT JOIN LATERAL (
-    SELECT started_at, ended_at, once, item, host, exit_code FROM pgsolo.run
-    WHERE task = t.name ORDER BY token DESC LIMIT 1) AS last ON true
-  WHERE name IS NOT NULL AND (:'key'::text IS NULL OR key = :'key')) AS each;
+-- One task, or all, with its last run and its last ten outcomes.
+SELECT name, t.token, is_queue, succeeded, failed, timed_out, stopped, lost, last_outcome,
+       last_duration_us, last_success_at,
+       array_to_string(ARRAY(SELECT outcome FROM pgsolo.run WHERE task = t.name
+                             ORDER BY token DESC LIMIT 10), ' ') AS recent,
+       started_at, ended_at, once, item, host, exit_code
+FROM pgsolo.task AS t LEFT JOIN LATERAL (
+  SELECT started_at, ended_at, once, item, host, exit_code FROM pgsolo.run
+  WHERE task = t.name ORDER BY token DESC LIMIT 1) AS last ON true
+WHERE name IS NOT NULL AND (:'key'::text IS NULL OR key = :'key');

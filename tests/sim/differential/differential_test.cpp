@@ -6,6 +6,7 @@
 #include "sim/ledger/memory_ledger.hpp"
 #include "store/control.hpp"
 #include "store/ledger.hpp"
+#include "store/pauses.hpp"
 #include "support/fixture.hpp"
 
 namespace pgsolo::test {
@@ -200,7 +201,8 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
                 .server = some_server(),
                 .timeline = one_of<std::string>({"", "2"}),
                 .forced = one_in(6),
-                .forget_bounds_after = some_retention()};
+                .forget_bounds_after = some_retention(),
+                .freezes = freeze_keys("a")};
     if (!tickets_.empty() && one_in(4)) {
       claim.run = tickets_.back();
       claim.has_ticket = true;
@@ -374,18 +376,30 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
       store::request_stop(session, name, "operator");
       tables.request_stop(task.key);
     }
-    if (one_in(5)) {
-      store::pause(session, name, "operator", "");
-      tables.tasks.at(task.key).pause.emplace();
-    } else {
-      store::resume(session, name);
-      tables.tasks.at(task.key).pause.reset();
-    }
+    set_pause(store::Pausable::of(name), one_in(5));
+    set_pause(store::Pausable::all(""), one_in(8));
     both("prune",
          [&, cutoff = one_in(2) ? WallTime{36h} : os::wall_now() + 1h](protocol::Ledger& ledger) {
            const Pruned pruned = ledger.prune(task, cutoff);
            return fmt::format("{} {} {}", pruned.runs, pruned.periods, pruned.failed_items);
          });
+  }
+
+  void set_pause(const store::Pausable& subject, bool paused) {
+    pg::Session& session = real_[2].session();
+    database_.tables.create_task(moment(), {subject.key, subject.name});
+    std::optional<Pause>& pause = database_.tables.tasks.at(subject.key).pause;
+    const auto length = one_of<std::optional<Duration>>({{}, 1h, 1us});
+    store::resume(session, subject);
+    store::pause(session, subject, "operator", "", length);
+    pause = Pause{.until = length ? std::optional(os::wall_now() + *length) : std::nullopt};
+    if (!paused) {
+      store::resume(session, subject);
+      pause.reset();
+    }
+    let_pass(2us);
+    both("end_timed_pauses",
+         [&](protocol::Ledger& ledger) { return ledger.end_timed_pauses({subject.key}), ""; });
   }
 
   /// A retry's delay is random, so it is checked against its least value, and then replaced.

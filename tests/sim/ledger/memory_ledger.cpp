@@ -138,6 +138,10 @@ void MemoryLedger::drop_lapsed_tickets(const Keys& keys) {
            [=](In in) { in.tables.drop_lapsed_tickets(in.at, keys); });
 }
 
+void MemoryLedger::end_timed_pauses(const Keys& keys) {
+  transact("end_timed_pauses", writing, [=](In in) { in.tables.end_timed_pauses(in.at, keys); });
+}
+
 void MemoryLedger::create_tasks(const std::vector<TaskKey>& tasks) {
   transact("create_tasks", writing, [=](In in) {
     for (const TaskKey& task : tasks) in.tables.create_task(in.at, task);

@@ -68,6 +68,7 @@ class MemoryLedger : public protocol::Ledger {
   void drop_ticket(const Lease& waiter) override;
   void drop_lapsed_tickets(const Keys& keys) override;
 
+  void end_timed_pauses(const Keys& keys) override;
   void create_tasks(const std::vector<protocol::TaskKey>& tasks) override;
   std::optional<Duration> record_sighting(protocol::ServerId server, const std::string& timeline,
                                           const std::string& clock, Instant now) override;

@@ -147,6 +147,18 @@ void Tables::create_task(Moment at, const TaskKey& task) {
   if (row.name.empty()) row.name = task.name;
 }
 
+void Tables::end_timed_pauses(Moment at, const Keys& keys) {
+  for (auto& [key, task] : tasks) {
+    if (contains(keys, key) && task.pause && task.pause->over(at.now)) task.pause.reset();
+  }
+}
+
+bool Tables::frozen(const Keys& freezes) const {
+  return std::any_of(freezes.begin(), freezes.end(), [this](const std::string& key) {
+    return tasks.contains(key) && tasks.at(key).pause;
+  });
+}
+
 void Tables::note_last_bound(const Lease& run) {
   for (const std::string& key : run.keys) {
     const auto task = tasks.find(key);
@@ -175,6 +187,7 @@ std::optional<WallTime> Tables::claim(Moment at, const Claim& claim) {
   Lease run = claim.run;
   if (claim.forget_bounds_after) note_last_bound(run);
   if (claim.server != at.server) return std::nullopt;
+  if (!claim.forced && frozen(claim.freezes)) return std::nullopt;
   for (std::size_t i = 0; i < run.keys.size(); ++i) {
     const auto task = tasks.find(run.keys[i]);
     if (task == tasks.end() || task->second.token != claim.seen_tokens[i]) return std::nullopt;
@@ -208,6 +221,7 @@ std::optional<ClaimedItem> Tables::claim_item(Moment at, const ItemClaim& claim)
   if (claim.forget_bounds_after) note_last_bound(run);
   const auto task = tasks.find(run.key);
   if (at.server != claim.server || task == tasks.end() || task->second.pause) return std::nullopt;
+  if (frozen(freeze_keys(run.task))) return std::nullopt;
   Keys busy;
   for (const Lease& row : leases) {
     if (row.key != run.key || row.state == LeaseState::waiting || row.joined) continue;

@@ -70,6 +70,8 @@ struct Tables {
   void drop_lapsed_tickets(Moment at, const Keys& keys);
 
   void create_task(Moment at, const protocol::TaskKey& task);
+  void end_timed_pauses(Moment at, const Keys& keys);
+  [[nodiscard]] bool frozen(const Keys& freezes) const;
   std::optional<WallTime> claim(Moment at, const protocol::Claim& claim);
   std::optional<protocol::ClaimedItem> claim_item(Moment at, const protocol::ItemClaim& claim);
   protocol::Renewal renew(Moment at, const Lease& run);

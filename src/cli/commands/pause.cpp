@@ -1,0 +1,94 @@
+// pause and resume.
+#include "cli/commands.hpp"
+#include "cli/operator.hpp"
+#include "core/duration.hpp"
+#include "core/failure.hpp"
+#include "core/text.hpp"
+#include "store/control.hpp"
+#include "store/pauses.hpp"
+#include "store/schema.hpp"
+#include "wording/wording.hpp"
+
+namespace pgsolo::cli {
+namespace {
+
+/// The task, or nothing for `--all`.
+std::optional<TaskName> task_unless_all(const Context& context) {
+  std::optional<TaskName> task = context.optional_task();
+  if (task.has_value() == context.options.flag("all"))
+    throw BadInput(task ? "give either a task or --all, not both"
+                        : "TASK is missing; name one, or give --all");
+  return task;
+}
+
+std::string in_words(const store::Pausable& subject) {
+  if (!subject.name.empty()) return "task " + in_quotes(subject.name);
+  return subject.label() == "*" ? "every task" : "every task of " + subject.label();
+}
+
+}  // namespace
+
+int pause_command(const Context& context) {
+  const std::optional<TaskName> task = task_unless_all(context);
+  const store::Pausable subject =
+      task ? store::Pausable::of(*task) : store::Pausable::all(context.prefix());
+  const std::string note = note_from(context.options);
+  const std::optional<Duration> length =
+      context.options.duration("for", std::chrono::milliseconds{1});
+  pg::Session session = context.connect(pg::Access::write);
+  if (task && !context.options.flag("new"))
+    require_task(session, *task, " (--new pauses a task before its first run)");
+  store::ensure_schema(session);
+  if (length) upgrade_if_possible(session);
+
+  store::pause(session, subject, who_am_i(), note, length);
+  std::vector<std::string> details{length ? "for " + format_duration(*length) : "", note};
+  std::erase(details, "");
+  record_act(session, subject.label(), "paused", join(details, ": "));
+
+  const WallTime began = session.server().time;
+  if (const std::optional<protocol::Pause> pause = store::Pauses(session, task).on(subject);
+      pause && (pause->since < began || (!note.empty() && pause->note != note))) {
+    // To say the same again is no news.
+    const bool differs = (!note.empty() && pause->note != note) || (length && !pause->until) ||
+                         pause->by != who_am_i();
+    context.log.say(differs ? Level::notice : Level::state,
+                    fmt::format("{} was already paused {}; that stands, and one resume ends both",
+                                in_words(subject), wording::describe(*pause, began)));
+    return exit_code::ok;
+  }
+  const bool running = task && !store::read_runs(session, *task).leases.empty();
+  context.log.say(Level::state,
+                  fmt::format("{} is paused{}{}", in_words(subject),
+                              length ? " for " + format_duration(*length) : "",
+                              running ? "; the current run goes on, and pgsolo stop ends it" : ""));
+  return exit_code::ok;
+}
+
+int resume_command(const Context& context) {
+  const std::optional<TaskName> task = task_unless_all(context);
+  const store::Pausable subject =
+      task ? store::Pausable::of(*task) : store::Pausable::all(context.prefix());
+  pg::Session session = context.connect(pg::Access::write);
+  if (task) require_task(session, *task);
+  if (!store::has_schema(session)) return exit_code::ok;
+  const bool was_paused = store::resume(session, subject);
+  if (was_paused) record_act(session, subject.label(), "resumed", "");
+
+  const std::vector<store::PauseState> left =
+      store::Pauses(session, task).in_force(task ? "" : context.prefix());
+  if (left.empty()) {
+    context.log.say(Level::state,
+                    in_words(subject) + (was_paused ? " may run again" : " was not paused"));
+  } else if (const store::PauseState& first = left.front(); first.pause) {
+    context.log.say(
+        Level::notice,
+        fmt::format(
+            "{} is still paused {}{}", in_words(first.subject),
+            wording::describe(*first.pause, session.server().time),
+            left.size() > 1 ? fmt::format("; pgsolo status shows {} more", left.size() - 1) : ""));
+  }
+  return exit_code::ok;
+}
+
+}  // namespace pgsolo::cli

@@ -1,0 +1,94 @@
+#include "store/pauses.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "pg/errors.hpp"
+#include "store/columns.hpp"
+#include "store/schema.hpp"
+#include "store/sql.hpp"
+
+namespace pgsolo::store {
+namespace {
+
+std::vector<std::string> keys_over(const Pausable& task) {
+  std::vector<std::string> keys = freeze_keys(task.name);
+  keys.insert(keys.begin(), task.key);
+  return keys;
+}
+
+void end_pause_if_over(pg::Session& session, const Pausable& subject) {
+  const pg::Values values{{"keys", std::vector{subject.key}}, {"mark", freeze_mark}};
+  const pg::Query ending{sql::end_timed_pauses, values};
+  if (!transact_with(session, Addition::steering,
+                     {{sql::lock_tasks, values}, {sql::note_timed_pauses, values}, ending}))
+    transact_with(session, Addition::steering, {ending});
+}
+
+}  // namespace
+
+Pauses::Pauses(pg::Session& session, const std::optional<TaskName>& task) {
+  const pg::Value keys = task ? std::optional(keys_over(Pausable::of(*task))) : std::nullopt;
+  for (const pg::Row& row : session.transact({{sql::pauses, {{"keys", keys}}}})) {
+    const std::string key = row.text("key");
+    PauseState& state =
+        by_key_[key] = {{key, row.text("name")}, to_pause(row, key), row.maybe_time("excused_at")};
+    // It stays on record until a launcher next looks.
+    if (!state.pause || !state.pause->over(row.time("now"))) continue;
+    state.excused_at = state.pause->until;
+    state.pause.reset();
+  }
+}
+
+std::optional<protocol::Pause> Pauses::on(const Pausable& subject) const {
+  const auto found = by_key_.find(subject.key);
+  return found == by_key_.end() ? std::nullopt : found->second.pause;
+}
+
+PauseState Pauses::over(const Pausable& task) const {
+  PauseState all{task};
+  for (const std::string& key : keys_over(task)) {
+    const auto found = by_key_.find(key);
+    if (found == by_key_.end()) continue;
+    if (!all.pause) all.pause = found->second.pause;
+    all.excused_at = std::max(all.excused_at, found->second.excused_at);
+  }
+  return all;
+}
+
+std::vector<PauseState> Pauses::in_force(const std::string& prefix) const {
+  std::vector<PauseState> states;
+  for (const auto& [key, state] : by_key_) {
+    if (state.pause &&
+        (state.subject.label().starts_with(prefix) || contains(freeze_keys(prefix), key)))
+      states.push_back(state);
+  }
+  return states;
+}
+
+void pause(pg::Session& session, const Pausable& subject, const std::string& who,
+           const std::string& note, std::optional<Duration> length) {
+  if (length) require(session, Addition::steering);
+  end_pause_if_over(session, subject);
+  const pg::Values values{{"key", subject.key},
+                          {"name", pg::null_if_empty(subject.name)},
+                          {"who", who},
+                          {"note", pg::null_if_empty(note)},
+                          {"length", length}};
+  std::vector<pg::Query> queries{{sql::create_task, values}};
+  if (read_schema(session).has(Addition::steering)) queries.push_back({sql::time_pause, values});
+  queries.push_back({sql::pause, values});
+  session.transact(queries);
+}
+
+bool resume(pg::Session& session, const Pausable& subject) {
+  end_pause_if_over(session, subject);
+  const pg::Values values{{"key", subject.key}};
+  std::vector<pg::Query> queries{wake_next({.keys = {subject.key}}),
+                                 {sql::wake_workers, values, pg::Use::hint}};
+  if (read_schema(session).has(Addition::schedules)) queries.push_back({sql::note_resume, values});
+  queries.push_back({sql::resume, values});
+  return !session.transact(queries).empty();
+}
+
+}  // namespace pgsolo::store
