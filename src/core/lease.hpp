@@ -34,6 +34,9 @@ struct Owner {
 /// "deploy@web-1".
 inline std::string handle_of(const Owner& owner) { return owner.user + '@' + owner.host; }
 
+/// How a waiter's `ended_by` starts if a person has sent it away, and no other waiter.
+inline constexpr std::string_view dismissal = "pgsolo stop, from ";
+
 /// A row of `pgsolo.lease`: one launcher's hold on, or ticket for, one key.
 struct Lease {
   std::string key;

@@ -70,6 +70,10 @@ struct Busy {
 struct Replaced {
   std::string by;
 };
+/// By `stop --waiting`.
+struct Dismissed {
+  std::string by;
+};
 struct Interrupted {};
 struct OtherSlots {
   Lease holder;
@@ -80,9 +84,10 @@ struct Deadlock {
 };
 }  // namespace refusal
 
-using Refusal = std::variant<refusal::Interrupted, refusal::KeyDone, refusal::QuerySaysDone,
-                             refusal::QueueEmpty, refusal::AttemptsUsed, refusal::Busy,
-                             refusal::Replaced, refusal::OtherSlots, refusal::Deadlock>;
+using Refusal =
+    std::variant<refusal::Interrupted, refusal::KeyDone, refusal::QuerySaysDone,
+                 refusal::QueueEmpty, refusal::AttemptsUsed, refusal::Busy, refusal::Replaced,
+                 refusal::Dismissed, refusal::OtherSlots, refusal::Deadlock>;
 
 /// Whether the work needs no run any more.
 inline bool is_done(const Refusal& refusal) {

@@ -50,7 +50,8 @@ Attempt TaskClaimant::attempt(const Context& context) {
     if (const auto* blocked = std::get_if<Blocked>(&surveyed)) return *blocked;
     seen = std::get<Snapshot>(std::move(surveyed));
   } while (!ticket_.locate(*seen, wanted_.id));
-  if (!ticket_.replaced_by().empty()) return refusal::Replaced{ticket_.replaced_by()};
+  if (ticket_.ended_by().starts_with(dismissal)) return refusal::Dismissed{ticket_.ended_by()};
+  if (!ticket_.ended_by().empty()) return refusal::Replaced{ticket_.ended_by()};
 
   Grant grant;
   if (std::optional<Refusal> refusal = join_enclosing(context, *seen, grant)) return *refusal;
@@ -205,7 +206,7 @@ void TaskClaimant::drop_lapsed_tickets(const Context& context, const std::vector
                                        WallTime now) const {
   const bool any = std::any_of(leases.begin(), leases.end(), [&](const Lease& lease) {
     return lease.state == LeaseState::waiting && lease.id != wanted_.id && !lease.fresh(now) &&
-           (!lease.latest || now - lease.renewed_at > 24h);
+           ((!lease.latest && lease.ended_by.empty()) || now - lease.renewed_at > 24h);
   });
   if (!any) return;
   // Our own may have lapsed too, in the same outage.

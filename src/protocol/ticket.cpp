@@ -9,7 +9,7 @@ bool Ticket::locate(const Snapshot& seen, const RunId& id) {
   for (const Lease& lease : seen.leases) {
     if (lease.id != id || lease.state != LeaseState::waiting) continue;
     since_ = lease.since;
-    if (!lease.ended_by.empty()) replaced_by_ = lease.ended_by;
+    if (!lease.ended_by.empty()) ended_by_ = lease.ended_by;
   }
   return since_ || !had_one;
 }

@@ -22,13 +22,13 @@ class Ticket {
   /// Whether one was ever asked for, even if no answer came.
   [[nodiscard]] bool requested() const { return requested_; }
 
-  /// The newer `--latest` waiter, or empty.
-  [[nodiscard]] const std::string& replaced_by() const { return replaced_by_; }
+  /// Who has told it to give up, or empty.
+  [[nodiscard]] const std::string& ended_by() const { return ended_by_; }
 
  private:
   std::optional<WallTime> since_;
   Instant kept_at_;
-  std::string replaced_by_;
+  std::string ended_by_;
   bool requested_ = false;
 };
 

@@ -46,6 +46,8 @@ void log_refusal(report::Log& log, const Skips& skips, const Firing& firing,
   const std::string message = wording::describe(refusal, request);
   const auto* busy = std::get_if<protocol::refusal::Busy>(&refusal);
   if (busy != nullptr && !busy->blocked.duplicate) return skips.add(firing, message);
+  if (std::holds_alternative<protocol::refusal::Dismissed>(refusal))
+    return skips.add(firing, message);
   if (std::holds_alternative<protocol::refusal::Interrupted>(refusal))
     return skips.add(firing, "the scheduler is stopping");
   log.say(Level::detail,

@@ -4,6 +4,7 @@
 #include "core/duration.hpp"
 #include "core/text.hpp"
 #include "protocol/task_claimant.hpp"
+#include "wording/wording.hpp"
 
 namespace pgsolo::service {
 
@@ -36,7 +37,11 @@ int lead(const Setting& setting, protocol::Request request, run::Job job, bool r
   while (!launcher.quit_signal()) {
     const run::Launched launched = launcher.launch(claimant);
     const auto* finished = std::get_if<run::Finished>(&launched);
-    if (finished == nullptr) break;
+    if (finished == nullptr) {
+      if (launcher.quit_signal()) break;
+      throw Failure(exit_code::busy,
+                    wording::describe(std::get<protocol::Refusal>(launched), request));
+    }
     const bool lost = finished->result.outcome == Outcome::lost;
     const std::string how =
         finished->trouble.empty() ? "the command " + describe(*finished) : finished->trouble;

@@ -36,6 +36,20 @@ std::vector<Lease> request_stop(pg::Session& session, const TaskName& task,
   return runs.leases;
 }
 
+std::vector<Owner> dismiss_waiters(pg::Session& session, const TaskName& task,
+                                   const std::string& who) {
+  const std::string key = LockKey::of(task).str();
+  const pg::Values values{
+      {"key", key}, {"keys", std::vector{key}}, {"who", std::string(dismissal) + who}};
+  std::vector<Owner> waiters;
+  for (const pg::Row& row : session.transact({{sql::lock_tasks, values},
+                                              {sql::dismiss_waiters, values},
+                                              {sql::wake_ended, values, pg::Use::hint},
+                                              {sql::dismissed_waiters, values}}))
+    waiters.push_back(to_owner(row));
+  return waiters;
+}
+
 bool forget(pg::Session& session, const TaskName& task, const std::string& key) {
   return !session.transact({{sql::forget, {{"task", task.str()}, {"key", key}}}}).empty();
 }

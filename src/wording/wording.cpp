@@ -161,6 +161,9 @@ std::string describe(const Refusal& refusal, const Request& request) {
             return fmt::format("task {}: replaced by a newer --latest waiter, {}", task,
                                replaced.by);
           },
+          [&](const refusal::Dismissed& dismissed) {
+            return fmt::format("the wait for task {} was ended by {}", task, dismissed.by);
+          },
           [&](const refusal::OtherSlots& other) {
             return fmt::format(
                 "task {} runs with --slots {} on {}, not {}; use the same number everywhere, or "

@@ -1,4 +1,6 @@
 // stop, pause, resume, forget, prune, and the config file.
+#include <csignal>
+
 #include "support/fixture.hpp"
 
 namespace pgsolo::test {
@@ -126,6 +128,26 @@ TEST_F(Control, AConfigFileThatShowsAPasswordToAllGetsAWarning) {
   write_text(stage / "config", "\nlease = soon\n");
   EXPECT_TRUE(exits(pgsolo(run), 64, "line 2: lease: 'soon'"));
   EXPECT_TRUE(exits(pgsolo({"status"}, {"PGSOLO_CONFIG=" + stage / "none"}), 64, "can't read"));
+}
+
+TEST_F(Control, StopWaitingEndsWaitersAlsoFrozenOnesAndLeavesTheRun) {
+  Process& holder = hold("good", {"run", "t"});
+  Process& waiter = line_up("bad", {"run", "t", "--wait", "--note", "v2"});
+  Process& standby = line_up("standby", {"lead", "t", "--pooled"});
+  Process& frozen = line_up("frozen", {"run", "t", "--wait", "--lease", "1"});
+  frozen.signal(SIGSTOP);
+  EXPECT_TRUE(silent(pgsolo({"stop", "t", "--waiting"})));
+  for (Process* each : {&waiter, &standby})
+    EXPECT_TRUE(exits(each->wait(), 75, "was ended by pgsolo stop, from "));
+  EXPECT_TRUE(exits(pgsolo({"stop", "t", "--waiting"}), 0, "nobody waits"));
+  EXPECT_EQ(json_size(pgsolo({"events", "--json"}).out), 3);
+
+  stage.release("good");
+  EXPECT_TRUE(silent(holder.wait()));
+  db.await_sql("SELECT renewed_at < now() - interval '1s' FROM pgsolo.lease", "t");
+  EXPECT_TRUE(silent(pgsolo({"run", "t", "--", "true"})));
+  EXPECT_TRUE(exits(frozen.end_with(SIGCONT), 75));
+  EXPECT_EQ(stage.names("start"), Words{"good"});
 }
 
 }  // namespace

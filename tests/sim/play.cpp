@@ -172,7 +172,8 @@ class Director {
         tables.tasks.at(task.key).longest_bound = step.duration("bound");
         tables.tasks.at(task.key).token = Token{at.now.time_since_epoch().count()};
       }
-      if (step.verb == "stop") tables.request_stop(task.key);
+      if (step.verb == "stop")
+        step.has("waiting") ? tables.dismiss_waiters(task.key) : tables.request_stop(task.key);
       if (step.verb == "prune" && tables.prune(at, task, at.now).periods > 0)
         loop_.count("prunings of periods");
       if (step.verb == "lock") lock(server, task.key, step.duration("for"));

@@ -144,8 +144,8 @@ class Author {
     if (kind == "asynchronous" || kind == "siblings")
       return add_lossy_failover(when, kind == "siblings");
     if (kind == "operator")
-      return add(when, pick({"stop t", "pause t" + lasting, "pause * timed" + lasting, "prune t",
-                             "prune t"}));
+      return add(when, pick({"stop t", "stop t waiting", "pause t" + lasting,
+                             "pause * timed" + lasting, "prune t", "prune t"}));
     if (kind == "application") return add(when, line({pick({"lock t", "fence holder"}), lasting}));
     if (kind == "clock")
       return add(when, line({"step-clock ", may_set_back_ && dice_.one_in(2) ? "back=" : "forward=",

@@ -34,12 +34,27 @@ std::string reason_to_give_up(const Lease& run, WallTime now, Duration waited) {
   return "";
 }
 
+int stop_waiters(pg::Session& session, const TaskName& task, report::Log& log) {
+  const std::vector<Owner> waiters = store::dismiss_waiters(session, task, who_am_i());
+  if (waiters.empty())
+    log.say(Level::notice, fmt::format("nobody waits for task {}", in_quotes(task.str())));
+  for (const Owner& waiter : waiters) {
+    const std::string subject = fmt::format("the waiter on {}{}{}", wording::describe(waiter),
+                                            waiter.note.empty() ? "" : ": ", waiter.note);
+    record_act(session, task.str(), "stopped", subject);
+    log.say(Level::state, "sent away " + subject);
+  }
+  return exit_code::ok;
+}
+
 }  // namespace
 
 int stop_command(const Context& context) {
   const TaskName task = context.task();
   pg::Session session = context.connect(pg::Access::write);
   require_task(session, task);
+  if (context.options.flag("waiting")) return stop_waiters(session, task, context.log);
+
   const std::vector<Lease> asked = store::request_stop(session, task, who_am_i());
   for (const Lease& run : asked)
     record_act(session, task.str(), "stopped", "the run on " + wording::describe(run.owner));

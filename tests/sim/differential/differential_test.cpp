@@ -376,6 +376,10 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
       store::request_stop(session, name, "operator");
       tables.request_stop(task.key);
     }
+    if (one_in(4)) {
+      store::dismiss_waiters(session, name, "operator");
+      tables.dismiss_waiters(task.key);
+    }
     set_pause(store::Pausable::of(name), one_in(5));
     set_pause(store::Pausable::all(""), one_in(8));
     both("prune",

@@ -137,7 +137,8 @@ void Tables::drop_ticket(const Lease& waiter) {
 void Tables::drop_lapsed_tickets(Moment at, const Keys& keys) {
   std::erase_if(leases, [&](const Lease& row) {
     return row.state == LeaseState::waiting && contains(keys, row.key) &&
-           row.renewed_at <= at.now - row.length && (!row.latest || row.renewed_at < at.now - 24h);
+           row.renewed_at <= at.now - row.length &&
+           ((!row.latest && row.ended_by.empty()) || row.renewed_at < at.now - 24h);
   });
 }
 
@@ -412,6 +413,16 @@ void Tables::request_stop(const std::string& key) {
   for (Lease& row : leases) {
     if (row.key == key && row.state == LeaseState::running) row.ended_by = "operator";
   }
+}
+
+void Tables::dismiss_waiters(const std::string& key) {
+  bool any = false;
+  for (Lease& row : leases) {
+    if (row.key != key || row.state != LeaseState::waiting || !row.ended_by.empty()) continue;
+    row.ended_by = std::string(dismissal) + "operator";
+    any = true;
+  }
+  if (any) tasks.at(key).token = Token{value_of(tasks.at(key).token) + 1};
 }
 
 }  // namespace pgsolo::sim

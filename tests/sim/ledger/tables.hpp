@@ -89,6 +89,7 @@ struct Tables {
   void enqueue(Moment at, const std::string& queue, const std::string& item);
   bool fence(const std::string& key, Token token);
   void request_stop(const std::string& key);
+  void dismiss_waiters(const std::string& key);
 
  private:
   void note_last_bound(const Lease& run);
