@@ -83,7 +83,10 @@ constexpr auto option_table = std::to_array<OptionSpec>({
     {"also", 0, Takes::values, "TASK", "run lead job",
      "Hold this task too: all or none. May be repeated."},
     {"latest", 0, Takes::nothing, "", "run",
-     "With --wait: give up when a newer --latest waiter arrives."},
+     "With --wait: give up when another --latest waiter arrives. For releases, use --order."},
+    {"order", 0, Takes::value, "N", "run",
+     "A number that grows with each release. Exit 75 if a higher one waits or has started; --force "
+     "is for a rollback."},
     {"lock-key", 0, Takes::value, "KEY", "run lead job",
      "Hold an application's advisory lock too: a bigint, two ints as A,B, or hashtext for "
      "hashtext(TASK)."},
@@ -149,7 +152,7 @@ constexpr auto option_table = std::to_array<OptionSpec>({
 constexpr auto command_table = std::to_array<CommandSpec>({
     {"run", Purpose::run, "TASK", true, "Run a command while holding a task",
      "pgsolo run backup --per day -E 0 -- ./backup.sh\n"
-     "pgsolo run deploy --wait=10m --note \"v2.3\" -- ./deploy.sh\n"
+     "pgsolo run deploy --wait=10m --order 4711 --note \"v2.3\" -- ./deploy.sh\n"
      "pgsolo run migrate --wait --once v42 -- ./migrate.sh"},
     {"lead", Purpose::run, "TASK", true, "Stand by for ever, and run a command while leading",
      "pgsolo lead beat --restart -- celery -A app beat"},

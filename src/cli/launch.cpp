@@ -62,6 +62,7 @@ protocol::Request request_from(const Options& options, const TaskName& task,
   request.wait = options.text("wait") == "forever" ? Duration::max() : options.duration("wait");
   request.wait_for_database = options.duration("wait-for-database").value_or(0s);
   request.latest = options.flag("latest");
+  request.order = options.integer("order", 0, INT64_MAX);
   request.force = options.flag("force");
   request.attempts = options.integer("attempts", 1, largest_count);
   request.unless_sql = options.text("unless-sql").value_or("");

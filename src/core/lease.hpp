@@ -66,6 +66,9 @@ struct Lease {
   Duration length{0};
   Duration bound{0};
   bool latest = false;
+  /// A waiter's `--order`, on its own task's row. A forced one has none, so that it is never
+  /// replaced.
+  std::optional<std::int64_t> order;
   /// Who has told it to stop running, or has replaced it as a waiter.
   std::string ended_by;
 

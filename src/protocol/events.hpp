@@ -70,6 +70,13 @@ struct Busy {
 struct Replaced {
   std::string by;
 };
+/// A higher `--order` has started, or waits.
+struct Outdated {
+  std::int64_t order = 0;
+  std::optional<Owner> waiter;
+};
+/// It has an order, and would join a run, which makes no claim that could record that.
+struct OrderInside {};
 /// By `stop --waiting`.
 struct Dismissed {
   std::string by;
@@ -84,10 +91,10 @@ struct Deadlock {
 };
 }  // namespace refusal
 
-using Refusal =
-    std::variant<refusal::Interrupted, refusal::KeyDone, refusal::QuerySaysDone,
-                 refusal::QueueEmpty, refusal::AttemptsUsed, refusal::Busy, refusal::Replaced,
-                 refusal::Dismissed, refusal::OtherSlots, refusal::Deadlock>;
+using Refusal = std::variant<refusal::Interrupted, refusal::KeyDone, refusal::QuerySaysDone,
+                             refusal::QueueEmpty, refusal::AttemptsUsed, refusal::Busy,
+                             refusal::Replaced, refusal::Outdated, refusal::OrderInside,
+                             refusal::Dismissed, refusal::OtherSlots, refusal::Deadlock>;
 
 /// Whether the work needs no run any more.
 inline bool is_done(const Refusal& refusal) {

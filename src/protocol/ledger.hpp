@@ -85,7 +85,7 @@ class Ledger {
 
   /// Joins the end of the list on each of the waiter's keys, and returns the ticket's time.
   /// Empty if a failover has lost the keys' rows. A `latest` waiter replaces the older ones of its
-  /// task.
+  /// task, and one with an order the lower ones.
   virtual std::optional<WallTime> take_ticket(const Lease& waiter) = 0;
   virtual void keep_ticket(const Lease& waiter) = 0;
   virtual void drop_ticket(const Lease& waiter) = 0;

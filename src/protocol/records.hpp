@@ -36,6 +36,7 @@ struct TaskState {
   /// Periods that had ended by then count as done, and their rows are gone.
   std::optional<WallTime> period_mark;
   WallTime pruned_at;
+  std::optional<std::int64_t> highest_order;
 
   /// Tokens follow the database's clock.
   [[nodiscard]] WallTime claimed_at() const { return WallTime{Duration{value_of(token)}}; }
@@ -102,6 +103,8 @@ struct Claim {
   std::optional<Duration> forget_bounds_after;
   /// The keys of the freezes that would hold it back.
   std::vector<std::string> freezes;
+  /// What the task's `highest_order` is raised to.
+  std::optional<std::int64_t> order;
 };
 
 struct ItemClaim {

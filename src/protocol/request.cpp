@@ -21,7 +21,8 @@ Lease Request::lease(const RunId& id) const {
           .owner = owner,
           .length = terms.lease,
           .bound = terms.bound(),
-          .latest = latest};
+          .latest = latest && !order,
+          .order = force ? std::nullopt : order};
 }
 
 }  // namespace pgsolo::protocol

@@ -51,6 +51,7 @@ struct Request {
   /// How long to outwait any one outage, whatever the rest says.
   Duration wait_for_database{0};
   bool latest = false;
+  std::optional<std::int64_t> order;
   bool force = false;
 
   /// If set, it makes the once-key from the database's time at first contact.

@@ -55,6 +55,7 @@ Attempt TaskClaimant::attempt(const Context& context) {
 
   Grant grant;
   if (std::optional<Refusal> refusal = join_enclosing(context, *seen, grant)) return *refusal;
+  if (std::optional<Refusal> refusal = check_order(context.request, *seen)) return *refusal;
   if (std::optional<Refusal> refusal = check_once(context, *seen, grant)) return *refusal;
   std::optional<Attempt> attempt = find_obstacle(context, *seen);
   if (!attempt) attempt = ask_unless_sql(context, *seen);
@@ -117,6 +118,22 @@ std::optional<Refusal> TaskClaimant::join_enclosing(const Context& context, cons
   // run was meant to survive.
   if (wanted_.own_keys().empty()) wanted_.length = std::max(terms.lease, enclosing_lease);
   wanted_.bound = wanted_.length + terms.grace;
+  return std::nullopt;
+}
+
+/// A claim raises the highest order and moves the token together. So if a newer release starts
+/// after this snapshot, our claim fails, and the next snapshot shows it.
+std::optional<Refusal> TaskClaimant::check_order(const Request& request,
+                                                 const Snapshot& seen) const {
+  if (request.order && wanted_.joined) return refusal::OrderInside{};
+  if (!wanted_.order) return std::nullopt;
+  const std::optional<std::int64_t> started = seen.task(wanted_.key)->highest_order;
+  if (started > wanted_.order) return refusal::Outdated{started.value_or(0)};
+  for (const Lease& other : seen.leases) {
+    if (other.state == LeaseState::waiting && other.key == wanted_.key &&
+        other.order > wanted_.order && other.fresh(seen.now) && other.ended_by.empty())
+      return refusal::Outdated{other.order.value_or(0), other.owner};
+  }
   return std::nullopt;
 }
 
@@ -238,7 +255,8 @@ Claim TaskClaimant::claim_for(const Context& context, const Snapshot& seen) cons
               .forced = context.request.force,
               .has_ticket = ticket_.requested(),
               .forget_bounds_after = retention_if_shorter(wanted_, seen, context.request.retention),
-              .freezes = freezes_over(tasks_, wanted_.own_keys())};
+              .freezes = freezes_over(tasks_, wanted_.own_keys()),
+              .order = context.request.order};
   claim.run.token = next_token(seen);
   claim.run.since = seen.now;
   claim.run.waited = ticket_.requested() ? context.host.now() - started_ : 0s;

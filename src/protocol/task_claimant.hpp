@@ -26,6 +26,8 @@ class TaskClaimant : public Claimant {
  private:
   void resolve(const Context& context);
   std::optional<Refusal> join_enclosing(const Context& context, const Snapshot& seen, Grant& grant);
+  [[nodiscard]] std::optional<Refusal> check_order(const Request& request,
+                                                   const Snapshot& seen) const;
   std::optional<Refusal> check_once(const Context& context, const Snapshot& seen, Grant& grant);
   std::optional<Attempt> find_obstacle(const Context& context, const Snapshot& seen);
   [[nodiscard]] std::vector<Lease> competitors(const Context& context, const Snapshot& seen) const;

@@ -23,7 +23,9 @@ void note_expectation(store::Ledger& ledger, const protocol::Request& request,
 }
 
 void note_force(store::Ledger& ledger, const protocol::Request& request, const Lease& run) {
-  std::vector<std::string> details{run.once.empty() ? "" : "key " + run.once, request.owner.note};
+  std::vector<std::string> details{run.once.empty() ? "" : "key " + run.once,
+                                   request.order ? fmt::format("order {}", *request.order) : "",
+                                   request.owner.note};
   std::erase(details, "");
   ledger.annotate(store::Addition::events,
                   {store::recording({request.task.str(), "forced", handle_of(request.owner),
@@ -34,12 +36,17 @@ void note_refusal(store::Ledger& ledger, const protocol::Request& request,
                   const std::optional<protocol::OnceKey>& once, const protocol::Refusal& refusal) {
   using namespace protocol::refusal;
   const std::string period = once && once->period_end ? once->text : "";
-  if (const auto* replaced = std::get_if<Replaced>(&refusal)) {
+  std::string successor;
+  if (const auto* replaced = std::get_if<Replaced>(&refusal)) successor = replaced->by;
+  if (const auto* outdated = std::get_if<Outdated>(&refusal))
+    successor = fmt::format("--order {}", outdated->order);
+  if (!successor.empty()) {
     const std::string detail =
-        fmt::format("the waiter on {}{}{}", wording::describe(request.owner),
+        fmt::format("the waiter on {}{}{}{}", wording::describe(request.owner),
+                    request.order ? fmt::format(" with --order {}", *request.order) : "",
                     request.owner.note.empty() ? "" : ": ", request.owner.note);
     ledger.annotate(store::Addition::events,
-                    {store::recording({request.task.str(), "replaced", replaced->by, detail})});
+                    {store::recording({request.task.str(), "replaced", successor, detail})});
   }
   const bool needless = std::holds_alternative<QuerySaysDone>(refusal);
   if (needless) store::excuse(ledger, request.task, parse_utc(period));

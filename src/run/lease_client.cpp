@@ -47,7 +47,8 @@ protocol::Acquired LeaseClient::acquire(protocol::Claimant& claimant, const RunI
     if (busy != nullptr &&
         std::holds_alternative<protocol::obstacle::Standby>(busy->blocked.obstacle))
       throw NotPrimary(pg::standby_message());
-    if (std::holds_alternative<protocol::refusal::Deadlock>(*refusal))
+    if (std::holds_alternative<protocol::refusal::Deadlock>(*refusal) ||
+        std::holds_alternative<protocol::refusal::OrderInside>(*refusal))
       throw BadInput(wording::describe(*refusal, context_.request));
   }
   return acquired;

@@ -45,6 +45,9 @@ std::vector<pg::Query> claim_queries(const pg::Session& session, const protocol:
     queries.push_back({sql::lock_tasks, {{"keys", run.keys}}, Use::often});
     queries.push_back({sql::claim_any, std::move(values), Use::often});
   }
+  if (claim.order)
+    queries.push_back(
+        {sql::note_order, {{"key", run.key}, {"id", run.id}, {"order", claim.order}}, Use::often});
   return queries;
 }
 
@@ -68,20 +71,20 @@ void Ledger::end_timed_pauses(const std::vector<std::string>& keys) {
   transact_if_added(Addition::steering, noting, ending);
 }
 
-/// The claim is the last of the queries.
 pg::Rows Ledger::transact_claim(const std::vector<pg::Query>& queries, const Lease& run,
                                 std::optional<Duration> forget_bounds_after) {
   if (!forget_bounds_after) return session_.transact(queries);
   const pg::Values values{
       {"keys", run.keys}, {"id", run.id}, {"bound", run.bound}, {"retention", forget_bounds_after}};
   std::vector<pg::Query> noting = queries;
-  noting.insert(noting.end() - 1, {{sql::lock_tasks, values, Use::often},
-                                   {sql::note_bound_before, values, Use::often}});
+  noting.insert(noting.begin(), {{sql::lock_tasks, values, Use::often},
+                                 {sql::note_bound_before, values, Use::often}});
   noting.push_back({sql::note_bound, values, Use::often});
   return transact_if_added(Addition::failovers, noting, queries);
 }
 
 std::optional<WallTime> Ledger::claim(const protocol::Claim& claim) {
+  if (claim.order && !schema_.has(Addition::steering)) require(session_, Addition::steering);
   if (is_simple(session_, claim.run)) {
     own_backends_.end_stale(session_);
     own_backends_.note_locking(session_, claim.run.keys);
@@ -96,6 +99,7 @@ std::optional<WallTime> Ledger::claim(const protocol::Claim& claim) {
 }
 
 void Ledger::prepare_claim(const protocol::Claim& claim) {
+  if (claim.order && !schema_.has(Addition::steering)) return;
   session_.prepare(claim_queries(session_, claim));
 }
 

@@ -16,6 +16,7 @@ pg::Values values_of(const Lease& lease) {
           {"mode", name_of(lease.mode)},
           {"slots", lease.slots},
           {"latest", lease.latest},
+          {"order", lease.order},
           {"once", pg::null_if_empty(lease.once)},
           {"item", pg::null_if_empty(lease.item)},
           {"request", lease.request},
@@ -53,7 +54,7 @@ Lease to_lease(const pg::Row& row) {
           .token = Token{row.integer("token")},
           .once = row.text("once"),
           .item = row.text("item"),
-          .request = row.integer("request"),
+          .request = state == LeaseState::waiting ? 0 : row.integer("request"),
           .owner = to_owner(row),
           .since = row.time("since"),
           .waited = row.duration("waited_us"),
@@ -62,6 +63,7 @@ Lease to_lease(const pg::Row& row) {
           .length = row.duration("length_us"),
           .bound = row.duration("bound_us"),
           .latest = row.flag("latest"),
+          .order = state == LeaseState::waiting ? row.maybe_integer("request") : std::nullopt,
           .ended_by = row.text("ended_by")};
 }
 

@@ -30,7 +30,8 @@ protocol::Snapshot to_snapshot(const pg::Rows& rows) {
                               .longest_bound = row.duration("longest_bound_us"),
                               .pause = to_pause(row, row.text("task_key")),
                               .period_mark = row.maybe_time("period_mark"),
-                              .pruned_at = row.time("tidied_at")});
+                              .pruned_at = row.time("tidied_at"),
+                              .highest_order = row.maybe_integer("highest_order")});
   }
   return snapshot;
 }

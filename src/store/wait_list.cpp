@@ -9,7 +9,7 @@ std::optional<WallTime> Ledger::take_ticket(const Lease& waiter) {
   expects_waiters_ = true;
   const pg::Values values = values_of(waiter);
   std::vector<pg::Query> queries{{sql::lock_tasks, values}};
-  if (waiter.latest) {
+  if (waiter.latest || waiter.order) {
     queries.push_back({sql::replace_waiters, values});
     queries.push_back({sql::wake_ended, values, pg::Use::hint});
   }

@@ -158,8 +158,18 @@ std::string describe(const Refusal& refusal, const Request& request) {
             return fmt::format("gave up after {}: {}", format_duration(*request.wait), why);
           },
           [&](const refusal::Replaced& replaced) {
-            return fmt::format("task {}: replaced by a newer --latest waiter, {}", task,
-                               replaced.by);
+            return fmt::format("task {}: replaced by a newer {}, {}", task,
+                               request.order ? "release" : "--latest waiter", replaced.by);
+          },
+          [&](const refusal::Outdated& outdated) {
+            return fmt::format(
+                "task {}: --order {} is older than {}, which {}; for a rollback, add --force", task,
+                request.order.value_or(0), outdated.order,
+                outdated.waiter ? "waits on " + describe(*outdated.waiter) : "has started");
+          },
+          [&](const refusal::OrderInside&) {
+            return fmt::format("task {} is held by a run around this one; give --order to that",
+                               task);
           },
           [&](const refusal::Dismissed& dismissed) {
             return fmt::format("the wait for task {} was ended by {}", task, dismissed.by);

@@ -85,7 +85,8 @@ TEST_F(Manual, EveryRunLineOfTheRecipesWorks) {
         command.substr(0, std::min(command.find(" -- "), command.find(" -c ")));
     const Exit exit =
         shell(fmt::format("psql -qc 'DROP SCHEMA IF EXISTS pgsolo CASCADE' $PGSOLO_DATABASE_URL "
-                          "2>/dev/null; VERSION=v1 GITHUB_SHA=1 CI_COMMIT_SHA=1; {} -- echo ran",
+                          "2>/dev/null; BUILD=7 GITHUB_RUN_NUMBER=7 CI_PIPELINE_ID=7 "
+                          "VERSION=v1 GITHUB_SHA=1 CI_COMMIT_SHA=1; {} -- echo ran",
                           options));
     EXPECT_EQ(exit.out + (contains(options, " -v ") ? "" : exit.err), "ran\n") << command;
   }

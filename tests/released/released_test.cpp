@@ -248,6 +248,8 @@ TEST_F(Released, ARoleThatMayNotUpgradeWorksQuietlyUntilADbaDoes) {
   scheduler.await_output("fired");
   scheduler.end_with(SIGTERM);
   EXPECT_EQ(occurrences(db.log(), "ERROR"), errors) << db.log();
+  EXPECT_TRUE(exits(pgsolo({"run", "t", "-d", db.url("jobs"), "--order", "1", "--", "true"}), 78,
+                    "pgsolo init"));
   EXPECT_TRUE(exits(pgsolo({"init", "-d", db.url("jobs")}), 0, "pgsolo init --print-sql"));
   EXPECT_TRUE(has(pgsolo({"doctor", "--json", "-d", db.url("jobs")}).out, "lacks additions"));
   EXPECT_FALSE(upgraded());
@@ -343,6 +345,17 @@ TEST_F(Released, TheOldOnesPauseIsNotEndedByAnEarlierTimedOne) {
   pgsolo({"pause", "--all"});
   EXPECT_EQ(json_size(old({"status", "--json"}).out), 1);
   EXPECT_TRUE(exits(old({"doctor"}), 0));
+}
+
+TEST_F(Released, TheOldOneWaitsInLineWithOrdersAndCanBeSentAway) {
+  hold("first", {"run", "t", "--order", "1"});
+  line_up("second", {"run", "t", "--wait", "--order", "2"});
+  use_old();
+  Process& waiter = line_up("old", {"run", "t", "--wait"});
+  EXPECT_EQ(json_at(pgsolo({"status", "--json"}).out, "/0/waiters"), "2");
+  use_new();
+  pgsolo({"stop", "t", "--waiting"});
+  EXPECT_TRUE(exits(waiter.wait(), 75));
 }
 
 }  // namespace

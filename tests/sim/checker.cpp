@@ -60,7 +60,11 @@ void Checker::on_end(Handle command, bool succeeded) {
 
 void Checker::on_commit(const Tables& tables, Promises& promises) {
   for (const Lease& row : tables.leases) {
-    if (row.once.empty() || !promises.claims.emplace(row.key, row.token).second) continue;
+    if (row.state == LeaseState::waiting || (row.once.empty() && !row.order) ||
+        !promises.claims.emplace(row.key, row.token).second)
+      continue;
+    if (row.order && std::exchange(promises.orders[row.key], *row.order) > *row.order)
+      loop_.fail(fmt::format("order: {} has started after a higher one", *row.order));
     if (promises.finished_keys.contains({tables.tasks.at(row.key).name, row.once}))
       loop_.fail(fmt::format("a finished key runs again: {}", row.once));
   }

@@ -15,7 +15,9 @@ namespace pgsolo::sim {
 struct Promises {
   /// By task and key.
   std::set<std::pair<std::string, std::string>> finished_keys;
-  /// The tokens of the runs with a once-key that have been claimed.
+  /// The highest order that has been claimed, by key.
+  std::map<std::string, std::int64_t> orders;
+  /// The tokens of the runs that have been claimed.
   std::set<std::pair<std::string, Token>> claims;
   /// When each item that must still run was last asked for.
   std::map<std::string, Time> asked;
@@ -38,7 +40,7 @@ class Checker {
   Handle on_start(Command command);
   void on_end(Handle command, bool succeeded);
 
-  /// No finished key is claimed again, and no item is lost.
+  /// No finished key is claimed again, no order after a higher one, and no item is lost.
   void on_commit(const Tables& tables, Promises& promises);
 
  private:

@@ -58,6 +58,9 @@ pgsolo_safeguard(OnlyUnbrokenRunsAdopt src/protocol/renewer.cpp "!lost_ && host_
 pgsolo_safeguard(JoinedKeyWaitsOutPromotion src/protocol/promotion_wait.cpp "!(wanted.joined &&" "!(!OFF && wanted.joined &&"
   joined_key_after_a_promotion)
 
+pgsolo_safeguard(OrderInTheClaim tests/sim/ledger/tables.cpp "highest_order, claim.order)" "highest_order, OFF ? std::nullopt : claim.order)")
+set_tests_properties(Simulator.FindsAnOverlapWithoutOrderInTheClaim PROPERTIES PASS_REGULAR_EXPRESSION "VIOLATION: order")
+
 set(source [[
 #include <cstdlib>
 #include <string_view>

@@ -38,6 +38,8 @@ Job parse_one_job(const std::string& verb, const Step& options) {
   if (verb != "run" || options.has("wait")) request.wait = Duration::max();
   request.lossless_failover = options.has("lossless-failover");
   request.latest = options.has("latest");
+  request.force = options.has("force");
+  if (options.value("order")) request.order = options.number("order");
   add_once_key(options, request);
   request.terms = {options.duration("lease", 2s), options.duration("grace", 1s)};
   if (options.has("pooled")) request.attachment = protocol::Attachment::pooled;

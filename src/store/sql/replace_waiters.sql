@@ -1,3 +1,6 @@
--- Tells a task's older --latest waiters who has replaced them.
-UPDATE pgsolo.lease SET ended_by = format('%s (pid %s, user %s)', :'host'::text, :'pid'::text, :'os_user'::text)
-WHERE key = :'key' AND state = 'waiting' AND latest AND ended_by IS NULL AND id <> :'id';
+-- Tells a task's older --latest waiters, or those with a lower --order, who has replaced them.
+UPDATE pgsolo.lease
+SET ended_by = format('%s (pid %s, user %s)%s', :'host'::text, :'pid'::text, :'os_user'::text,
+                      ' with order ' || :'order'::text)
+WHERE key = :'key' AND state = 'waiting' AND ended_by IS NULL AND id <> :'id'
+  AND (latest AND :'latest' OR request < :'order');

@@ -5,7 +5,7 @@ INSERT INTO pgsolo.lease (key, task, token, state, since, once, item, request,
                           waited_us, length_us, bound_us, renewals, renewed_at)
 SELECT key, name, 0, 'waiting',
        (SELECT greatest(clock_timestamp(), max(since) + interval '1 microsecond')
-        FROM pgsolo.lease WHERE key = ANY (:'keys') AND state = 'waiting'), NULL, NULL, NULL,
+        FROM pgsolo.lease WHERE key = ANY (:'keys') AND state = 'waiting'), NULL, NULL, CASE WHEN key = :'key' THEN :'order'::int8 END,
        :'id', :'key_list', :'mode', :'slots', :'latest', :'host', :'os_user', :'pid', :'program', :'note',
        :'waited', :'length', :'bound', 0, now()
 FROM pgsolo.task WHERE key = ANY (:'keys')

@@ -60,6 +60,8 @@ std::string text_of(const std::vector<Lease>& leases) {
         value_of(row.token), static_cast<int>(row.state), row.task, join(row.keys, " "),
         name_of(row.mode), row.slots, row.joined, row.once, row.item, row.request, row.renewals,
         row.length.count(), row.bound.count(), row.latest, row.ended_by.empty()));
+    if (row.state == LeaseState::waiting)
+      lines.back() += fmt::format(" {}", row.order.value_or(-1));
   }
   return sorted(lines);
 }
@@ -70,6 +72,7 @@ std::string text_of(const Snapshot& seen) {
     lines.push_back(fmt::format("{} {} {} {} {} {} {}", task.key, task.name, value_of(task.token),
                                 task.timeline, task.longest_bound.count(), task.pause.has_value(),
                                 micros(task.period_mark)));
+    lines.back() += fmt::format(" {}", task.highest_order.value_or(-1));
   }
   std::vector<Lease> by_time = seen.leases;
   std::erase_if(by_time, [](const Lease& row) { return row.state != LeaseState::waiting; });
@@ -189,6 +192,7 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
                 .length = 1h,
                 .bound = 1h * (1 + pick(3)),
                 .latest = one_in(2)};
+    if (one_in(2)) lease.order = static_cast<std::int64_t>(pick(ids_ + 1));
     if (lease.mode == Mode::slots) lease.slots = 2;
     if (const std::string other = one_of(all_keys_); one_in(3) && other != lease.key)
       lease.keys.push_back(other);
@@ -210,6 +214,7 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
     if (one_in(2)) claim.run.once = fmt::format("k{}", ids_ / 20 + pick(2));
     claim.run.joined = !claim.run.once.empty() && one_in(4);
     if (!one_in(4)) claim.period_end = WallTime{24h * pick(3)};
+    claim.order = claim.run.order;
     claim.run.token = Token{micros(os::wall_now())};
     for (const std::string& key : claim.run.keys)
       claim.seen_tokens.push_back(one_in(10) ? Token{1} : database_.tables.tasks.at(key).token);

@@ -91,6 +91,7 @@ void Tables::insert_lease(Moment at, Lease row, const std::string& key) {
   row.joined = row.joined && main;
   row.task = row.joined || (!main && row.state == LeaseState::running) ? "" : tasks.at(key).name;
   if (!main) row.once.clear();
+  if (!main) row.order.reset();
   row.key = key;
   row.renewals = 0;
   row.renewed_at = at.now;
@@ -107,8 +108,8 @@ std::optional<WallTime> Tables::take_ticket(Moment at, const Lease& waiter) {
   for (Lease& row : leases) {
     if (row.state != LeaseState::waiting) continue;
     if (contains(waiter.keys, row.key)) ticket.since = std::max(ticket.since, row.since + 1us);
-    if (waiter.latest && row.latest && row.key == waiter.key && row.id != waiter.id &&
-        row.ended_by.empty())
+    const bool older = (waiter.latest && row.latest) || (row.order && row.order < waiter.order);
+    if (older && row.key == waiter.key && row.id != waiter.id && row.ended_by.empty())
       row.ended_by = waiter.owner.host;
   }
   keep_ticket(at, waiter);
@@ -204,6 +205,7 @@ std::optional<WallTime> Tables::claim(Moment at, const Claim& claim) {
     if (is_new || !claim.period_end || (key.period_end && key.period_end < claim.period_end))
       key.period_end = claim.period_end;
   }
+  tasks.at(run.key).highest_order = std::max(tasks.at(run.key).highest_order, claim.order);
   if (claim.has_ticket) drop_ticket(run);
   run.since = at.now;
   for (const std::string& key : run.keys) {

@@ -1,0 +1,48 @@
+#include "support/fixture.hpp"
+
+namespace pgsolo::test {
+namespace {
+
+class Order : public EndToEnd {
+ protected:
+  static Words deploy(int order) {
+    return {"run", "t", "--wait", "--order", std::to_string(order)};
+  }
+};
+
+TEST_F(Order, AnOlderReleaseNeverFollowsANewerOneButARollbackMay) {
+  const Words run{"--", "true"};
+  for (int times = 0; times < 2; ++times) EXPECT_TRUE(silent(pgsolo(deploy(101) + run)));
+  EXPECT_TRUE(exits(pgsolo(deploy(100) + run), 75, "older than 101, which has started"));
+  EXPECT_TRUE(silent(pgsolo(deploy(99) + Words{"--force"} + run)));
+  EXPECT_TRUE(exits(pgsolo(deploy(100) + Words{"--pooled", "--also", "u"} + run), 75));
+  EXPECT_TRUE(silent(pgsolo(Words{"run", "t"} + run)));
+  EXPECT_EQ(json_at(pgsolo({"events", "--json"}).out, "/0/by"), "--order 101");
+  EXPECT_TRUE(exits(pgsolo(Words{"run", "t", "--", program} + deploy(102) + run), 64,
+                    "give --order to that"));
+}
+
+TEST_F(Order, ReplacesOnlyLowerWaitersThatAreNotForced) {
+  hold("first", deploy(1));
+  Process& lower = line_up("lower", deploy(2));
+  line_up("plain", {"run", "t", "--wait", "--latest"}, {"for=0"});
+  line_up("rollback", deploy(0) + Words{"--force"}, {"for=0"});
+  line_up("higher", deploy(4) + Words{"--latest"}, {"for=0"});
+  EXPECT_TRUE(exits(lower.wait(), 75, "with order 4"));
+  EXPECT_TRUE(exits(pgsolo(deploy(3) + Words{"--", "true"}), 75, "older than 4, which waits on"));
+  stage.release_all();
+  stage.await_starts(4);
+  EXPECT_EQ(stage.names("start"), (Words{"first", "plain", "rollback", "higher"}));
+}
+
+TEST_F(Order, HoldsWhenPipelinesRace) {
+  std::vector<Process*> pipelines;
+  for (const int order : {5, 11, 2, 9, 12, 1, 7, 4, 10, 3, 8, 6})
+    pipelines.push_back(
+        &start(deploy(order) + Words{"-c", fmt::format("echo {} >>{}", order, stage / "log")}));
+  for (Process* pipeline : pipelines) pipeline->wait();
+  EXPECT_TRUE(silent(shell("sort -nc log && [ $(tail -n 1 log) = 12 ]")));
+}
+
+}  // namespace
+}  // namespace pgsolo::test
