@@ -31,6 +31,9 @@ constexpr auto option_table = std::to_array<OptionSpec>({
     {"attempts", 0, Takes::value, "N", "run work job",
      "Runs allowed for each key or item, across all hosts. Default: 1 for a period, no limit for "
      "--once, 3 for an item."},
+    {"retry-delay", 0, Takes::value, "DUR", "run work job",
+     "After a failure, wait this long, doubling, and try again while --attempts and the period "
+     "allow. Default: no retry, 10s for a job, 1s for an item."},
     {"unless-sql", 0, Takes::value, "QUERY", "run job",
      "With the lock taken, run this read-only query, and skip if it returns true."},
     {"force", 0, Takes::nothing, "", "run",

@@ -65,6 +65,7 @@ protocol::Request request_from(const Options& options, const TaskName& task,
   request.order = options.integer("order", 0, INT64_MAX);
   request.force = options.flag("force");
   request.attempts = options.integer("attempts", 1, largest_count);
+  request.retry_delay = options.duration("retry-delay");
   request.unless_sql = options.text("unless-sql").value_or("");
   request.terms = {
       options.duration("lease", shortest_lease, longest_lease).value_or(defaults.lease),

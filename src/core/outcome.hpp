@@ -4,6 +4,8 @@
 #include <optional>
 #include <string_view>
 
+#include "core/failure.hpp"
+
 namespace pgsolo {
 
 enum class Outcome { succeeded, failed, timed_out, stopped, lost };
@@ -28,5 +30,13 @@ struct Result {
   /// Whether it goes into the history. A failed exec does, though it uses no attempt.
   [[nodiscard]] bool shown() const { return began || outcome == Outcome::failed; }
 };
+
+/// What `pgsolo run` exits with.
+inline int exit_code_for(const Result& result) {
+  if (result.outcome == Outcome::timed_out) return exit_code::timed_out;
+  if (result.outcome == Outcome::lost || result.outcome == Outcome::stopped)
+    return exit_code::stopped;
+  return result.exit_code.value_or(exit_code::internal);
+}
 
 }  // namespace pgsolo

@@ -66,7 +66,9 @@ bool Claimant::remove_the_dead(const Context& context, const Snapshot& seen, con
     }
     if (context.host.now() >= expiry.dead_at(lease)) {
       context.host.tell(event::TakingOver{lease});
-      context.ledger.take_over(lease, seen.server);
+      Lease dead = lease;
+      dead.retry_delay = context.request.retry_delay;
+      context.ledger.take_over(dead, seen.server);
       return true;
     }
   }

@@ -32,11 +32,15 @@ struct Outage {
   std::string cause;
 };
 struct NoItem {};
+/// The once-key's next attempt isn't due yet.
+struct RetryDelay {
+  Duration left{0};
+};
 }  // namespace obstacle
 
-using Obstacle =
-    std::variant<obstacle::Race, obstacle::Leases, obstacle::Lock, obstacle::Paused,
-                 obstacle::Promoted, obstacle::Standby, obstacle::Outage, obstacle::NoItem>;
+using Obstacle = std::variant<obstacle::Race, obstacle::Leases, obstacle::Lock, obstacle::Paused,
+                              obstacle::Promoted, obstacle::Standby, obstacle::Outage,
+                              obstacle::NoItem, obstacle::RetryDelay>;
 
 struct Blocked {
   Obstacle obstacle;
@@ -61,6 +65,8 @@ struct QueueEmpty {};
 struct AttemptsUsed {
   std::string key;
   std::int64_t attempts = 0;
+  /// Why no further one follows.
+  enum class Why { limit, stopped, period_over } why = Why::limit;
 };
 struct Busy {
   Blocked blocked;

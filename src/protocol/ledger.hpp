@@ -66,6 +66,8 @@ class Ledger {
   /// One lease for each of the id's tokens that hasn't ended, with its once-key if it has one.
   virtual std::vector<Lease> read_own(const RunId& id) = 0;
   virtual std::optional<OnceState> read_once(const std::string& task, const std::string& key) = 0;
+  /// Empty unless the key's last attempt has ended, and was claimed with a `retry_after`.
+  virtual std::optional<Retry> read_retry(const std::string& task, const std::string& key) = 0;
   virtual Timeline read_timeline(ServerId server) = 0;
 
   /// Empty if another server answered. Tasks that were last claimed before `cutoff` don't count.

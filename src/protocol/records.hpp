@@ -68,6 +68,13 @@ struct OnceState {
   std::optional<WallTime> period_end;
 };
 
+/// The end of an attempt that was to be repeated if it failed.
+struct Retry {
+  /// Whether a person has stopped it, after which none follows.
+  bool stopped = false;
+  WallTime due_at;
+};
+
 /// What a server says when it is asked for its timeline.
 struct Timeline {
   enum class Answer {
@@ -105,6 +112,8 @@ struct Claim {
   std::vector<std::string> freezes;
   /// What the task's `highest_order` is raised to.
   std::optional<std::int64_t> order;
+  /// As in a `Grant`.
+  std::optional<Duration> retry_after;
 };
 
 struct ItemClaim {

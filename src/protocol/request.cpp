@@ -22,7 +22,17 @@ Lease Request::lease(const RunId& id) const {
           .length = terms.lease,
           .bound = terms.bound(),
           .latest = latest && !order,
-          .order = force ? std::nullopt : order};
+          .order = force ? std::nullopt : order,
+          .retry_delay = retry_delay};
+}
+
+std::optional<Duration> Request::retry_after(std::int64_t attempt) const {
+  if (!retry_delay || attempt < 1 || attempt >= attempts.value_or(INT64_MAX)) return std::nullopt;
+  const Duration longest = std::max<Duration>(*retry_delay, std::chrono::hours{1});
+  Duration delay = *retry_delay;
+  for (std::int64_t done = 1; done < std::min<std::int64_t>(attempt, 64); ++done)
+    delay = std::min(2 * delay, longest);
+  return delay;
 }
 
 }  // namespace pgsolo::protocol

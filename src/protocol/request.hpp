@@ -57,6 +57,8 @@ struct Request {
   /// If set, it makes the once-key from the database's time at first contact.
   std::function<OnceKey(WallTime)> once;
   std::optional<std::int64_t> attempts;
+  /// The pause after a first failure. It doubles with each attempt.
+  std::optional<Duration> retry_delay;
   std::string unless_sql;
 
   Terms terms;
@@ -68,6 +70,9 @@ struct Request {
   Owner owner;
   /// The ids of the runs that this process may be nested in.
   std::vector<std::string> enclosing;
+
+  /// The pause after this attempt of a once-key, if another is to follow a failure.
+  [[nodiscard]] std::optional<Duration> retry_after(std::int64_t attempt) const;
 
   /// The parts of a lease that follow from the request alone.
   [[nodiscard]] Lease lease(const RunId& id) const;
@@ -99,6 +104,9 @@ struct Grant {
   WallTime previous_claim_at;
   /// The tasks whose old history is due to be dropped.
   std::vector<TaskKey> to_prune;
+  /// How long after a failure the next attempt of the once-key is due. Empty if none is to follow.
+  std::optional<Duration> retry_after;
+  std::optional<WallTime> period_end;
 };
 
 }  // namespace pgsolo::protocol

@@ -57,6 +57,7 @@ Attempt TaskClaimant::attempt(const Context& context) {
   if (std::optional<Refusal> refusal = join_enclosing(context, *seen, grant)) return *refusal;
   if (std::optional<Refusal> refusal = check_order(context.request, *seen)) return *refusal;
   if (std::optional<Refusal> refusal = check_once(context, *seen, grant)) return *refusal;
+  if (std::optional<Attempt> early = check_retry(context, *seen, grant.attempt - 1)) return *early;
   std::optional<Attempt> attempt = find_obstacle(context, *seen);
   if (!attempt) attempt = ask_unless_sql(context, *seen);
   if (!attempt) attempt = claim(context, *seen, std::move(grant));
@@ -162,6 +163,25 @@ std::optional<Refusal> TaskClaimant::check_once(const Context& context, const Sn
   return std::nullopt;
 }
 
+/// Spaces a key's attempts across all hosts. The task is free meanwhile, so this holds no ticket.
+std::optional<Attempt> TaskClaimant::check_retry(const Context& context, const Snapshot& seen,
+                                                 std::int64_t used) {
+  using Why = refusal::AttemptsUsed::Why;
+  if (!once_ || used < 1 || context.request.force) return std::nullopt;
+  const std::optional<Retry> retry = context.ledger.read_retry(wanted_.task, once_->text);
+  if (!retry) return std::nullopt;
+  if (retry->stopped) return refusal::AttemptsUsed{once_->text, used, Why::stopped};
+  if (once_->period_end && std::max(retry->due_at, seen.now) >= *once_->period_end)
+    return refusal::AttemptsUsed{once_->text, used, Why::period_over};
+  if (seen.now >= retry->due_at) return std::nullopt;
+  if (ticket_.since()) context.ledger.drop_ticket(as_waiter());
+  const Duration left = retry->due_at - seen.now;
+  return Blocked{
+      .obstacle = obstacle::RetryDelay{left},
+      .now = seen.now,
+      .retry_at = context.host.now() + std::min(left, context.request.terms.renewal_interval())};
+}
+
 std::optional<Attempt> TaskClaimant::find_obstacle(const Context& context, const Snapshot& seen) {
   if (wanted_.keys.empty()) return std::nullopt;
   if (!context.request.force) {
@@ -265,7 +285,11 @@ Claim TaskClaimant::claim_for(const Context& context, const Snapshot& seen) cons
 }
 
 Attempt TaskClaimant::claim(const Context& context, const Snapshot& seen, Grant grant) {
-  const Claim claim = claim_for(context, seen);
+  Claim claim = claim_for(context, seen);
+  // A joined run leaves no history from which others could tell when it failed.
+  grant.retry_after = context.request.retry_after(grant.attempt);
+  if (!wanted_.joined) claim.retry_after = grant.retry_after;
+  grant.period_end = claim.period_end;
   PGSOLO_INVARIANT(wanted_.joined || contains(wanted_.keys, wanted_.key));
   PGSOLO_INVARIANT(wanted_.once.empty() || contains(wanted_.keys, wanted_.key));
   PGSOLO_INVARIANT(claim.run.token > seen.task(wanted_.key)->token);

@@ -29,6 +29,8 @@ class TaskClaimant : public Claimant {
   [[nodiscard]] std::optional<Refusal> check_order(const Request& request,
                                                    const Snapshot& seen) const;
   std::optional<Refusal> check_once(const Context& context, const Snapshot& seen, Grant& grant);
+  std::optional<Attempt> check_retry(const Context& context, const Snapshot& seen,
+                                     std::int64_t used);
   std::optional<Attempt> find_obstacle(const Context& context, const Snapshot& seen);
   [[nodiscard]] std::vector<Lease> competitors(const Context& context, const Snapshot& seen) const;
   void drop_lapsed_tickets(const Context& context, const std::vector<Lease>& leases,

@@ -25,6 +25,8 @@ Streaks find_streaks(const Task& task, const std::vector<store::Ending>& newest_
       if (fresh-- > 0 || length > 0) ++length;
       streaks.longest = std::max(streaks.longest, length);
       if (unbroken) ++streaks.present;
+    } else if (each.outcome == "retried") {
+      --fresh;
     } else {
       // A leader that resigned is in the count of failures.
       if (each.outcome == "failed") --fresh;
@@ -121,9 +123,10 @@ void add_news(const Task& task, const store::Channel& channel, const store::Fail
   // It has failed since the last look, though that doesn't show any more.
   if (health != Health::failing && told.health != "failing" && streaks.longest >= policy.failures)
     tell(Health::failing);
-  // A pause is neither trouble nor recovery.
+  // A pause is neither trouble nor recovery, and nor is a failure that will be tried again.
+  const bool open = health == Health::paused || (health == Health::ok && task.retry_at);
   const bool reminds = is_trouble(health) && policy.remind && now - told.at >= *policy.remind;
-  if (health != Health::paused && (told.health != name_of(health) || reminds)) tell(health);
+  if (!open && (told.health != name_of(health) || reminds)) tell(health);
 
   if (told.failures != before.failures || news.alerts.size() > alerts_before)
     news.told.push_back(told);

@@ -58,9 +58,18 @@ std::optional<WallTime> find_due(Task& task, const store::Schedule& schedule, Wa
   }
 }
 
+/// A launcher may die before its retry, so that is expected for only a minute longer.
+std::optional<WallTime> find_retry(const Task& task, WallTime now) {
+  if (!task.last_run || !task.last_run->retry_at) return std::nullopt;
+  const bool runs = !task.holders.empty() && task.holders.back().once == task.last_run->once;
+  return runs || now < *task.last_run->retry_at + std::chrono::minutes{1} ? task.last_run->retry_at
+                                                                          : std::nullopt;
+}
+
 /// Since when it is failing, if it is.
 std::optional<WallTime> find_failure(const Task& task, WallTime now) {
   if (!task.failed_items.empty()) return task.failed_items.back().failed_at;
+  if (task.retry_at) return std::nullopt;
   // An item that has failed is either listed, or tried again.
   if (task.last_run ? !task.last_run->item.empty() : task.queue.has_value()) return std::nullopt;
   if (!task.is_failure(task.last_outcome, task.last_run ? task.last_run->exit_code : std::nullopt))
@@ -73,6 +82,7 @@ std::optional<WallTime> find_failure(const Task& task, WallTime now) {
 
 void judge(Task& task, WallTime now) {
   choose_schedule(task);
+  task.retry_at = find_retry(task, now);
   const std::optional<WallTime> due =
       task.schedule ? find_due(task, *task.schedule, now) : std::nullopt;
   const auto silent = std::find_if(task.holders.begin(), task.holders.end(),

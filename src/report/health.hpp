@@ -31,6 +31,8 @@ struct Task : store::TaskStatus {
   /// Why this host can't tell when the task is due, if it can't.
   std::string schedule_problem;
   std::optional<WallTime> next_due_at;
+  /// When the attempt after its last failure is due, while that is expected or runs.
+  std::optional<WallTime> retry_at;
   std::string description;
   /// The file and the line of a crontab's job.
   std::string place;

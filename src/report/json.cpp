@@ -91,6 +91,7 @@ Json task_json(const Task& task, WallTime now) {
           {"schedule", task.schedule ? Json(describe(*task.schedule)) : Json()},
           {"zone", text_or_null(task.schedule ? task.schedule->zone : "")},
           {"next_due_at", time_or_null(task.next_due_at)},
+          {"retry_at", time_or_null(task.retry_at)},
           {"description", text_or_null(task.description)},
           {"crontab_line", text_or_null(task.place)}};
 }

@@ -128,6 +128,10 @@ void add_task(Table& table, const Task& task, WallTime now, const calendar::Zone
                      Colour::red);
   if (task.pause && !task.pause->freeze)
     table.add_detail("paused", wording::describe(*task.pause, now), Colour::yellow);
+  if (task.retry_at && task.holders.empty())
+    table.add_detail("retry",
+                     "the next attempt is due at " + zone.format(*task.retry_at, "%H:%M:%S"),
+                     Colour::yellow);
   if (task.promotion_wait) {
     table.add_detail("failover",
                      "the database was promoted, so the next run waits up to " +

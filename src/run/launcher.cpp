@@ -9,9 +9,10 @@
 #include "core/duration.hpp"
 #include "core/text.hpp"
 #include "os/clock.hpp"
-#include "os/helper.hpp"
 #include "os/process.hpp"
+#include "run/hook.hpp"
 #include "run/journal.hpp"
+#include "wording/wording.hpp"
 
 namespace pgsolo::run {
 namespace {
@@ -62,13 +63,6 @@ std::string explain(const guard::Ending& ending, const guard::Plan& plan, const 
 
 }  // namespace
 
-int Finished::exit_code() const {
-  if (result.outcome == Outcome::timed_out) return exit_code::timed_out;
-  if (result.outcome == Outcome::lost || result.outcome == Outcome::stopped)
-    return exit_code::stopped;
-  return result.exit_code.value_or(exit_code::internal);
-}
-
 std::string describe(const Finished& finished) {
   if (!finished.trouble.empty()) return finished.trouble;
   const std::string after = fmt::format(" after {}", format_age(finished.duration));
@@ -87,7 +81,7 @@ Launcher::Launcher(pg::Target target, const protocol::Request& request, Job job,
       reporter_(reporter),
       quit_signals_(signals_while_idle(true, job_.on_signal, inherited)),
       idle_signals_(signals_while_idle(false, job_.on_signal, inherited)),
-      client_(target, request, reporter) {
+      client_(target, request_, reporter) {
   job_.plan.grace = request.terms.grace;
   if (job_.capture > 0) capture_.emplace(std::move(target), job_.capture);
   if (capture_ && job_.relay == nullptr) job_.relay = &pass_through_.emplace().relay();
@@ -108,7 +102,67 @@ Launcher::~Launcher() {
 }
 
 Launched Launcher::launch(protocol::Claimant& claimant) {
+  Launched launched = outwait_shortage(claimant);
+  while (const auto* finished = std::get_if<Finished>(&launched)) {
+    const std::optional<Duration> pause = pause_before_retry(*finished);
+    std::optional<Launched> next = pause ? retry(claimant, *finished, *pause) : std::nullopt;
+    if (!next) {
+      call_hook(*finished);
+      break;
+    }
+    // Another host has made the last attempt, and has called the hook.
+    if (const auto* refusal = std::get_if<protocol::Refusal>(&*next);
+        refusal != nullptr && !protocol::is_done(*refusal))
+      break;
+    launched = std::move(*next);
+  }
+  return launched;
+}
+
+std::optional<Duration> Launcher::pause_before_retry(const Finished& finished) const {
+  const protocol::Grant& grant = finished.grant;
+  const Outcome outcome = finished.result.outcome;
+  if (!grant.retry_after || !finished.result.began || quit_signal_ ||
+      outcome == Outcome::succeeded || outcome == Outcome::stopped)
+    return std::nullopt;
+  const WallTime due_at = grant.run.since + finished.duration + *grant.retry_after;
+  return grant.period_end && due_at >= *grant.period_end ? std::nullopt : grant.retry_after;
+}
+
+/// Empty if the attempt that has failed stays the last one of any host.
+std::optional<Launched> Launcher::retry(protocol::Claimant& claimant, const Finished& failed,
+                                        Duration pause) {
+  const protocol::Grant& grant = failed.grant;
+  reporter_.say(Level::notice,
+                fmt::format("attempt {}{}: {}; trying again in {}", grant.attempt,
+                            request_.attempts ? fmt::format(" of {}", *request_.attempts) : "",
+                            describe(failed), format_duration(pause)));
+  ledger().disconnect();
+  rest(pause);
+  if (quit_signal_) return std::nullopt;
+
+  request_.wait = grant.period_end ? *grant.period_end - (grant.run.since + failed.duration + pause)
+                                   : Duration::max();
+  request_.waits_out_pause = request_.force = false;
+  std::string reason;
+  try {
+    Launched next = outwait_shortage(claimant);
+    const auto* refusal = std::get_if<protocol::Refusal>(&next);
+    const auto* used = std::get_if<protocol::refusal::AttemptsUsed>(refusal);
+    if (refusal == nullptr || protocol::is_done(*refusal) ||
+        (used != nullptr && used->attempts > grant.attempt))
+      return next;
+    reason = wording::describe(*refusal, request_);
+  } catch (const Failure& failure) {
+    reason = failure.what();
+  }
+  reporter_.say(Level::notice, "no further attempt: " + reason);
+  return std::nullopt;
+}
+
+Launched Launcher::outwait_shortage(protocol::Claimant& claimant) {
   const Instant began = os::now();
+  const Duration wait = request_.wait.value_or(0s);
   Backoff pauses(100ms, 5s);
   for (bool told = false;;) {
     try {
@@ -117,12 +171,13 @@ Launched Launcher::launch(protocol::Claimant& claimant) {
       if (!os::is_shortage(error.code().value())) throw;
       const std::string problem = fmt::format(
           "this host is short of processes, threads, descriptors or memory ({})", error.what());
-      if (os::now() - began >= request_.wait.value_or(0s))
+      if (os::now() - began >= wait)
         throw Failure(exit_code::internal, problem + "; nothing was run");
       if (!std::exchange(told, true)) reporter_.say(Level::notice, problem + "; trying again");
     }
     rest(pauses.next(os::random64()));
     if (quit_signal_) return protocol::refusal::Interrupted{};
+    if (wait != Duration::max()) request_.wait = std::max<Duration>(0s, wait - (os::now() - began));
   }
 }
 
@@ -168,7 +223,7 @@ Launched Launcher::try_to_launch(protocol::Claimant& claimant) {
     launched = run_command(guard, claimant, *grant);
   }
   guard.settled();
-  if (const auto* finished = std::get_if<Finished>(&launched)) follow_up(*finished);
+  if (auto* finished = std::get_if<Finished>(&launched)) collect_output(*finished);
   return launched;
 }
 
@@ -270,54 +325,33 @@ std::vector<std::string> Launcher::variables_for(const protocol::Grant& grant) c
   return variables;
 }
 
-/// All that comes after the release.
-void Launcher::follow_up(const Finished& finished) {
+void Launcher::collect_output(Finished& finished) {
   survivors_ = survivors_ || finished.ending.survivors;
   // Starting again passes on what the command has written, and ends the tap.
   if (job_.relay != nullptr) job_.relay->start();
-  run_hook(finished, capture_ && finished.result.shown() ? capture_->end(ledger()) : "");
+  if (capture_ && finished.result.shown()) finished.output = capture_->end(ledger());
   if (!pass_through_) return;
-  job_.relay->start();
   const bool stopped = finished.ending.cause != guard::Cause::none;
   pass_through_->await_readers([&] { return stopped || quit_signal_ || take_quit_signal(); },
                                reporter_);
 }
 
-void Launcher::run_hook(const Finished& finished, std::string output) {
-  constexpr Duration longest_hook = 1min;
+void Launcher::call_hook(const Finished& finished) {
   const bool succeeded = finished.result.outcome == Outcome::succeeded;
+  const bool is_item = request_.mode == Mode::item;
   const std::string& script = succeeded ? job_.on_success : job_.on_failure;
   if (script.empty() || !finished.result.shown()) return;
+  if (is_item && !succeeded && finished.result.began && finished.grant.attempt < request_.attempts)
+    return;
   // A worker is about to need its connection again.
-  if (request_.mode != Mode::item) ledger().disconnect();
+  if (!is_item) ledger().disconnect();
 
-  os::Helper hook{
-      .command = job_.plan.command, .input = std::move(output), .timeout = longest_hook};
-  hook.command.arguments = {"/bin/sh", "-c", script};
-  std::array<int, 3>& streams = hook.command.streams;
-  streams = {-1, std::max(streams[1], STDOUT_FILENO), std::max(streams[2], STDERR_FILENO)};
-  std::vector<std::string>& variables = hook.command.variables;
-  for (std::string& variable : variables_for(finished.grant))
-    variables.push_back(std::move(variable));
-  variables.insert(
-      variables.end(),
-      {"PGSOLO_RUNS", fmt::format("PGSOLO_OUTCOME={}", name_of(finished.result.outcome)),
-       fmt::format("PGSOLO_EXIT_CODE={}", finished.exit_code())});
-  bool interrupted = false;
-  hook.give_up = [&] {
+  os::Command command = beside(job_.plan.command, script, variables_for(finished.grant));
+  const auto give_up = [this] {
     const bool again = quit_signal_.has_value();
-    return interrupted = take_quit_signal() && (again || !drains(job_.on_signal));
+    return take_quit_signal() && (again || !drains(job_.on_signal));
   };
-
-  std::string problem;
-  try {
-    problem = os::run_helper(std::move(hook), inherited_).problem(longest_hook);
-  } catch (const std::system_error& error) {
-    problem = fmt::format("could not be started: {}", error.what());
-  }
-  if (!problem.empty())
-    reporter_.warn("hook", fmt::format("--on-{} {}", succeeded ? "success" : "failure",
-                                       interrupted ? "was cut short by a signal" : problem));
+  run_hook(std::move(command), finished.result, finished.output, give_up, inherited_, reporter_);
 }
 
 void Launcher::rest(Duration duration) {

@@ -41,8 +41,11 @@ struct Finished {
   /// Why it didn't start, or was stopped. Empty if it ran to its own end.
   std::string trouble;
 
+  /// What `--capture` has kept.
+  std::string output;
+
   /// What the launcher exits with.
-  [[nodiscard]] int exit_code() const;
+  [[nodiscard]] int exit_code() const { return exit_code_for(result); }
 };
 
 /// "failed with exit 3 after 2.1s".
@@ -61,8 +64,8 @@ class Launcher {
   Launcher& operator=(const Launcher&) = delete;
   ~Launcher();
 
-  /// Runs the command once, if the claimant gets a lease. A launcher that may wait also outwaits a
-  /// shortage of processes or descriptors.
+  /// Runs the command if the claimant gets a lease, again while a once-key is to be retried, and
+  /// then its hook. A launcher that may wait also outwaits a shortage of processes or descriptors.
   Launched launch(protocol::Claimant& claimant);
 
   /// Sleeps, unless a signal asks the launcher to end.
@@ -76,17 +79,22 @@ class Launcher {
   store::Ledger& ledger() { return client_.ledger(); }
 
  private:
+  [[nodiscard]] std::optional<Duration> pause_before_retry(const Finished& finished) const;
+  std::optional<Launched> retry(protocol::Claimant& claimant, const Finished& failed,
+                                Duration pause);
+  Launched outwait_shortage(protocol::Claimant& claimant);
   Launched try_to_launch(protocol::Claimant& claimant);
   Finished run_command(guard::Guard& guard, protocol::Claimant& claimant,
                        const protocol::Grant& grant);
   Finished supervise_command(guard::Guard& guard, const protocol::Grant& grant, pid_t command);
   [[nodiscard]] std::vector<std::string> variables_for(const protocol::Grant& grant) const;
-  void follow_up(const Finished& finished);
-  void run_hook(const Finished& finished, std::string output);
+  void collect_output(Finished& finished);
+  void call_hook(const Finished& finished);
   bool take_quit_signal();
   void drop_idle_signals();
 
-  const protocol::Request& request_;
+  /// A copy, as a retry waits on other terms.
+  protocol::Request request_;
   Job job_;
   const os::InheritedSignals& inherited_;
   Reporter& reporter_;

@@ -138,7 +138,7 @@ class Herald {
     pg::Session& session = ledger_.session();
     store::ensure_schema(session);
     if (store::read_schema(session).outdated()) ledger_.upgrade_schema();
-    store::require(session, store::Addition::alerts);
+    store::require(session, store::Addition::steering);
   }
 
   void post_news(const report::Fleet& fleet, const store::Channel& state) {

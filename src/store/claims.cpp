@@ -72,15 +72,22 @@ void Ledger::end_timed_pauses(const std::vector<std::string>& keys) {
 }
 
 pg::Rows Ledger::transact_claim(const std::vector<pg::Query>& queries, const Lease& run,
-                                std::optional<Duration> forget_bounds_after) {
-  if (!forget_bounds_after) return session_.transact(queries);
-  const pg::Values values{
-      {"keys", run.keys}, {"id", run.id}, {"bound", run.bound}, {"retention", forget_bounds_after}};
+                                std::optional<Duration> forget_bounds_after,
+                                const std::vector<pg::Query>& retry) {
+  if (!forget_bounds_after && retry.empty()) return session_.transact(queries);
   std::vector<pg::Query> noting = queries;
-  noting.insert(noting.begin(), {{sql::lock_tasks, values, Use::often},
-                                 {sql::note_bound_before, values, Use::often}});
-  noting.push_back({sql::note_bound, values, Use::often});
-  return transact_if_added(Addition::failovers, noting, queries);
+  noting.insert(noting.end(), retry.begin(), retry.end());
+  if (forget_bounds_after) {
+    const pg::Values values{{"keys", run.keys},
+                            {"id", run.id},
+                            {"bound", run.bound},
+                            {"retention", forget_bounds_after}};
+    noting.insert(noting.begin(), {{sql::lock_tasks, values, Use::often},
+                                   {sql::note_bound_before, values, Use::often}});
+    noting.push_back({sql::note_bound, values, Use::often});
+  }
+  return transact_if_added(retry.empty() ? Addition::failovers : Addition::steering, noting,
+                           queries);
 }
 
 std::optional<WallTime> Ledger::claim(const protocol::Claim& claim) {
@@ -91,8 +98,13 @@ std::optional<WallTime> Ledger::claim(const protocol::Claim& claim) {
   } else if (!try_lock(claim.run.own_keys(), claim.run.mode)) {
     return std::nullopt;
   }
+  std::vector<pg::Query> retry;
+  if (claim.retry_after) {
+    retry.push_back({sql::note_retry, values_of(claim.run)});
+    retry.back().values.insert({{"delay", claim.retry_after}, {"period_end", claim.period_end}});
+  }
   const pg::Rows rows =
-      transact_claim(claim_queries(session_, claim), claim.run, claim.forget_bounds_after);
+      transact_claim(claim_queries(session_, claim), claim.run, claim.forget_bounds_after, retry);
   if (!rows.empty()) return rows.front().time("since");
   unlock();
   return std::nullopt;

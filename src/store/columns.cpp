@@ -17,6 +17,7 @@ pg::Values values_of(const Lease& lease) {
           {"slots", lease.slots},
           {"latest", lease.latest},
           {"order", lease.order},
+          {"retry_delay", lease.retry_delay},
           {"once", pg::null_if_empty(lease.once)},
           {"item", pg::null_if_empty(lease.item)},
           {"request", lease.request},

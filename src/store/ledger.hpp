@@ -50,6 +50,8 @@ class Ledger : public protocol::Ledger {
   std::vector<Lease> read_own(const RunId& id) override;
   std::optional<protocol::OnceState> read_once(const std::string& task,
                                                const std::string& key) override;
+  std::optional<protocol::Retry> read_retry(const std::string& task,
+                                            const std::string& key) override;
   protocol::Timeline read_timeline(protocol::ServerId server) override;
   std::optional<protocol::Promotion> read_promotion(protocol::ServerId server,
                                                     const std::string& timeline,
@@ -93,7 +95,8 @@ class Ledger : public protocol::Ledger {
   pg::Rows transact_if_added(Addition addition, const std::vector<pg::Query>& with,
                              const std::vector<pg::Query>& without);
   pg::Rows transact_claim(const std::vector<pg::Query>& queries, const Lease& run,
-                          std::optional<Duration> forget_bounds_after);
+                          std::optional<Duration> forget_bounds_after,
+                          const std::vector<pg::Query>& retry = {});
 
   pg::Session session_;
   OwnBackends own_backends_;

@@ -79,6 +79,15 @@ std::optional<protocol::OnceState> Ledger::read_once(const std::string& task,
                              rows.front().maybe_time("period_end")};
 }
 
+std::optional<protocol::Retry> Ledger::read_retry(const std::string& task, const std::string& key) {
+  const pg::Rows rows = transact_if_added(Addition::steering,
+                                          {{sql::read_retry, {{"task", task}, {"key", key}}}}, {});
+  if (rows.empty()) return std::nullopt;
+  const pg::Row& row = rows.front();
+  return protocol::Retry{row.text("outcome") == name_of(Outcome::stopped),
+                         row.time("ended_at") + row.duration("delay_us")};
+}
+
 protocol::Backlog Ledger::read_backlog(const std::string& queue, bool draining) {
   const pg::Row row =
       session_

@@ -29,7 +29,7 @@ void add_tasks(pg::Session& session, const std::optional<TaskName>& only, ByName
     task.last_outcome = row.text("last_outcome");
     if (row.maybe_text("ended_at")) {
       task.last_run = {row.time("ended_at"), row.text("host"), row.text("item"),
-                       row.maybe_integer("exit_code")};
+                       row.maybe_integer("exit_code"), row.text("once")};
       task.last_started_at = row.time("started_at");
       task.last_key = row.text("once");
     } else if (!task.last_outcome.empty()) {
@@ -86,6 +86,22 @@ void add_pauses(const Pauses& pauses, const std::string& prefix, ByName& tasks, 
   std::erase_if(status.freezes, [](const PauseState& each) { return !each.subject.name.empty(); });
 }
 
+void add_retries(pg::Session& session, ByName& tasks) {
+  std::vector<std::string> failed;
+  for (const auto& [name, task] : tasks) {
+    if (task.last_run && !task.last_run->once.empty() && task.last_outcome != "succeeded" &&
+        task.last_outcome != "stopped")
+      failed.push_back(name);
+  }
+  if (failed.empty()) return;
+  for (const pg::Row& row :
+       transact_with(session, Addition::steering, {{sql::next_attempts, {{"tasks", failed}}}})
+           .value_or(pg::Rows{})) {
+    if (std::optional<LastRun>& run = tasks.at(row.text("name")).last_run)
+      run->retry_at = row.time("due_at");
+  }
+}
+
 }  // namespace
 
 std::string_view TaskStatus::state() const {
@@ -110,6 +126,7 @@ Status read_status(pg::Session& session, const std::optional<TaskName>& task,
     const pg::Rows leases = session.transact({{sql::status_leases, scope_of(task)}});
     add_tasks(session, task, tasks);
     add_leases(leases, tasks);
+    add_retries(session, tasks);
     add_queues(session, task, tasks);
     const std::optional<std::vector<Schedule>> schedules = read_schedules(session, task);
     status.schedules_hidden = !schedules;

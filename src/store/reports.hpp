@@ -29,6 +29,9 @@ struct LastRun {
   std::string host;
   std::string item;
   std::optional<std::int64_t> exit_code;
+  std::string once;
+  /// When it is to be tried again, if it has failed.
+  std::optional<WallTime> retry_at;
 };
 
 struct TaskStatus {

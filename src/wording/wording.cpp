@@ -127,6 +127,11 @@ WaitWords describe(const Blocked& blocked, const Request& request) {
             return WaitWords{"waiting for the database",
                              "waiting for the database: " + outage.cause};
           },
+          [&](const obstacle::RetryDelay& delay) {
+            const std::string state =
+                fmt::format("task {} has failed, and its next attempt is not due", in_quotes(task));
+            return WaitWords{state, fmt::format("{} for {}", state, format_age(delay.left))};
+          },
           [&](const obstacle::NoItem&) {
             return WaitWords{.state = "waiting for items of queue " + in_quotes(task),
                              .level = Level::detail};
@@ -147,6 +152,13 @@ std::string describe(const Refusal& refusal, const Request& request) {
           },
           [&](const refusal::QueueEmpty&) { return fmt::format("queue {} is empty", task); },
           [&](const refusal::AttemptsUsed& used) {
+            if (used.why != refusal::AttemptsUsed::Why::limit) {
+              return fmt::format("task {} is not tried again for {}, as {}; to run it, add --force",
+                                 task, used.key,
+                                 used.why == refusal::AttemptsUsed::Why::stopped
+                                     ? "its last attempt was stopped"
+                                     : "the period is too short for that");
+            }
             return fmt::format(
                 "task {} has used {} for {} without success; to run it again, add --force or raise "
                 "--attempts",

@@ -71,7 +71,7 @@ class Author {
     // A retention that short would also forget the longer bounds.
     return line(
         {pick({" once=k", " per=3s", " per=3s", mixed_terms_ ? " per=1s" : " per=1s retention=1s"}),
-         maybe(3, " attempts=2")});
+         pick({"", "", " attempts=2", " attempts=3 retry-delay=500ms"})});
   }
 
   std::string job(const std::string& kind) {

@@ -21,6 +21,7 @@ void add_once_key(const Step& options, protocol::Request& request) {
                                end, end};
     };
   }
+  if (options.value("retry-delay")) request.retry_delay = options.duration("retry-delay");
   if (options.value("attempts")) request.attempts = options.number("attempts");
 }
 

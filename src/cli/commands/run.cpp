@@ -24,6 +24,8 @@ void add_once_key(const Context& context, protocol::Request& request) {
     request.once = [key = *key](WallTime /*now*/) { return key; };
   } else if (request.attempts) {
     throw BadInput("--attempts counts the runs of a once-key, so it needs --once or --per");
+  } else if (request.retry_delay) {
+    throw BadInput("--retry-delay tries a once-key again, so it needs --once or --per");
   }
 }
 

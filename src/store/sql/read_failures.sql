@@ -1,7 +1,12 @@
 -- For some tasks: the newest run that failed, and the last runs' outcomes and exit codes, newest first.
+-- A failure that was to be tried again has the outcome "retried" there.
 SELECT name, outcome, exit_code, host, ended_at,
-       array_to_string(ARRAY(SELECT outcome || '/' || coalesce(exit_code, 0) FROM pgsolo.run
-                             WHERE task = name ORDER BY token DESC LIMIT :'depth'), ' ') AS recent
+       array_to_string(ARRAY(
+         SELECT CASE WHEN outcome IN ('failed', 'timed_out', 'lost') AND EXISTS (
+                  SELECT FROM pgsolo.retry WHERE task = r.task AND token = r.token
+                    AND r.ended_at + delay_us * interval '1 microsecond' < period_end OFFSET 0)
+                THEN 'retried' ELSE outcome END || '/' || coalesce(exit_code, 0)
+         FROM pgsolo.run AS r WHERE task = name ORDER BY token DESC LIMIT :'depth'), ' ') AS recent
 FROM unnest(:'tasks'::text[]) AS name, LATERAL (
   SELECT outcome, exit_code, host, ended_at FROM pgsolo.run
   WHERE task = name AND outcome IN ('failed', 'timed_out', 'lost')

@@ -214,6 +214,7 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
     if (one_in(2)) claim.run.once = fmt::format("k{}", ids_ / 20 + pick(2));
     claim.run.joined = !claim.run.once.empty() && one_in(4);
     if (!one_in(4)) claim.period_end = WallTime{24h * pick(3)};
+    if (!claim.run.once.empty() && !one_in(3)) claim.retry_after = 1h * (1 + pick(3));
     claim.order = claim.run.order;
     claim.run.token = Token{micros(os::wall_now())};
     for (const std::string& key : claim.run.keys)
@@ -273,9 +274,20 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
     both("adopt_timeline", [&, server = some_server()](protocol::Ledger& ledger) {
       return ledger.adopt_timeline(*run, server, "4"), "";
     });
+    read_retry(*run);
     both("read_own", [&](protocol::Ledger& ledger) { return text_of(ledger.read_own(run->id)); });
     if (one_in(2) && database_.tables.fence(run->key, run->token))
       application_(fmt::format("SELECT pgsolo.fence('{}', {})", run->task, value_of(run->token)));
+  }
+
+  void read_retry(const Lease& run) {
+    both("read_retry", [&, now = os::wall_now()](protocol::Ledger& ledger) {
+      const std::optional<Retry> retry = ledger.read_retry(run.task, run.once);
+      return retry
+                 ? fmt::format("{:d}{}", retry->stopped,
+                               std::chrono::round<std::chrono::hours>(retry->due_at - now).count())
+                 : "";
+    });
   }
 
   void end_run() {
@@ -307,7 +319,7 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
     if (both("finish", [&](protocol::Ledger& ledger) {
           return std::to_string(ledger.finish(finish));
         }) == all)
-      return;
+      return read_retry(*run);
     both("finish_pinned",
          [&](protocol::Ledger& ledger) { return std::to_string(ledger.finish_pinned(finish)); });
     if (finish.result.shown())
@@ -339,6 +351,14 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
     const ServerId server = some_server();
     const Duration age = 1s * pick(100);
     const WallTime cutoff{Duration{value_of(database_.tables.tasks.at(lease.key).token)}};
+    if (one_in(3)) {
+      // So that the next one often finds a rival.
+      both("try_lock", [&](protocol::Ledger& ledger) {
+        ledger.unlock();
+        return fmt::format("{:d}", ledger.try_lock(lease.keys, Mode::exclusive));
+      });
+      session_ = (session_ + 1) % real_.size();
+    }
     both("try_lock", [&](protocol::Ledger& ledger) {
       ledger.unlock();
       const std::size_t holders = ledger.find_lock_holders(lease.keys, lease.mode).size();
@@ -396,16 +416,15 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
 
   void set_pause(const store::Pausable& subject, bool paused) {
     pg::Session& session = real_[2].session();
-    database_.tables.create_task(moment(), {subject.key, subject.name});
-    std::optional<Pause>& pause = database_.tables.tasks.at(subject.key).pause;
-    const auto length = one_of<std::optional<Duration>>({{}, 1h, 1us});
-    store::resume(session, subject);
-    store::pause(session, subject, "operator", "", length);
-    pause = Pause{.until = length ? std::optional(os::wall_now() + *length) : std::nullopt};
-    if (!paused) {
+    auto& tasks = database_.tables.tasks;
+    if (tasks.contains(subject.key) && std::exchange(tasks.at(subject.key).pause, std::nullopt))
       store::resume(session, subject);
-      pause.reset();
-    }
+    if (!paused) return;
+    const auto length = one_of<std::optional<Duration>>({{}, 1h, 1us});
+    store::pause(session, subject, "operator", "", length);
+    database_.tables.create_task(moment(), {subject.key, subject.name});
+    tasks.at(subject.key).pause =
+        Pause{.until = length ? std::optional(os::wall_now() + *length) : std::nullopt};
     let_pass(2us);
     both("end_timed_pauses",
          [&](protocol::Ledger& ledger) { return ledger.end_timed_pauses({subject.key}), ""; });

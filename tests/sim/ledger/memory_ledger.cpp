@@ -91,6 +91,10 @@ std::optional<OnceState> MemoryLedger::read_once(const std::string& task, const 
   });
 }
 
+std::optional<Retry> MemoryLedger::read_retry(const std::string& task, const std::string& key) {
+  return transact("read_retry", reading, [=](In in) { return in.tables.read_retry(task, key); });
+}
+
 Timeline MemoryLedger::read_timeline(ServerId server) {
   return transact("read_timeline", reading, [=](In in) {
     if (in.database.standby || server != in.at.server) return Timeline{Timeline::Answer::standby};

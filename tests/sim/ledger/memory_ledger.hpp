@@ -53,6 +53,8 @@ class MemoryLedger : public protocol::Ledger {
   std::vector<Lease> read_own(const RunId& id) override;
   std::optional<protocol::OnceState> read_once(const std::string& task,
                                                const std::string& key) override;
+  std::optional<protocol::Retry> read_retry(const std::string& task,
+                                            const std::string& key) override;
   protocol::Timeline read_timeline(protocol::ServerId server) override;
   std::optional<protocol::Promotion> read_promotion(protocol::ServerId server,
                                                     const std::string& timeline,

@@ -69,6 +69,17 @@ Promotion Tables::read_promotion(const std::string& timeline, WallTime cutoff) c
   return promotion;
 }
 
+std::optional<Retry> Tables::read_retry(const std::string& task, const std::string& key) const {
+  const auto state = once.find({task, key});
+  const auto last = std::find_if(retries.rbegin(), retries.rend(), [&](const auto& each) {
+    return state != once.end() && each.first.first == task &&
+           each.second.first == state->second.last_run;
+  });
+  if (last == retries.rend() || !history.contains(last->first)) return std::nullopt;
+  const Run& run = history.at(last->first);
+  return Retry{run.outcome == Outcome::stopped, run.ended_at + last->second.second};
+}
+
 Backlog Tables::read_backlog(Moment at, const std::string& queue, bool draining) const {
   Backlog backlog;
   for (const auto& [id, request] : requests) {
@@ -206,6 +217,7 @@ std::optional<WallTime> Tables::claim(Moment at, const Claim& claim) {
       key.period_end = claim.period_end;
   }
   tasks.at(run.key).highest_order = std::max(tasks.at(run.key).highest_order, claim.order);
+  if (claim.retry_after) retries[{run.task, run.token}] = {run.id, *claim.retry_after};
   if (claim.has_ticket) drop_ticket(run);
   run.since = at.now;
   for (const std::string& key : run.keys) {

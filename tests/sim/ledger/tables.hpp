@@ -45,6 +45,8 @@ struct Tables {
   /// By task and key.
   std::map<std::pair<std::string, std::string>, Once> once;
   std::map<std::pair<std::string, Token>, Run> history;
+  /// The run and its delay, by task and token.
+  std::map<std::pair<std::string, Token>, std::pair<RunId, Duration>> retries;
   std::map<std::string, Duration> promotion_ages;
   /// The last token with each bound, by key.
   std::map<std::string, std::map<Duration, Token>> bounds;
@@ -61,6 +63,8 @@ struct Tables {
   [[nodiscard]] std::vector<Lease> read_own(const RunId& id) const;
   [[nodiscard]] protocol::Promotion read_promotion(const std::string& timeline,
                                                    WallTime cutoff) const;
+  [[nodiscard]] std::optional<protocol::Retry> read_retry(const std::string& task,
+                                                          const std::string& key) const;
   [[nodiscard]] protocol::Backlog read_backlog(Moment at, const std::string& queue,
                                                bool draining) const;
 

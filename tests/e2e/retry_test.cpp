@@ -1,0 +1,99 @@
+#include <csignal>
+
+#include "support/fixture.hpp"
+
+namespace pgsolo::test {
+namespace {
+
+class Retries : public EndToEnd {
+ protected:
+  /// Whether each run began at least that long after the one before had ended.
+  [[nodiscard]] std::string spaced_by(const std::string& seconds) const {
+    return db.sql(fmt::format(R"(SELECT string_agg((gap >= (ARRAY[{}])[n - 1])::text, ' ') FROM (
+        SELECT row_number() OVER w AS n, extract(epoch FROM started_at - lag(ended_at) OVER w) AS gap
+        FROM pgsolo.run WINDOW w AS (ORDER BY token)) AS gaps)",
+                              seconds));
+  }
+
+  const Words keyed{"run",          "t", "--once",       "k",
+                    "--attempts",   "3", "--on-failure", "echo hook $PGSOLO_ATTEMPT",
+                    "--retry-delay"};
+};
+
+TEST_F(Retries, AreSpacedAcrossHostsAndOnlyTheLastFailureCallsTheHook) {
+  const Words line = keyed + Words{"300ms", "--wait", "-c", "exit 3"};
+  std::string out;
+  for (Process* host : {&start(line), &start(line), &start(line)}) out += host->wait().out;
+  EXPECT_EQ(out, "hook 3\n");
+  EXPECT_EQ(spaced_by("0.3, 0.6"), "true true");
+  EXPECT_EQ(status_of("t"), "failing");
+}
+
+TEST_F(Retries, EndWithASuccessOfWhichNoAlertTells) {
+  const Words pass{"alert", "--one-pass", "--", "cat"};
+  pgsolo(pass);
+  const Exit exit = pgsolo(keyed + Words{"10ms", "-c", "[ $PGSOLO_ATTEMPT = 2 ]"});
+  EXPECT_TRUE(exits(exit, 0, "attempt 1 of 3: failed with exit 1"));
+  EXPECT_EQ(exit.out + pgsolo(pass).out, "");
+  EXPECT_TRUE(
+      exits(pgsolo({"run", "t", "--retry-delay", "1", "--", "true"}), 64, "needs --once or --per"));
+  pgsolo({"prune", "--older-than", "0"});
+  EXPECT_EQ(db.sql("SELECT count(*) FROM pgsolo.retry"), "0");
+}
+
+TEST_F(Retries, LeaveTheTaskFreeAndHealthyUntilNobodyMakesThem) {
+  Process& first = start(keyed + Words{"1h", "--", "false"});
+  first.await_output("trying again in 1h");
+  EXPECT_EQ(status_of("t"), "ok");
+  EXPECT_TRUE(has(pgsolo({"status"}).out, "the next attempt is due"));
+  EXPECT_TRUE(exits(pgsolo({"run", "t", "--once", "k", "--", "true"}), 75, "not due for 59m"));
+  const Exit ended = first.end_with(SIGTERM);
+  EXPECT_EQ(ended.code, 1);
+  EXPECT_EQ(ended.out, "hook 1\n");
+  let_age("62 minutes");
+  EXPECT_EQ(status_of("t"), "failing");
+
+  let_age("-62 minutes");
+  start({"run", "t", "--once", "k", "--wait", "-v", "--", "true"}).await_output("not due");
+  EXPECT_TRUE(silent(pgsolo({"run", "t", "--", "true"})));
+}
+
+TEST_F(Retries, NeverFollowAStopOrOutliveThePeriod) {
+  Process& holder = hold("a", keyed + Words{"1ms"});
+  Process& waiter = line_up("b", keyed + Words{"1ms", "--wait"});
+  pgsolo({"stop", "t"});
+  EXPECT_EQ(holder.wait().out, "hook 1\n");
+  EXPECT_TRUE(exits(waiter.wait(), 73, "its last attempt was stopped"));
+
+  const Words leap{"run",           "u",     "--per", "0 0 29 2 *", "--attempts", "3",
+                   "--retry-delay", "3000d", "--",    "false"};
+  EXPECT_TRUE(exits(pgsolo(leap), 1));
+  EXPECT_TRUE(exits(pgsolo(leap), 73, "the period is too short"));
+  EXPECT_EQ(status_of("u"), "failing");
+}
+
+TEST_F(Retries, ComeInACrontab) {
+  pretend_jobs_are_old();
+  write_text(stage / "crontab",
+             "# pgsolo: name=j catch-up=3000d attempts=3 retry-delay=200ms\n0 0 29 2 * [ "
+             "$PGSOLO_ATTEMPT = 3 ]\n");
+  for (int host = 0; host < 2; ++host) start({"cron", stage / "crontab"});
+  await("three attempts", [this] { return outcomes() == "failed failed succeeded"; });
+  EXPECT_EQ(spaced_by("0.2, 0.4"), "true true");
+}
+
+TEST_F(Retries, OfAnItemTakeTheDelayAndCallTheHookOnce) {
+  pgsolo({"enqueue", "q", "a"});
+  EXPECT_EQ(pgsolo({"work", "q", "--drain", "--retry-delay", "10ms", "--on-failure",
+                    "echo $PGSOLO_ATTEMPT", "--", "false"})
+                .out,
+            "3\n");
+  pgsolo({"enqueue", "q", "b"});
+  start({"work", "q", "--retry-delay", "1h", "--", "false"}).await_output("attempt 1 of 3");
+  EXPECT_EQ(
+      db.sql("SELECT due_at > now() + interval '59 minutes' FROM pgsolo.request WHERE item = 'b'"),
+      "t");
+}
+
+}  // namespace
+}  // namespace pgsolo::test
