@@ -11,9 +11,9 @@ namespace {
 constexpr auto option_table = std::to_array<OptionSpec>({
     {"c", 'c', Takes::value, "STRING", "run lead work alert",
      "Run STRING with sh -c, in place of -- COMMAND."},
-    {"wait", 0, Takes::optional_value, "DUR", "run job",
+    {"wait", 0, Takes::optional_value, "DUR", "run trigger job",
      "Wait for the task, first come first served, and outwait a database that is down. Without it, "
-     "busy is exit 75."},
+     "busy is exit 75. For trigger: wait for the run, and exit as it does."},
     {"skip-exit-code", 'E', Takes::value, "N", "run",
      "Exit N in place of 73 and 75; with 0, silently off a terminal."},
     {"once", 0, Takes::value, "KEY", "run", "Skip if a run with this key has succeeded."},
@@ -184,6 +184,8 @@ constexpr auto command_table = std::to_array<CommandSpec>({
      "pgsolo alert --webhook \"$SLACK_URL\" --mail ops@example.com\npgsolo alert --one-pass -- "
      "./page-someone.sh",
      true},
+    {"trigger", Purpose::steer, "JOB", false, "Have a scheduler run a crontab's job now",
+     "pgsolo trigger backup --wait"},
     {"pause", Purpose::steer, "[TASK]", false, "Keep new runs of a task, or of all, from starting",
      "pgsolo pause deploy --note 'freeze until Monday'\npgsolo pause --all --for 2h --note "
      "'database upgrade'"},

@@ -45,6 +45,10 @@ std::int64_t parse_capture(const std::string& text) {
 
 }  // namespace
 
+std::optional<Duration> wait_from(const Options& options) {
+  return options.text("wait") == "forever" ? Duration::max() : options.duration("wait");
+}
+
 protocol::Request request_from(const Options& options, const TaskName& task,
                                const std::string& program, Terms defaults) {
   check_combination(options);
@@ -59,7 +63,7 @@ protocol::Request request_from(const Options& options, const TaskName& task,
   request.slots = options.integer("slots", 1, largest_count).value_or(0);
   if (request.slots > 0) request.mode = Mode::slots;
   if (options.flag("shared")) request.mode = Mode::shared;
-  request.wait = options.text("wait") == "forever" ? Duration::max() : options.duration("wait");
+  request.wait = wait_from(options);
   request.wait_for_database = options.duration("wait-for-database").value_or(0s);
   request.latest = options.flag("latest");
   request.order = options.integer("order", 0, INT64_MAX);

@@ -10,6 +10,9 @@
 
 namespace pgsolo::cli {
 
+/// `Duration::max()` for a bare `--wait`. Throws BadInput.
+std::optional<Duration> wait_from(const Options& options);
+
 /// Throws BadInput, also for options that contradict each other.
 protocol::Request request_from(const Options& options, const TaskName& task,
                                const std::string& program, Terms defaults = {});

@@ -28,7 +28,13 @@ protocol::Request request_for(const Firing& firing, bool brief) {
   request.once = [period](WallTime /*now*/) {
     return protocol::OnceKey::period(period.start, period.end);
   };
-  if (entry.catch_up) {
+  if (firing.triggered()) {
+    // It has a key of its own, so it uses up no firing, and its retries end at the next.
+    request.once = [key = protocol::OnceKey{store::key_of(firing.trigger), period.end}](
+                       WallTime /*now*/) { return key; };
+    request.wait = Duration::max();
+    request.waits_out_pause = false;
+  } else if (entry.catch_up) {
     // Only the latest firing is caught up, so the wait ends when the next one is due.
     const Duration left =
         std::min<WallTime>(firing.time + *entry.catch_up, period.end) - os::wall_now();
@@ -73,6 +79,24 @@ void mail_output(Mail mail, std::string output, const Setting& setting) {
   if (!problem.empty()) setting.log.say(Level::error, "the output was not mailed: " + problem);
 }
 
+/// Closes a trigger that no other host would run either, and so tells whoever waits for it.
+void close_trigger(store::Ledger& ledger, const Firing& firing, const protocol::Refusal& refusal,
+                   const protocol::Request& request) {
+  using namespace protocol::refusal;
+  const bool needless = std::holds_alternative<QuerySaysDone>(refusal);
+  if (!firing.triggered() || !(needless || std::holds_alternative<Busy>(refusal) ||
+                               std::holds_alternative<Dismissed>(refusal)))
+    return;
+  ledger.set_limit(os::now() + 5s, false);
+  // If this fails, the trigger lapses.
+  protocol::failure_of([&] {
+    ledger.connect();
+    store::refuse_trigger(ledger.session(), request.task, firing.trigger,
+                          wording::describe(refusal, request),
+                          needless ? exit_code::ok : exit_code::busy);
+  });
+}
+
 }  // namespace
 
 int fire(const Setting& setting, const Firing& firing, bool brief, const Skips& skips,
@@ -106,6 +130,8 @@ int fire(const Setting& setting, const Firing& firing, bool brief, const Skips& 
     protocol::TaskClaimant claimant;
     const run::Launched launched = launcher.launch(claimant);
     stopping = launcher.quit_signal().has_value();
+    if (const auto* refusal = std::get_if<protocol::Refusal>(&launched))
+      close_trigger(launcher.ledger(), firing, *refusal, request);
     launcher.ledger().disconnect();
     streams.relay().finish();
     // So that the output comes before the message about the end.

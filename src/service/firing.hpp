@@ -15,6 +15,8 @@ enum class Phase {
   shut_out,
   /// From the review of a schedule: a job's latest firing was missed.
   missed,
+  /// From the registrar: a job has been triggered.
+  triggered,
   /// From the registrar: the schedule has been recorded and reviewed.
   registered,
   /// Only its output may be left to pass on.

@@ -80,6 +80,15 @@ class Registrar {
   void serve() {
     if (os::now() >= next_beat_at_) beat();
     record_skips();
+    if (recorded_) pass_on_triggers();
+  }
+
+  void pass_on_triggers() {
+    ledger_.connect();
+    ledger_.session().listen(store::trigger_channel);
+    for (const auto& [job, id] : store::read_open_triggers(ledger_.session())) {
+      if (std::exchange(triggers_[job], id) != id) errand_.on_trigger(job, id);
+    }
   }
 
   void record_skips() {
@@ -144,6 +153,8 @@ class Registrar {
   store::Ledger ledger_;
   /// Taken from `skips_`, and not yet recorded.
   std::vector<Skip> unrecorded_;
+  /// The last that was passed on for each job.
+  std::map<std::string, store::TriggerId> triggers_;
   Instant next_beat_at_;
   std::string trouble_;
   /// Whether the database has the roster now, and whether it ever had.

@@ -16,6 +16,8 @@ struct Errand {
   /// When the scheduler started, if the firings before that have yet to be reviewed.
   std::optional<calendar::Seconds> review_up_to;
   std::function<void(const Firing&)> on_missed;
+  /// Called for each open trigger of any job, once.
+  std::function<void(const std::string& job, store::TriggerId)> on_trigger;
   /// Called once the schedule has been recorded and reviewed.
   std::function<void()> on_registered;
 };

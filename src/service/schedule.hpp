@@ -8,6 +8,7 @@
 #include "run/launcher.hpp"
 #include "service/setting.hpp"
 #include "store/schedulers.hpp"
+#include "store/triggers.hpp"
 
 namespace pgsolo::service {
 
@@ -23,6 +24,10 @@ struct Entry {
 struct Firing {
   std::shared_ptr<const Entry> entry;
   calendar::Seconds time;
+  /// If a person has asked for it, and not the schedule.
+  store::TriggerId trigger = store::TriggerId::none;
+
+  [[nodiscard]] bool triggered() const { return trigger != store::TriggerId::none; }
 };
 
 struct Schedule {

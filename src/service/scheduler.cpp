@@ -66,9 +66,10 @@ class Scheduler {
   struct News {
     pid_t pid = 0;
     Phase phase = Phase::waiting;
-    /// For `Phase::missed`: the hash of the job's name, and the firing.
+    /// For `missed` and `triggered`: the hash of the job's name, and the firing or the trigger.
     std::uint64_t job = 0;
     calendar::Seconds time;
+    store::TriggerId trigger = store::TriggerId::none;
   };
 
   /// For a child to call.
@@ -86,6 +87,9 @@ class Scheduler {
         [this](const Firing& firing) {
           if (firing.entry->catch_up)
             send({::getpid(), Phase::missed, hash64(firing.entry->job.name), firing.time});
+        },
+        [this](const std::string& job, store::TriggerId id) {
+          send({::getpid(), Phase::triggered, hash64(job), {}, id});
         },
         [this] {
           send({::getpid(), Phase::registered});
@@ -128,6 +132,15 @@ class Scheduler {
       if (entry.job.expression.latest(now, entry.job.zone) == news.time &&
           now - news.time <= *entry.catch_up)
         due_.push_back({next.entry, news.time});
+    }
+  }
+
+  void trigger(const News& news) {
+    const auto asked_at = std::chrono::floor<std::chrono::seconds>(
+        WallTime{Duration{static_cast<std::int64_t>(news.trigger)}});
+    for (const Firing& next : upcoming_) {
+      if (!stopping_ && hash64(next.entry->job.name) == news.job)
+        due_.push_back({next.entry, asked_at, news.trigger});
     }
   }
 
@@ -195,7 +208,7 @@ class Scheduler {
                  "this host was asleep or frozen, or its clock jumped, until " + format_utc(now));
     if (too_late) return;
     const auto older = std::find_if(due_.begin(), due_.end(), [&entry](const Firing& each) {
-      return each.entry->job.name == entry.job.name;
+      return each.entry->job.name == entry.job.name && !each.triggered();
     });
     if (older == due_.end()) return due_.push_back(latest);
     skips_.add(std::exchange(*older, latest), "it had not started when the next one was due");
@@ -206,9 +219,9 @@ class Scheduler {
       const Firing firing = std::move(due_.front());
       due_.pop_front();
       const std::string& name = firing.entry->job.name;
-      if (count([&name](const Child& child) {
-            return child.job == name && child.phase == Phase::waiting;
-          }) > 1) {
+      if (!firing.triggered() && count([&name](const Child& child) {
+                                   return child.job == name && child.phase == Phase::waiting;
+                                 }) > 1) {
         skips_.add(firing, "earlier ones are still waiting");
         continue;
       }
@@ -242,6 +255,7 @@ class Scheduler {
         os::notify_service_manager("STOPPING=1");
       }
       if (news.phase == Phase::missed) catch_up(news);
+      if (news.phase == Phase::triggered) trigger(news);
       if (news.phase == Phase::registered) {
         review_up_to_.reset();
         arrives_ = arrives_ && news.pid != registrar_;

@@ -27,6 +27,10 @@ Skips::Skips(report::Log& log) : log_(log), pipe_(os::make_pipe()) {
 }
 
 void Skips::add(const Firing& firing, const std::string& reason) const {
+  // It is no firing of the schedule, and stays open for other hosts.
+  if (firing.triggered())
+    return log_.warn("missed-firing", fmt::format("the trigger of {} did not run here: {}",
+                                                  in_quotes(firing.entry->job.name), reason));
   PackedSkip packed{firing.time, firing.entry->request.retention};
   firing.entry->job.name.copy(packed.task.data(), packed.task.size() - 1);
   report::redact(reason).copy(packed.reason.data(), packed.reason.size() - 1);

@@ -72,6 +72,13 @@ void stop_schedulers(pg::Session& session, const std::vector<std::string>& ids) 
     transact_with(session, Addition::schedules, {{sql::stop_schedulers, {{"ids", ids}}}});
 }
 
+std::vector<std::string> hosts_of_job(pg::Session& session, const TaskName& job) {
+  std::vector<std::string> hosts;
+  for (const pg::Row& row : session.transact({{sql::job_hosts, {{"task", job.str()}}}}))
+    hosts.push_back(row.text("host"));
+  return hosts;
+}
+
 std::map<std::string, JobPast> read_job_pasts(pg::Session& session, const Roster& roster,
                                               WallTime up_to) {
   pg::Values values = roster_values(roster);

@@ -58,6 +58,9 @@ bool keep_scheduler(pg::Session& session, const Roster& roster);
 
 void stop_schedulers(pg::Session& session, const std::vector<std::string>& ids);
 
+/// Those whose live schedulers have this job.
+std::vector<std::string> hosts_of_job(pg::Session& session, const TaskName& job);
+
 struct JobPast {
   /// Since when it has had this schedule. Empty if the schema has no place for that.
   std::optional<WallTime> scheduled_since;

@@ -110,7 +110,7 @@ std::string grant_sql(const std::string& role, const SchemaState& schema) {
   if (schema.has(Addition::events)) tables += ", pgsolo.event";
   if (schema.has(Addition::output)) tables += ",\n     pgsolo.output";
   if (schema.has(Addition::alerts)) tables += ", pgsolo.channel, pgsolo.told, pgsolo.alert";
-  if (schema.has(Addition::steering)) tables += ", pgsolo.retry";
+  if (schema.has(Addition::steering)) tables += ",\n     pgsolo.retry, pgsolo.trigger";
   return fmt::format(R"(GRANT USAGE ON SCHEMA pgsolo TO {0};
 GRANT SELECT ON pgsolo.schema_version TO {0};
 GRANT SELECT, INSERT, UPDATE, DELETE

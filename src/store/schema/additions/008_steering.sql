@@ -16,3 +16,13 @@ CREATE TABLE pgsolo.retry (
   period_end timestamptz NOT NULL,  -- no attempt starts after this
   PRIMARY KEY (task, token)
 );
+
+-- The last request to run each crontab job now. It has no command: a scheduler runs its own line,
+-- under a once-key that is made from the id.
+CREATE TABLE pgsolo.trigger (
+  task text COLLATE "C" PRIMARY KEY,
+  id bigint NOT NULL,
+  asked_at timestamptz NOT NULL,
+  refusal text,                     -- why it will not run, and what pgsolo run would exit with
+  exit_code integer
+);
