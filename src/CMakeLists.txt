@@ -103,7 +103,7 @@ pgsolo_layer(cli ABOVE service SOURCES
   arguments.cpp catalog.cpp config.cpp context.cpp crontab_files.cpp help.cpp launch.cpp options.cpp operator.cpp orphan.cpp
   password.cpp schedule.cpp commands/control.cpp commands/alert.cpp commands/cron.cpp commands/doctor.cpp commands/enqueue.cpp commands/events.cpp commands/history.cpp commands/hosts.cpp
   commands/init.cpp commands/key.cpp commands/lead.cpp commands/logs.cpp commands/metrics.cpp commands/next.cpp commands/pause.cpp
-  commands/prune.cpp commands/run.cpp commands/status.cpp commands/trigger.cpp commands/work.cpp)
+  commands/prune.cpp commands/remove.cpp commands/run.cpp commands/status.cpp commands/trigger.cpp commands/work.cpp)
 target_sources(pgsolo_os PRIVATE os/outlet.cpp os/relay.cpp os/helper.cpp os/spawn.cpp os/terminal.cpp)
 target_sources(pgsolo_store PRIVATE store/checkup.cpp store/alerts.cpp store/control.cpp store/events.cpp store/output.cpp store/pauses.cpp store/triggers.cpp store/queue.cpp store/reports.cpp
                store/schedules.cpp store/schedulers.cpp)

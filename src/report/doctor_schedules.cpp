@@ -36,11 +36,12 @@ std::vector<Finding> check_schedulers(const store::Checkup& checkup) {
     if (live.contains(each.source)) unserved.erase(each.task);
   }
   if (!unserved.empty()) {
-    findings.push_back({"scheduler", Severity::warning,
-                        fmt::format("no scheduler is alive for {}, such as {} of {}",
-                                    counted(std::ssize(unserved), "job"),
-                                    in_quotes(unserved.begin()->first), unserved.begin()->second),
-                        "start pgsolo cron with that crontab"});
+    findings.push_back(
+        {"scheduler", Severity::warning,
+         fmt::format("no scheduler is alive for {}, such as {} of {}",
+                     counted(std::ssize(unserved), "job"), in_quotes(unserved.begin()->first),
+                     unserved.begin()->second),
+         "start pgsolo cron with that crontab; for a job that is retired, pgsolo remove TASK"});
   }
   if (findings.empty())
     findings.push_back(

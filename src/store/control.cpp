@@ -54,4 +54,15 @@ bool forget(pg::Session& session, const TaskName& task, const std::string& key) 
   return !session.transact({{sql::forget, {{"task", task.str()}, {"key", key}}}}).empty();
 }
 
+Valuables count_valuables(pg::Session& session, const TaskName& task) {
+  const pg::Row row = session.transact({{sql::valuables, {{"task", task.str()}}}}).at(0);
+  return {row.integer("keys"), row.integer("items")};
+}
+
+bool remove(pg::Session& session, const TaskName& task, Token held, bool forced) {
+  const pg::Values values{
+      {"task", task.str()}, {"key", LockKey::of(task).str()}, {"token", held}, {"forced", forced}};
+  return !session.transact({{sql::remove, values}}).empty();
+}
+
 }  // namespace pgsolo::store

@@ -27,4 +27,15 @@ std::vector<Owner> dismiss_waiters(pg::Session& session, const TaskName& task,
 /// Returns whether the key was on record.
 bool forget(pg::Session& session, const TaskName& task, const std::string& key);
 
+struct Valuables {
+  std::int64_t once_keys = 0;
+  std::int64_t items = 0;
+};
+
+Valuables count_valuables(pg::Session& session, const TaskName& task);
+
+/// For a caller that holds the task. Returns false if another has claimed it since. With `forced`,
+/// its highest order goes too. It needs `Addition::steering`.
+bool remove(pg::Session& session, const TaskName& task, Token held, bool forced);
+
 }  // namespace pgsolo::store

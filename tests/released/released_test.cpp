@@ -358,5 +358,13 @@ TEST_F(Released, TheOldOneWaitsInLineWithOrdersAndCanBeSentAway) {
   EXPECT_TRUE(exits(waiter.wait(), 75));
 }
 
+TEST_F(Released, TheOldOneDoesNotShowARemovedTaskAndCanRunItAgain) {
+  old({"run", "t", "--", "false"});
+  EXPECT_TRUE(silent(pgsolo({"remove", "t"})));
+  EXPECT_EQ(json_size(old({"status", "--json"}).out), 0);
+  EXPECT_TRUE(silent(old({"run", "t", "--", "true"})));
+  EXPECT_EQ(status_of("t", "recent"), R"(["succeeded"])");
+}
+
 }  // namespace
 }  // namespace pgsolo::test
