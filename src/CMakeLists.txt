@@ -107,10 +107,10 @@ pgsolo_layer(cli ABOVE service SOURCES
 target_sources(pgsolo_os PRIVATE os/outlet.cpp os/relay.cpp os/helper.cpp os/spawn.cpp os/terminal.cpp)
 target_sources(pgsolo_store PRIVATE store/checkup.cpp store/alerts.cpp store/control.cpp store/events.cpp store/output.cpp store/pauses.cpp store/triggers.cpp store/queue.cpp store/reports.cpp
                store/schedules.cpp store/schedulers.cpp)
-target_sources(pgsolo_run PRIVATE run/hook.cpp run/journal.cpp run/capture.cpp run/pass_through.cpp run/launcher.cpp run/supervise.cpp)
+target_sources(pgsolo_run PRIVATE run/health_check.cpp run/hook.cpp run/journal.cpp run/capture.cpp run/pass_through.cpp run/launcher.cpp run/supervise.cpp)
 target_link_libraries(pgsolo_run PUBLIC pgsolo_guard)
 # The library has these objects too, and its users must not have to link what they need.
-set_source_files_properties(run/hook.cpp run/capture.cpp run/pass_through.cpp os/helper.cpp os/spawn.cpp run/launcher.cpp run/supervise.cpp
+set_source_files_properties(run/health_check.cpp run/hook.cpp run/capture.cpp run/pass_through.cpp os/helper.cpp os/spawn.cpp run/launcher.cpp run/supervise.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 target_include_directories(pgsolo_os SYSTEM PRIVATE ${PGSOLO_BOOST_INCLUDE_DIR})

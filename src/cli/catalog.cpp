@@ -41,6 +41,11 @@ constexpr auto option_table = std::to_array<OptionSpec>({
      "the lock. For remove: drop once-keys, items and the order too."},
     {"restart", 0, Takes::nothing, "", "lead",
      "Stand by again when the command ends, backing off if it keeps ending."},
+    {"health", 0, Takes::value, "CMD", "lead",
+     "Run CMD with sh -c while leading. At its third failure or timeout in a row, stop the "
+     "command."},
+    {"health-every", 0, Takes::value, "DUR", "lead",
+     "How often, and how long a check may take. Default: 10s."},
     {"jobs", 'j', Takes::value, "N", "work", "Run up to N items at once. Default: 1."},
     {"drain", 0, Takes::nothing, "", "work",
      "Exit when no item is left: 0, or 1 if one failed for good meanwhile."},

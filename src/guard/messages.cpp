@@ -23,7 +23,8 @@ Result result_of(const Ending& ending) {
   }
   if (ending.cause == Cause::none)
     result.outcome = result.exit_code == 0 ? Outcome::succeeded : Outcome::failed;
-  if (ending.cause == Cause::timeout) result.outcome = Outcome::timed_out;
+  if (ending.cause == Cause::timeout || ending.cause == Cause::unhealthy)
+    result.outcome = Outcome::timed_out;
   if (ending.cause == Cause::request || ending.cause == Cause::enclosing)
     result.outcome = Outcome::stopped;
   return result;

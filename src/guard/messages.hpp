@@ -26,6 +26,7 @@ inline constexpr Duration stuck_interval = std::chrono::milliseconds{500};
 enum class Cause {
   none,
   timeout,
+  unhealthy,  ///< `--health` has failed
   lease,      ///< the deadline passed, or the launcher learned that the lease is gone
   request,    ///< `pgsolo stop`
   enclosing,  ///< the run that this one is nested in is being stopped

@@ -12,9 +12,7 @@ Relay::Relay(Sink sink, bool merged)
     : sink_(std::move(sink)),
       pipes_{{{STDOUT_FILENO, merged ? std::pair<Fd, Fd>() : make_pipe()},
               {STDERR_FILENO, make_pipe()}}} {
-  // The guard is forked next, and the thread must be at rest by then.
-  thread_.run([] {});
-  thread_.wait();
+  thread_.await_rest();
 }
 
 int Relay::input(int stream) const {

@@ -22,6 +22,12 @@ class SpareThread {
   void run(std::function<void()> task);
   void wait();
 
+  /// Returns once the thread has started, after which it is safe to fork.
+  void await_rest() {
+    run([] {});
+    wait();
+  }
+
  private:
   void serve();
 

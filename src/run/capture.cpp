@@ -16,9 +16,7 @@ using namespace std::chrono_literals;
 
 Capture::Capture(pg::Target target, std::int64_t limit)
     : target_(std::move(target)), limit_(limit) {
-  // The guard is forked next, and the thread must be at rest by then.
-  saver_.run([] {});
-  saver_.wait();
+  saver_.await_rest();
 }
 
 void Capture::begin(const Lease& run) {

@@ -79,4 +79,14 @@ void write_journal(store::Ledger& ledger, const protocol::Request& request,
                                      "the schedule or an event could not be recorded: " + *cause);
 }
 
+void note_stop(store::Ledger& ledger, const protocol::Request& request, const std::string& reason) {
+  ledger.set_limit(os::now() + request.terms.statement_timeout(), true);
+  // The log and the history have it too.
+  protocol::failure_of([&] {
+    ledger.annotate(
+        store::Addition::events,
+        {store::recording({request.task.str(), "stopped", handle_of(request.owner), reason})});
+  });
+}
+
 }  // namespace pgsolo::run

@@ -15,4 +15,7 @@ void write_journal(store::Ledger& ledger, const protocol::Request& request,
                    const std::optional<protocol::OnceKey>& once,
                    const protocol::Acquired& acquired);
 
+/// The same for a command that its own launcher has stopped.
+void note_stop(store::Ledger& ledger, const protocol::Request& request, const std::string& reason);
+
 }  // namespace pgsolo::run

@@ -41,6 +41,8 @@ std::string explain(const guard::Ending& ending, const guard::Plan& plan, const 
     case guard::Cause::timeout:
       return fmt::format("the command was stopped: it ran for longer than --timeout {}",
                          format_duration(plan.timeout.value_or(0s)));
+    case guard::Cause::unhealthy:
+      return "the command was stopped: --health failed three times in a row";
     case guard::Cause::lease:
       return fmt::format(
           "the lease was lost, and the command stopped: {}; a longer --lease rides out longer "
@@ -83,6 +85,7 @@ Launcher::Launcher(pg::Target target, const protocol::Request& request, Job job,
       idle_signals_(signals_while_idle(false, job_.on_signal, inherited)),
       client_(target, request_, reporter) {
   job_.plan.grace = request.terms.grace;
+  if (!job_.health.empty()) health_.emplace(job_.health_every, inherited, reporter);
   if (job_.capture > 0) capture_.emplace(std::move(target), job_.capture);
   if (capture_ && job_.relay == nullptr) job_.relay = &pass_through_.emplace().relay();
   if (job_.relay != nullptr) {
@@ -261,6 +264,8 @@ Finished Launcher::run_command(guard::Guard& guard, protocol::Claimant& claimant
   const Duration timeout = hurried ? 2s : std::max<Duration>(request_.terms.bound(), 30s);
   if (!client_.release(grant, finished.result, ended_at, timeout, quit_signals_.fd()))
     claimant.record_later({grant.run, finished.result, finished.duration});
+  if (finished.ending.cause == guard::Cause::unhealthy)
+    note_stop(ledger(), request_, finished.trouble);
   take_quit_signal();
   return finished;
 }
@@ -285,18 +290,25 @@ Finished Launcher::supervise_command(guard::Guard& guard, const protocol::Grant&
   };
   const auto on_started = [&] {
     client_.start_renewing(grant, !job_.plan.stop_when_lost);
+    if (health_)
+      health_->start(beside(job_.plan.command, job_.health, variables_for(grant)),
+                     [&guard] { guard.stop(guard::Cause::unhealthy); });
     if (job_.on_started) job_.on_started(grant);
   };
   const guard::Start start{grant.deadline, grant.run.token, variables_for(grant), grant.run.joined};
+  const auto stop_threads = [this] {
+    client_.stop_renewing();
+    if (health_) health_->finish();
+  };
   Supervised supervised;
   try {
     supervised =
         supervise(guard, command, start, job_.on_signal, inherited_, reporter_, on_started);
   } catch (...) {
-    client_.stop_renewing();
+    stop_threads();
     throw;
   }
-  client_.stop_renewing();
+  stop_threads();
 
   if (supervised.quit_signal) quit_signal_ = supervised.quit_signal;
   keyboard_interrupt_ = supervised.keyboard_interrupt;

@@ -9,6 +9,7 @@
 #include "guard/guard.hpp"
 #include "os/relay.hpp"
 #include "run/capture.hpp"
+#include "run/health_check.hpp"
 #include "run/lease_client.hpp"
 #include "run/pass_through.hpp"
 #include "run/supervise.hpp"
@@ -25,6 +26,9 @@ struct Job {
   os::Relay* relay = nullptr;
   /// How many bytes of output to keep with each run. 0 is for none.
   std::int64_t capture = 0;
+  /// A script that says whether the command is well, if any, and how often to ask.
+  std::string health;
+  Duration health_every{0};
   /// Scripts for after the release. An empty one is left out.
   std::string on_success;
   std::string on_failure;
@@ -103,6 +107,7 @@ class Launcher {
   os::SignalQueue idle_signals_;
   std::optional<os::Signal> quit_signal_;
   bool keyboard_interrupt_ = false;
+  std::optional<HealthCheck> health_;
   std::optional<Capture> capture_;
   /// For a job that captures, and has no relay of its own.
   std::optional<PassThrough> pass_through_;

@@ -108,5 +108,28 @@ TEST_F(Lead, AsPid1TakesSignalsAndReapsOrphans) {
   EXPECT_TRUE(exits(leader.wait(), 9));
 }
 
+TEST_F(Lead, AStuckLeaderIsStoppedBeforeAStandbyStarts) {
+  const std::string check = fmt::format(
+      "cd {}; echo >>checks; [ ! -e stuck ] && [ $(($(wc -l <checks) % 3)) = 0 ]", stage / "");
+  Process& leader =
+      hold("first", {"lead", "t", "--grace", "200ms", "--health", check, "--health-every", "20ms"},
+           {"stubborn"});
+  line_up("second", {"lead", "t"});
+  leader.await_output("(2 of 3 in a row)", 3);
+  EXPECT_TRUE(leader.running());
+  write_text(stage / "stuck", "");
+  EXPECT_TRUE(exits(leader.wait(), 124, "--health failed three times"));
+  stage.await_start("second");
+  EXPECT_EQ(outcomes(), "timed_out");
+  EXPECT_TRUE(has(pgsolo({"events"}).out, "--health"));
+}
+
+TEST_F(Lead, ACheckThatHangsCountsAsFailedAndHoldsUpNoEnd) {
+  const Words lead{"lead", "t", "--health", "sleep 100", "--health-every"};
+  EXPECT_TRUE(
+      exits(pgsolo(lead + Words{"10ms", "--", "sleep", "100"}), 124, "did not end within 1s"));
+  EXPECT_TRUE(exits(pgsolo(lead + Words{"10ms", "-c", "sleep 0.2; exit 3"}), 3));
+}
+
 }  // namespace
 }  // namespace pgsolo::test

@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/launch.hpp"
+#include "core/text.hpp"
 
 namespace pgsolo::cli {
 
@@ -12,6 +13,13 @@ int lead_command(const Context& context) {
   run::Job job = job_from(context.options, {.arguments = command});
   job.expectation = expectation_from(context.options, {.kind = Expectation::Kind::always},
                                      [&context] { return context.zone(); });
+  job.health = trim(context.options.text("health").value_or(""));
+  job.health_every = context.options.duration("health-every", std::chrono::milliseconds{10})
+                         .value_or(std::chrono::seconds{10});
+  if (job.health.empty() && context.options.has("health"))
+    throw BadInput("--health is empty; is a shell variable unset?");
+  if (job.health.empty() && context.options.has("health-every"))
+    throw BadInput("--health-every needs --health");
   return service::lead(context.setting(), std::move(request), std::move(job),
                        context.options.flag("restart"));
 }
