@@ -128,7 +128,8 @@ void add_jobs(calendar::Crontab crontab, const std::string& path, const Context&
       protocol::Request request =
           request_from(options, TaskName(job.name), command.arguments.front());
       request.attempts = request.attempts.value_or(1);
-      request.retry_delay = request.retry_delay.value_or(std::chrono::seconds{10});
+      if (request.attempts > 1)
+        request.retry_delay = request.retry_delay.value_or(std::chrono::seconds{10});
       run::Job launch = job_from(options, std::move(command));
       launch.on_signal = run::OnSignal::schedule;
       const std::optional<Duration> catch_up =

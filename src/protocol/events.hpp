@@ -51,7 +51,7 @@ struct Blocked {
   bool passing = false;
   /// Whether it is too fleeting to mention.
   bool quiet = false;
-  /// Whether a run with the same once-key is under way.
+  /// Whether a run with the same once-key is under way, or is to be tried again.
   bool duplicate = false;
 };
 

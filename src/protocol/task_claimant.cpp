@@ -179,7 +179,8 @@ std::optional<Attempt> TaskClaimant::check_retry(const Context& context, const S
   return Blocked{
       .obstacle = obstacle::RetryDelay{left},
       .now = seen.now,
-      .retry_at = context.host.now() + std::min(left, context.request.terms.renewal_interval())};
+      .retry_at = context.host.now() + std::min(left, context.request.terms.renewal_interval()),
+      .duplicate = true};
 }
 
 std::optional<Attempt> TaskClaimant::find_obstacle(const Context& context, const Snapshot& seen) {

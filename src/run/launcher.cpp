@@ -110,6 +110,10 @@ Launched Launcher::launch(protocol::Claimant& claimant) {
     const std::optional<Duration> pause = pause_before_retry(*finished);
     std::optional<Launched> next = pause ? retry(claimant, *finished, *pause) : std::nullopt;
     if (!next) {
+      if (request_.retry_delay && request_.attempts == 1 &&
+          finished->result.outcome != Outcome::succeeded)
+        reporter_.say(Level::notice,
+                      "no further attempt: --retry-delay needs --attempts 2 or more");
       call_hook(*finished);
       break;
     }

@@ -95,5 +95,14 @@ TEST_F(Retries, OfAnItemTakeTheDelayAndCallTheHookOnce) {
       "t");
 }
 
+TEST_F(Retries, AHostThatComesInTheDelayHasSkippedNothing) {
+  const Words line{"run", "j", "--per", "0 0 29 2 *", "--retry-delay", "1h"};
+  start(line + Words{"--attempts", "2", "--", "false"}).await_output("trying again");
+  EXPECT_TRUE(exits(pgsolo(line + Words{"--attempts", "2", "--", "true"}), 75, "not due"));
+  EXPECT_EQ(db.sql("SELECT count(*) FROM pgsolo.event"), "0");
+  EXPECT_TRUE(exits(pgsolo({"run", "u", "--per", "day", "--retry-delay", "1", "--", "false"}), 1,
+                    "needs --attempts 2"));
+}
+
 }  // namespace
 }  // namespace pgsolo::test
