@@ -55,7 +55,7 @@ pg::Rows Ledger::transact_if_added(Addition addition, const std::vector<pg::Quer
 
 bool Ledger::annotate(Addition addition, std::vector<pg::Query> queries) {
   if (!schema_.has(addition) || os::now() < additions_denied_until_) return false;
-  queries.insert(queries.begin(), {{sql::skip_flush}, {sql::give_way}});
+  queries.insert(queries.begin(), {{sql::skip_flush}, {sql::give_way, {{"limit", "2s"}}}});
   try {
     session_.transact(queries, pg::OnConflict::fail);
     return true;

@@ -22,7 +22,7 @@ class Ledger : public protocol::Ledger {
   /// For a run that starts. Off a terminal, each warning may be a mail, so a task gets one a day.
   void warn_of_failover_daily(const protocol::Grant& grant);
 
-  /// Writes what only people will read. It waits for neither a lock nor the disk. Returns false if
+  /// Writes what only people will read. It waits for no disk, and 2 s for a lock. Returns false if
   /// the schema or the role's rights have no place for it.
   bool annotate(Addition addition, std::vector<pg::Query> queries);
 

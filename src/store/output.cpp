@@ -24,7 +24,9 @@ bool save_output(pg::Session& session, const std::string& task, Token token, con
                           {"final", final}};
   try {
     if (!read_schema(session).has(Addition::output)) return false;
-    session.transact({{sql::skip_flush}, {sql::give_way}, {sql::save_output, values}},
+    session.transact({{sql::skip_flush},
+                      {sql::give_way, {{"limit", final ? "2s" : "100ms"}}},
+                      {sql::save_output, values}},
                      pg::OnConflict::fail);
     return true;
   } catch (const pg::MissingPrivilege&) {

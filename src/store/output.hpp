@@ -9,8 +9,8 @@
 
 namespace pgsolo::store {
 
-/// Saves the excerpt's blocks from `from` on. It waits for no lock. Returns false if the schema or
-/// the role's rights have no place for them.
+/// Saves the excerpt's blocks from `from` on. Only a `final` save waits for a lock, and not long.
+/// Returns false if the schema or the role's rights have no place for them.
 bool save_output(pg::Session& session, const std::string& task, Token token, const Excerpt& excerpt,
                  std::int64_t from, bool final);
 

@@ -186,5 +186,17 @@ TEST_F(Health, ALockedTableOfSchedulesHoldsUpNoRun) {
       exits(pgsolo({"run", "t", "--per", "day", "-c", "exit 3"}), 3, "could not be recorded"));
 }
 
+TEST_F(Health, HostsThatRecordOneScheduleTogetherDoNotWarn) {
+  const Words line{"run", "t", "--expect", "@daily", "--", "true"};
+  pgsolo(line);
+  Client other(db.url());
+  other("BEGIN; SELECT FROM pgsolo.schedule FOR UPDATE");
+  Process& host = start(line);
+  db.await_sql("SELECT count(*) FROM pg_locks WHERE NOT granted", "1");
+  let_pass(200ms);
+  other("COMMIT");
+  EXPECT_TRUE(silent(host.wait()));
+}
+
 }  // namespace
 }  // namespace pgsolo::test
