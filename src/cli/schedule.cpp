@@ -161,7 +161,7 @@ service::Schedule load_schedule(const Context& context) {
   job_from(given, {});
   const CrontabFiles files = find_crontabs(context);
   service::Schedule schedule{.source = context.invocation.operands.at(0),
-                             .terms = common.terms,
+                             .terms = {std::min(common.terms.lease, Terms{}.lease)},
                              .pooled = given.flag("pooled")};
   schedule.roster.retention = common.retention;
   calendar::JobNames names;

@@ -35,7 +35,7 @@ struct Schedule {
   std::string source;
   /// What the database is told of it. The scheduler adds its id.
   store::Roster roster;
-  /// The command's own, which set the pace at which the scheduler shows that it is alive.
+  /// They set the pace at which the scheduler shows that it is alive.
   Terms terms;
   /// Whether its jobs go through a pooler.
   bool pooled = false;

@@ -135,7 +135,8 @@ TEST_F(Health, ACrontabsJobsAreExpectedFromTheStartAndUntilTheyLeave) {
 
 TEST_F(Health, DeadSchedulersAreNamedAndTheirJobsStayExpected) {
   Process& killed = schedule(leap_job("a"), {"--lease", "1", "--tz", "Asia/Tokyo"});
-  Process& stopped = schedule(leap_job("b"), {}, "other.cron");
+  Process& stopped = schedule(leap_job("b"), {"--lease", "1d"}, "other.cron");
+  EXPECT_EQ(db.sql("SELECT max(silent_at - seen_at) FROM pgsolo.scheduler"), "00:00:30");
   EXPECT_EQ(json_size(hosts()), 2);
   stopped.end_with(SIGTERM);
   for (const auto& [field, value] :
