@@ -28,7 +28,8 @@ std::vector<pg::Query> recording_skip(const Event& event, const std::string& key
 }
 
 void record_event(pg::Session& session, const Event& event) {
-  transact_with(session, Addition::events, {recording(event)});
+  transact_with(session, Addition::events,
+                {{sql::trim_orphan_events, {{"retention", default_retention}}}, recording(event)});
 }
 
 std::vector<Event> read_events(pg::Session& session, const Selection& selection) {

@@ -92,5 +92,13 @@ TEST_F(Events, FiringsThatAnOutageOrNoSchedulerLostAreRecordedLater) {
   EXPECT_TRUE(has(join(events(), ""), "Nor did any run the later ones"));
 }
 
+TEST_F(Events, OfFreezesAndRemovedTasksGoAfterAMonth) {
+  EXPECT_TRUE(silent(shell(
+      "pgsolo pause kept --new; pgsolo pause gone --new; pgsolo remove gone; pgsolo pause --all")));
+  db.sql("UPDATE pgsolo.event SET time = time - interval '31 days'");
+  pgsolo({"resume", "--all"});
+  EXPECT_EQ(db.sql("SELECT task, kind FROM pgsolo.event ORDER BY time"), "kept|paused\n*|resumed");
+}
+
 }  // namespace
 }  // namespace pgsolo::test
