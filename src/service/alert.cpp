@@ -81,13 +81,14 @@ class Herald {
     if (away_since_ == never && alerting_.patience > 0s)
       log_.say(Level::notice,
                fmt::format("{} waits for the database: {}", channel_.name(), failure.what()));
+    just_back_ = true;
     away_since_ = std::min(away_since_, began);
     const Duration away = os::now() - away_since_;
     if (away < alerting_.patience) return;
     if (alerting_.patience > 0s && !told_of_outage_) {
       told_of_outage_ =
           announce("unreachable", "ok", away,
-                   fmt::format("can't read the database, and has watched no task for {}: {}",
+                   fmt::format("can't use the database, and has watched no task for {}: {}",
                                format_age(away), report::redact(failure.what())));
     }
     if (alerting_.one_pass) throw Failure(failure);
@@ -112,7 +113,6 @@ class Herald {
     // The server may have closed it since the last pass.
     session.wait(Instant{});
     if (ledger_.connect() || !has_worked_) prepare_schema();
-    const bool beats = channel_.kind == Channel::Kind::heartbeat;
     // Before the status, so that news from an older look than another host's is never posted.
     const store::Channel state = store::read_channel(session, id_);
     store::Status status = store::read_status(session, std::nullopt, alerting_.prefix);
@@ -120,18 +120,19 @@ class Herald {
       throw UnsafeSetup("this role may not read pgsolo.schedule; as the schema's owner, run: " +
                         pg::grant_command(session.server()));
     const report::Fleet fleet = report::assess(std::move(status));
-    has_worked_ = true;
 
-    if (told_of_outage_)
-      told_of_outage_ = !announce("ok", "unreachable", 0s, "can read the database again");
     // The holders get until the next pass to renew, or all of them would seem silent.
-    if (std::exchange(away_since_, never) != never && !alerting_.one_pass) return;
-    if (beats) {
+    if (std::exchange(just_back_, false) && !alerting_.one_pass) return;
+    if (channel_.kind == Channel::Kind::heartbeat) {
       send({});
-      return;
+    } else {
+      post_news(fleet, state);
+      if (!store::read_due_alerts(session, id_, 1).empty()) deliver_under_lease();
     }
-    post_news(fleet, state);
-    if (!store::read_due_alerts(session, id_, 1).empty()) deliver_under_lease();
+    has_worked_ = true;
+    away_since_ = never;
+    if (told_of_outage_)
+      told_of_outage_ = !announce("ok", "unreachable", 0s, "can use the database again");
   }
 
   void prepare_schema() {
@@ -223,6 +224,7 @@ class Herald {
   /// With the last delivery.
   std::string problem_;
   Instant away_since_ = never;
+  bool just_back_ = false;
   bool told_of_outage_ = false;
   bool has_worked_ = false;
 };

@@ -166,7 +166,7 @@ TEST_F(Alerts, AnOutageIsToldAndStopsTheHeartbeat) {
   db.crash();
   host.await_output("the heartbeat waits for the database");
   const std::size_t beats = watcher.calls().size();
-  host.await_output("can't read the database");
+  host.await_output("can't use the database");
   EXPECT_TRUE(exits(pgsolo({"alert", "--one-pass", "--heartbeat", watcher.url("/")}), 69));
   EXPECT_EQ(watcher.calls().size(), beats);
   db.start();
@@ -190,6 +190,19 @@ TEST_F(Alerts, ABadSetUpIsAnErrorAtTheStart) {
   db.sql("CREATE ROLE stranger LOGIN");
   EXPECT_TRUE(
       exits(pgsolo({"alert", "-d", db.url("stranger"), "--", "cat"}), 78, "pgsolo init --grant"));
+}
+
+TEST_F(Alerts, ARoleThatCannotWriteIsAnErrorAtTheStartAndNewsLater) {
+  db.sql("CREATE ROLE reader LOGIN IN ROLE pg_read_all_data; CREATE ROLE jobs LOGIN");
+  pgsolo({"init", "--grant", "jobs"});
+  EXPECT_TRUE(exits(pgsolo({"alert", "-d", db.url("reader"), "--", "cat"}), 78, "--grant reader"));
+  run("t", {"false"});
+  Process& host = start({"alert", "--every", "100ms", "-d", db.url("jobs"), "--", "cat"});
+  host.await_output("told the command");
+  db.await_sql("SELECT (SELECT count(*) FROM pgsolo.alert) + count(*) FROM pgsolo.lease", "0");
+  db.sql("REVOKE INSERT ON pgsolo.alert FROM jobs");
+  run("t", {"true"});
+  host.await_output(R"("health":"unreachable")");
 }
 
 }  // namespace
