@@ -36,7 +36,9 @@ bool Timetable::agrees_with(const Timetable& other, WallTime now) const {
   // The step goes through the seasons, the days of the week and the hours of the day.
   for (int step = 0; step < 24; ++step) {
     const WallTime time = now + step * (std::chrono::days{15} + std::chrono::minutes{427});
-    if (due_after(time) != other.due_after(time)) return false;
+    const Seconds due = due_after(time);
+    if (due != other.due_after(time) || zone_.to_local(due) != other.zone_.to_local(due))
+      return false;
   }
   return true;
 }

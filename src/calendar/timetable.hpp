@@ -23,7 +23,8 @@ class Timetable {
   /// The next firing, or the end of the present period.
   [[nodiscard]] Seconds next(WallTime time) const;
 
-  /// Whether the two mean the same, as far as the firings at some points of the next year show.
+  /// Whether the two mean the same, as far as the firings and the clocks at some points of the next
+  /// year show.
   [[nodiscard]] bool agrees_with(const Timetable& other, WallTime now) const;
 
  private:

@@ -97,8 +97,7 @@ std::vector<Finding> check_drift(const store::Checkup& checkup) {
     }
     findings.push_back(
         {"schedule-drift", Severity::warning,
-         fmt::format("hosts disagree on task {}, which may run too often: {}", in_quotes(task),
-                     views),
+         fmt::format("hosts disagree on task {}: {}", in_quotes(task), views),
          "give every host the same line and the same --tz; pgsolo hosts shows the crontabs"});
   }
   return findings;

@@ -157,12 +157,12 @@ TEST_F(Health, DeadSchedulersAreNamedAndTheirJobsStayExpected) {
 
 TEST_F(Health, DoctorTellsZonesThatDifferFromAnEditAndFromOtherSpellings) {
   const auto line = [this](const char* zone) {
-    pgsolo({"run", "t", "--per", "day", "--tz", zone, "-q", "--", "true"});
+    pgsolo({"run", "t", "--per", "0 0 29 2 *", "--tz", zone, "-q", "--", "true"});
   };
   for (const char* zone : {"UTC", "Etc/UTC", "UTC", "Asia/Tokyo"}) line(zone);
   EXPECT_FALSE(has(doctor(), "disagree"));
   line("UTC");
-  EXPECT_TRUE(has(doctor(), "'per day' in Asia/Tokyo"));
+  EXPECT_TRUE(has(doctor(), "'per 0 0 29 2 *' in Asia/Tokyo"));
 }
 
 TEST_F(Health, FifteenJobsFitOneScreenWithTroubleFirst) {

@@ -1,5 +1,6 @@
 #include "report/health.hpp"
 
+#include "calendar/timetable.hpp"
 #include "calendar/zone.hpp"
 #include "support/fixture.hpp"
 
@@ -43,6 +44,16 @@ TEST(Timetable, AClockChangeIsNoMiss) {
   EXPECT_EQ(health_at(firings, "30 2 * * *", "2027-03-28 03:00", "2027-03-29 02:00"), "ok");
   EXPECT_EQ(health_at(firings, "30 2 * * *", "2027-10-31T02:30+02:00", "2027-11-01 02:00"), "ok");
   EXPECT_EQ(health_at(periods, "day", "2027-10-30 00:00", "2027-10-31 23:59"), "ok");
+}
+
+TEST(Timetable, OtherSpellingsAgreeAndOtherZonesDoNot) {
+  const auto agree = [](const Expectation& one, const Expectation& other) {
+    return calendar::Timetable(one).agrees_with(calendar::Timetable(other),
+                                                calendar::Zone::utc().parse("2027-01-01"));
+  };
+  EXPECT_TRUE(agree({firings, "@daily", "UTC"}, {firings, "0 0 * * *", "Etc/UTC"}));
+  EXPECT_FALSE(agree({firings, "0 0 * * *", "UTC"}, {firings, "0 0 * * 1-6", "UTC"}));
+  EXPECT_FALSE(agree({firings, "* * * * *", "UTC"}, {firings, "* * * * *", "Europe/London"}));
 }
 
 }  // namespace
