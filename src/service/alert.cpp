@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <set>
 
 #include "core/duration.hpp"
 #include "core/text.hpp"
@@ -144,6 +145,11 @@ class Herald {
 
   void post_news(const report::Fleet& fleet, const store::Channel& state) {
     pg::Session& session = ledger_.session();
+    for (const report::Task& task : fleet.tasks) {
+      if (!task.schedule_problem.empty() && unreadable_.insert(task.schedule_problem).second)
+        log_.say(Level::error, fmt::format("a missed run of {} can't be seen from here: {}",
+                                           in_quotes(task.name), task.schedule_problem));
+    }
     const auto failures = store::read_failures(session, report::tasks_to_examine(fleet, state),
                                                alerting_.policy.failures > 1 ? 1000 : 100);
     const store::News news = report::find_news(fleet, state, failures, alerting_.policy);
@@ -223,6 +229,8 @@ class Herald {
   protocol::TaskClaimant claimant_;
   /// With the last delivery.
   std::string problem_;
+  /// What is wrong with the schedules that this host can't read.
+  std::set<std::string> unreadable_;
   Instant away_since_ = never;
   bool just_back_ = false;
   bool told_of_outage_ = false;

@@ -205,5 +205,13 @@ TEST_F(Alerts, ARoleThatCannotWriteIsAnErrorAtTheStartAndNewsLater) {
   host.await_output(R"("health":"unreachable")");
 }
 
+TEST_F(Alerts, AScheduleThatThisHostCannotReadIsNamed) {
+  pgsolo({"run", "t", "--expect", "@daily", "--", "true"});
+  db.sql("UPDATE pgsolo.schedule SET zone = 'Mars/Olympus'");
+  EXPECT_TRUE(exits(pgsolo({"alert", "--one-pass", "--", "cat"}), 0,
+                    "a missed run of 't' can't be seen from here: 'Mars/Olympus'"));
+  EXPECT_TRUE(has(pgsolo({"status"}).out, "'Mars/Olympus'"));
+}
+
 }  // namespace
 }  // namespace pgsolo::test
