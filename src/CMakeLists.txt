@@ -94,24 +94,31 @@ endif()
 
 # What only the program needs: processes, calendars and the command line.
 pgsolo_layer(guard ABOVE os protocol SOURCES guard.cpp messages.cpp serve.cpp tree.cpp tripwire.cpp)
-pgsolo_layer(calendar ABOVE core SOURCES crontab.cpp doubts.cpp expression.cpp period.cpp timetable.cpp variables.cpp zone.cpp)
+pgsolo_layer(calendar ABOVE core SOURCES
+  crontab.cpp doubts.cpp expression.cpp period.cpp timetable.cpp variables.cpp zone.cpp)
 pgsolo_layer(report ABOVE store wording calendar SOURCES
-  doctor.cpp doctor_failover.cpp findings.cpp health.cpp hosts.cpp doctor_schedules.cpp alerts.cpp history.cpp json.cpp log.cpp metrics.cpp status.cpp table.cpp)
-pgsolo_layer(service ABOVE run report SOURCES firing.cpp lead.cpp output.cpp mail.cpp alert.cpp channel.cpp registrar.cpp review.cpp scheduler.cpp skips.cpp work.cpp
-  worker_pool.cpp)
+  alerts.cpp doctor.cpp doctor_failover.cpp doctor_schedules.cpp findings.cpp health.cpp history.cpp hosts.cpp
+  json.cpp log.cpp metrics.cpp status.cpp table.cpp)
+pgsolo_layer(service ABOVE run report SOURCES
+  alert.cpp channel.cpp firing.cpp lead.cpp mail.cpp output.cpp registrar.cpp review.cpp scheduler.cpp
+  skips.cpp work.cpp worker_pool.cpp)
 pgsolo_layer(cli ABOVE service SOURCES
-  arguments.cpp catalog.cpp config.cpp context.cpp crontab_files.cpp help.cpp launch.cpp options.cpp operator.cpp orphan.cpp
-  password.cpp schedule.cpp commands/control.cpp commands/alert.cpp commands/cron.cpp commands/doctor.cpp commands/enqueue.cpp commands/events.cpp commands/history.cpp commands/hosts.cpp
-  commands/init.cpp commands/key.cpp commands/lead.cpp commands/logs.cpp commands/metrics.cpp commands/next.cpp commands/pause.cpp
-  commands/prune.cpp commands/remove.cpp commands/run.cpp commands/status.cpp commands/trigger.cpp commands/work.cpp)
-target_sources(pgsolo_os PRIVATE os/outlet.cpp os/relay.cpp os/helper.cpp os/spawn.cpp os/terminal.cpp)
-target_sources(pgsolo_store PRIVATE store/checkup.cpp store/alerts.cpp store/control.cpp store/events.cpp store/output.cpp store/pauses.cpp store/triggers.cpp store/queue.cpp store/reports.cpp
-               store/schedules.cpp store/schedulers.cpp)
-target_sources(pgsolo_run PRIVATE run/health_check.cpp run/hook.cpp run/journal.cpp run/capture.cpp run/pass_through.cpp run/launcher.cpp run/supervise.cpp)
+  arguments.cpp catalog.cpp config.cpp context.cpp crontab_files.cpp help.cpp launch.cpp operator.cpp
+  options.cpp orphan.cpp password.cpp schedule.cpp commands/alert.cpp commands/control.cpp commands/cron.cpp
+  commands/doctor.cpp commands/enqueue.cpp commands/events.cpp commands/history.cpp commands/hosts.cpp
+  commands/init.cpp commands/key.cpp commands/lead.cpp commands/logs.cpp commands/metrics.cpp
+  commands/next.cpp commands/pause.cpp commands/prune.cpp commands/remove.cpp commands/run.cpp
+  commands/status.cpp commands/trigger.cpp commands/work.cpp)
+target_sources(pgsolo_os PRIVATE os/helper.cpp os/outlet.cpp os/relay.cpp os/spawn.cpp os/terminal.cpp)
+target_sources(pgsolo_store PRIVATE
+  store/alerts.cpp store/checkup.cpp store/control.cpp store/events.cpp store/output.cpp store/pauses.cpp
+  store/queue.cpp store/reports.cpp store/schedulers.cpp store/schedules.cpp store/triggers.cpp)
+target_sources(pgsolo_run PRIVATE
+  run/attempts.cpp run/capture.cpp run/finished.cpp run/health_check.cpp run/hook.cpp run/journal.cpp
+  run/launcher.cpp run/output.cpp run/pass_through.cpp run/supervise.cpp)
 target_link_libraries(pgsolo_run PUBLIC pgsolo_guard)
 # The library has these objects too, and its users must not have to link what they need.
-set_source_files_properties(run/health_check.cpp run/hook.cpp run/capture.cpp run/pass_through.cpp os/helper.cpp os/spawn.cpp run/launcher.cpp run/supervise.cpp
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(os/helper.cpp os/spawn.cpp run/lease_client.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 target_include_directories(pgsolo_os SYSTEM PRIVATE ${PGSOLO_BOOST_INCLUDE_DIR})
 target_compile_definitions(pgsolo_os PRIVATE BOOST_PROCESS_USE_STD_FS)

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <cstring>
 #include <system_error>
 
 #include "core/backoff.hpp"
@@ -12,7 +11,6 @@
 #include "os/process.hpp"
 #include "run/hook.hpp"
 #include "run/journal.hpp"
-#include "wording/wording.hpp"
 
 namespace pgsolo::run {
 namespace {
@@ -35,45 +33,7 @@ std::vector<int> signals_while_idle(bool quitting, OnSignal policy,
   return signals;
 }
 
-std::string explain(const guard::Ending& ending, const guard::Plan& plan, const std::string& loss,
-                    const std::string& stopper) {
-  switch (ending.cause) {
-    case guard::Cause::timeout:
-      return fmt::format("the command was stopped: it ran for longer than --timeout {}",
-                         format_duration(plan.timeout.value_or(0s)));
-    case guard::Cause::unhealthy:
-      return "the command was stopped: --health failed three times in a row";
-    case guard::Cause::lease:
-      return fmt::format(
-          "the lease was lost, and the command stopped: {}; a longer --lease rides out longer "
-          "outages",
-          loss.empty() ? "it was not renewed in time" : loss);
-    case guard::Cause::request:
-      return fmt::format("the command was stopped by {}",
-                         stopper.empty() ? "a signal to pgsolo" : stopper);
-    case guard::Cause::enclosing:
-      return "the command was stopped with the run that encloses it";
-    case guard::Cause::orphaned:
-      return "the guard process died, and the command with it";
-    case guard::Cause::none:
-      break;
-  }
-  if (ending.exec_error == 0) return "";
-  return fmt::format("can't run {}: {}", in_quotes(plan.command.arguments.front()),
-                     std::strerror(ending.exec_error));
-}
-
 }  // namespace
-
-std::string describe(const Finished& finished) {
-  if (!finished.trouble.empty()) return finished.trouble;
-  const std::string after = fmt::format(" after {}", format_age(finished.duration));
-  if (finished.result.signal)
-    return fmt::format("was ended by signal {}{}", os::signal_name(*finished.result.signal), after);
-  return finished.result.outcome == Outcome::succeeded
-             ? "succeeded" + after
-             : fmt::format("failed with exit {}{}", finished.exit_code(), after);
-}
 
 Launcher::Launcher(pg::Target target, const protocol::Request& request, Job job,
                    const os::InheritedSignals& inherited, Reporter& reporter)
@@ -83,88 +43,18 @@ Launcher::Launcher(pg::Target target, const protocol::Request& request, Job job,
       reporter_(reporter),
       quit_signals_(signals_while_idle(true, job_.on_signal, inherited)),
       idle_signals_(signals_while_idle(false, job_.on_signal, inherited)),
-      client_(target, request_, reporter) {
+      output_(job_.relay, target, job_.capture, reporter),
+      client_(std::move(target), request_, reporter) {
   job_.plan.grace = request.terms.grace;
   if (!job_.health.empty()) health_.emplace(job_.health_every, inherited, reporter);
-  if (job_.capture > 0) capture_.emplace(std::move(target), job_.capture);
-  if (capture_ && job_.relay == nullptr) job_.relay = &pass_through_.emplace().relay();
-  if (job_.relay != nullptr) {
-    for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
-      job_.plan.command.streams.at(static_cast<std::size_t>(stream)) = job_.relay->input(stream);
-  }
+  output_.redirect(job_.plan.command);
   os::block_signals(os::signal_set({SIGPIPE}));
 }
 
 Launcher::~Launcher() {
   guard_.reset();
-  if (job_.relay != nullptr) job_.relay->finish();
-  if (!pass_through_ || !survivors_) return;
-  ledger().disconnect();
-  if (const auto cause = protocol::failure_of([this] { pass_through_->detach(); }))
-    reporter_.warn("daemon", "what is left running loses its stdout and stderr: " + *cause);
-}
-
-Launched Launcher::launch(protocol::Claimant& claimant) {
-  Launched launched = outwait_shortage(claimant);
-  while (const auto* finished = std::get_if<Finished>(&launched)) {
-    const std::optional<Duration> pause = pause_before_retry(*finished);
-    std::optional<Launched> next = pause ? retry(claimant, *finished, *pause) : std::nullopt;
-    if (!next) {
-      if (request_.retry_delay && request_.attempts == 1 &&
-          finished->result.outcome != Outcome::succeeded)
-        reporter_.say(Level::notice,
-                      "no further attempt: --retry-delay needs --attempts 2 or more");
-      call_hook(*finished);
-      break;
-    }
-    // Another host has made the last attempt, and has called the hook.
-    if (const auto* refusal = std::get_if<protocol::Refusal>(&*next);
-        refusal != nullptr && !protocol::is_done(*refusal))
-      break;
-    launched = std::move(*next);
-  }
-  return launched;
-}
-
-std::optional<Duration> Launcher::pause_before_retry(const Finished& finished) const {
-  const protocol::Grant& grant = finished.grant;
-  const Outcome outcome = finished.result.outcome;
-  if (!grant.retry_after || !finished.result.began || quit_signal_ ||
-      outcome == Outcome::succeeded || outcome == Outcome::stopped)
-    return std::nullopt;
-  const WallTime due_at = grant.run.since + finished.duration + *grant.retry_after;
-  return grant.period_end && due_at >= *grant.period_end ? std::nullopt : grant.retry_after;
-}
-
-/// Empty if the attempt that has failed stays the last one of any host.
-std::optional<Launched> Launcher::retry(protocol::Claimant& claimant, const Finished& failed,
-                                        Duration pause) {
-  const protocol::Grant& grant = failed.grant;
-  reporter_.say(Level::notice,
-                fmt::format("attempt {}{}: {}; trying again in {}", grant.attempt,
-                            request_.attempts ? fmt::format(" of {}", *request_.attempts) : "",
-                            describe(failed), format_duration(pause)));
-  ledger().disconnect();
-  rest(pause);
-  if (quit_signal_) return std::nullopt;
-
-  request_.wait = grant.period_end ? *grant.period_end - (grant.run.since + failed.duration + pause)
-                                   : Duration::max();
-  request_.waits_out_pause = request_.force = false;
-  std::string reason;
-  try {
-    Launched next = outwait_shortage(claimant);
-    const auto* refusal = std::get_if<protocol::Refusal>(&next);
-    const auto* used = std::get_if<protocol::refusal::AttemptsUsed>(refusal);
-    if (refusal == nullptr || protocol::is_done(*refusal) ||
-        (used != nullptr && used->attempts > grant.attempt))
-      return next;
-    reason = wording::describe(*refusal, request_);
-  } catch (const Failure& failure) {
-    reason = failure.what();
-  }
-  reporter_.say(Level::notice, "no further attempt: " + reason);
-  return std::nullopt;
+  if (output_.has_survivors()) ledger().disconnect();
+  output_.close();
 }
 
 Launched Launcher::outwait_shortage(protocol::Claimant& claimant) {
@@ -191,13 +81,9 @@ Launched Launcher::outwait_shortage(protocol::Claimant& claimant) {
 Launched Launcher::try_to_launch(protocol::Claimant& claimant) {
   if (!guard_ || !guard_->reusable()) {
     ledger().disconnect();
-    if (job_.relay != nullptr) {
-      job_.relay->finish();
-      job_.plan.private_fds = job_.relay->outputs();
-    }
+    job_.plan.private_fds = output_.pause();
     guard_.emplace(job_.plan, inherited_);
-    // Processes that an earlier command has left may still be writing.
-    if (job_.relay != nullptr) job_.relay->start();
+    output_.resume();
   }
   guard::Guard& guard = *guard_;
   const RunId id = client_.new_run_id();
@@ -230,18 +116,15 @@ Launched Launcher::try_to_launch(protocol::Claimant& claimant) {
     launched = run_command(guard, claimant, *grant);
   }
   guard.settled();
-  if (auto* finished = std::get_if<Finished>(&launched)) collect_output(*finished);
+  if (auto* finished = std::get_if<Finished>(&launched))
+    output_.end(*finished, ledger(), [this] { return quit_signal_ || take_quit_signal(); });
   return launched;
 }
 
 Finished Launcher::run_command(guard::Guard& guard, protocol::Claimant& claimant,
                                const protocol::Grant& grant) {
   drop_idle_signals();
-  if (capture_) {
-    job_.relay->finish();
-    capture_->begin(grant.run);
-    job_.relay->start([this](std::string_view bytes) { capture_->append(bytes); });
-  }
+  output_.begin(grant.run);
   Finished finished{.ending = {.cause = guard::Cause::orphaned, .exec_error = ECANCELED},
                     .trouble = "the guard process died before the command could start"};
   try {
@@ -339,35 +222,6 @@ std::vector<std::string> Launcher::variables_for(const protocol::Grant& grant) c
   if (!run.item.empty()) variables.push_back("PGSOLO_ITEM=" + run.item);
   if (grant.attempt > 0) variables.push_back(fmt::format("PGSOLO_ATTEMPT={}", grant.attempt));
   return variables;
-}
-
-void Launcher::collect_output(Finished& finished) {
-  survivors_ = survivors_ || finished.ending.survivors;
-  // Starting again passes on what the command has written, and ends the tap.
-  if (job_.relay != nullptr) job_.relay->start();
-  if (capture_ && finished.result.shown()) finished.output = capture_->end(ledger());
-  if (!pass_through_) return;
-  const bool stopped = finished.ending.cause != guard::Cause::none;
-  pass_through_->await_readers([&] { return stopped || quit_signal_ || take_quit_signal(); },
-                               reporter_);
-}
-
-void Launcher::call_hook(const Finished& finished) {
-  const bool succeeded = finished.result.outcome == Outcome::succeeded;
-  const bool is_item = request_.mode == Mode::item;
-  const std::string& script = succeeded ? job_.on_success : job_.on_failure;
-  if (script.empty() || !finished.result.shown()) return;
-  if (is_item && !succeeded && finished.result.began && finished.grant.attempt < request_.attempts)
-    return;
-  // A worker is about to need its connection again.
-  if (!is_item) ledger().disconnect();
-
-  os::Command command = beside(job_.plan.command, script, variables_for(finished.grant));
-  const auto give_up = [this] {
-    const bool again = quit_signal_.has_value();
-    return take_quit_signal() && (again || !drains(job_.on_signal));
-  };
-  run_hook(std::move(command), finished.result, finished.output, give_up, inherited_, reporter_);
 }
 
 void Launcher::rest(Duration duration) {

@@ -8,10 +8,10 @@
 #include "core/expectation.hpp"
 #include "guard/guard.hpp"
 #include "os/relay.hpp"
-#include "run/capture.hpp"
+#include "run/finished.hpp"
 #include "run/health_check.hpp"
 #include "run/lease_client.hpp"
-#include "run/pass_through.hpp"
+#include "run/output.hpp"
 #include "run/supervise.hpp"
 
 namespace pgsolo::run {
@@ -35,25 +35,6 @@ struct Job {
   std::function<void(const std::string& state)> on_waiting;
   std::function<void(const protocol::Grant&)> on_started;
 };
-
-/// A command that was granted its lease, and is over.
-struct Finished {
-  protocol::Grant grant;
-  guard::Ending ending;
-  Result result;
-  Duration duration{0};
-  /// Why it didn't start, or was stopped. Empty if it ran to its own end.
-  std::string trouble;
-
-  /// What `--capture` has kept.
-  std::string output;
-
-  /// What the launcher exits with.
-  [[nodiscard]] int exit_code() const { return exit_code_for(result); }
-};
-
-/// "failed with exit 3 after 2.1s".
-std::string describe(const Finished& finished);
 
 using Launched = std::variant<Finished, protocol::Refusal>;
 
@@ -92,7 +73,6 @@ class Launcher {
                        const protocol::Grant& grant);
   Finished supervise_command(guard::Guard& guard, const protocol::Grant& grant, pid_t command);
   [[nodiscard]] std::vector<std::string> variables_for(const protocol::Grant& grant) const;
-  void collect_output(Finished& finished);
   void call_hook(const Finished& finished);
   bool take_quit_signal();
   void drop_idle_signals();
@@ -108,10 +88,7 @@ class Launcher {
   std::optional<os::Signal> quit_signal_;
   bool keyboard_interrupt_ = false;
   std::optional<HealthCheck> health_;
-  std::optional<Capture> capture_;
-  /// For a job that captures, and has no relay of its own.
-  std::optional<PassThrough> pass_through_;
-  bool survivors_ = false;
+  Output output_;
   LeaseClient client_;
   /// Goes first, so that on any way out the command has ended before the lock is dropped.
   std::optional<guard::Guard> guard_;

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "run/capture.hpp"
+#include "run/finished.hpp"
+#include "run/pass_through.hpp"
+
+namespace pgsolo::run {
+
+/// The way of a launcher's output: straight to its own streams, or through a relay that may
+/// capture.
+class Output {
+ public:
+  /// `relay` may be null. `capture` is in bytes, and 0 for none.
+  Output(os::Relay* relay, const pg::Target& target, std::int64_t capture, Reporter& reporter);
+
+  void redirect(os::Command& command) const;
+
+  /// Around the fork of a guard, which must close the descriptors that `pause` returns.
+  std::vector<int> pause();
+  void resume();
+
+  void begin(const Lease& run);
+
+  /// After the release: saves what was captured, puts that into `finished`, and waits for the
+  /// readers unless the command was stopped, or until `give_up`.
+  void end(Finished& finished, store::Ledger& ledger, const std::function<bool()>& give_up);
+
+  /// Whether `close` will fork, for processes that a command has left. No connection may be open
+  /// then.
+  [[nodiscard]] bool has_survivors() const { return survivors_; }
+
+  /// Once the guard has gone.
+  void close();
+
+ private:
+  Reporter& reporter_;
+  os::Relay* relay_;
+  std::optional<Capture> capture_;
+  /// For a job that captures, and has no relay of its own.
+  std::optional<PassThrough> pass_through_;
+  bool survivors_ = false;
+};
+
+}  // namespace pgsolo::run
