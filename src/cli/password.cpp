@@ -17,7 +17,8 @@ std::string fetch_password(const std::string& script, const os::InheritedSignals
       {.command = {.arguments = {"/bin/sh", "-c", script}}, .timeout = longest_fetch}, inherited);
   if (result.code != 0) {
     const std::string message = "--password-command " + result.problem(longest_fetch);
-    if (result.code == exit_code::not_found || result.code == exit_code::not_executable)
+    if (const int code = result.code.value_or(0);
+        code == exit_code::not_found || code == exit_code::not_executable)
       throw Failure(exit_code::unreachable, message);
     throw Unavailable(message);
   }

@@ -48,7 +48,7 @@ class Herald {
   int run() {
     while (!ledger_.interrupted()) {
       const Instant began = os::now();
-      if (try_pass() && alerting_.one_pass)
+      if (try_pass(began) && alerting_.one_pass)
         return problem_.empty() ? exit_code::ok : exit_code::check_failed;
       os::wait_readable({quit_.fd()}, began + (alerting_.one_pass ? 1s : alerting_.every));
     }
@@ -57,9 +57,8 @@ class Herald {
 
  private:
   /// Returns false if the database is away.
-  bool try_pass() {
+  bool try_pass(Instant began) {
     std::optional<Failure> failure;
-    const Instant began = os::now();
     try {
       pass();
       return true;

@@ -11,7 +11,7 @@ namespace {
 /// Text for a header. Unless it is short and plain ASCII, it becomes RFC 2047's encoded words, so
 /// that nothing in it can end the header, or be taken for such a word.
 std::string header_text(std::string_view given) {
-  const std::string text = printable(given.substr(0, 900));
+  std::string text = printable(given.substr(0, 900));
   const auto plain = [](char letter) { return letter >= ' ' && letter <= '~'; };
   if (text.size() <= 900 && std::all_of(text.begin(), text.end(), plain) && !contains(text, "=?"))
     return text;

@@ -23,8 +23,9 @@ struct Errand {
 };
 
 /// The life of the one process that speaks to the database for a scheduler, which itself must never
-/// wait for it. It records the schedule and skipped firings, shows that the scheduler is alive, and
-/// outwaits any outage. At TERM it signs the scheduler off and returns. Throws SchemaTooNew.
+/// wait for it. It records the schedule and skipped firings, shows that the scheduler is alive,
+/// looks for triggers, and outwaits any outage. At TERM it signs the scheduler off and returns.
+/// Throws SchemaTooNew.
 void run_registrar(const Setting& setting, const Schedule& schedule, const Skips& skips,
                    const Errand& errand);
 

@@ -15,7 +15,7 @@ void require(bool holds) {
   if (!holds) std::abort();
 }
 
-void check(std::string_view text, calendar::CrontabFormat format) {
+void check(std::string_view text, const calendar::CrontabFormat& format) {
   static const calendar::Zone zone = calendar::Zone::named("Australia/Lord_Howe");
   static const calendar::Seconds now = zone.parse("2025-10-05 01:50");
   const calendar::Crontab crontab = calendar::parse_crontab(text, format, zone);

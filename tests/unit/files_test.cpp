@@ -12,7 +12,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-calendar::Crontab parse(const std::string& text, calendar::CrontabFormat format = {}) {
+calendar::Crontab parse(const std::string& text, const calendar::CrontabFormat& format = {}) {
   return calendar::parse_crontab(text, format, calendar::Zone::utc());
 }
 
