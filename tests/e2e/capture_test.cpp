@@ -2,6 +2,7 @@
 
 #include "support/fixture.hpp"
 #include "support/network.hpp"
+#include "support/terminal.hpp"
 
 namespace pgsolo::test {
 namespace {
@@ -132,6 +133,19 @@ TEST_F(Capturing, ARoleThatOnlyReadsDoesNotGetItUnasked) {
   EXPECT_TRUE(exits(refused, 78, "GRANT"));
   db.sql(refused.err.substr(refused.err.find("GRANT")));
   EXPECT_EQ(pgsolo({"logs", "t", "-d", db.url("monitor")}).out, "s3cret\n");
+}
+
+TEST_F(Capturing, OnATerminalAPromptAndCtrlCStillWork) {
+  Terminal terminal(launch({}).variables, stage / "");
+  terminal.type(
+      "pgsolo run t --capture -c 'echo \"name\"\"?\"; read name; echo \"hello $name\"; exec sleep "
+      "100'\n");
+  terminal.expect("name?");
+  terminal.type("you\n");
+  terminal.expect("hello you");
+  terminal.type("\003");
+  terminal.expect(Terminal::prompt);
+  EXPECT_EQ(pgsolo({"logs", "t"}).out, "name?\nhello you\n");
 }
 
 }  // namespace

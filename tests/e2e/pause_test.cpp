@@ -59,7 +59,7 @@ TEST_F(Pausing, ASecondPauseKeepsTheFirstOnesNoteAndNeverShortensIt) {
   EXPECT_TRUE(exits(pgsolo({"pause", "t", "--note", "lunch", "--for", "1ms"}), 0,
                     ": incident; that stands"));
   EXPECT_EQ(status_of("t", "pause/note") + status_of("t", "pause/until"), "incident" + until);
-  pgsolo({"pause", "t"});
+  EXPECT_TRUE(exits(pgsolo({"pause", "t"}), 0, "now until a resume"));
   EXPECT_TRUE(exits(pgsolo({"pause", "t", "--for", "1ms"}), 0, "already paused"));
   EXPECT_EQ(status_of("t", "pause/until"), "null");
 }

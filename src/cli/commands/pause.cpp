@@ -41,20 +41,27 @@ int pause_command(const Context& context) {
   store::ensure_schema(session);
   if (length) upgrade_if_possible(session);
 
+  const std::optional<protocol::Pause> earlier = store::Pauses(session, task).on(subject);
   store::pause(session, subject, who_am_i(), note, length);
   std::vector<std::string> details{length ? "for " + format_duration(*length) : "", note};
   std::erase(details, "");
   record_act(session, subject.label(), "paused", join(details, ": "));
 
-  const WallTime began = session.server().time;
-  if (const std::optional<protocol::Pause> pause = store::Pauses(session, task).on(subject);
-      pause && (pause->since < began || (!note.empty() && pause->note != note))) {
+  const std::optional<protocol::Pause> pause = store::Pauses(session, task).on(subject);
+  // Or another has come at the same moment, and has won.
+  if (pause && (earlier || (!note.empty() && pause->note != note))) {
+    const protocol::Pause first = earlier.value_or(*pause);
+    const WallTime now = session.server().time;
+    const bool longer = pause->until != first.until;
+    const std::string end =
+        pause->until ? "for " + format_age(*pause->until - now) : "until a resume";
     // To say the same again is no news.
-    const bool differs = (!note.empty() && pause->note != note) || (length && !pause->until) ||
-                         pause->by != who_am_i();
+    const bool differs = (!note.empty() && pause->note != note) ||
+                         length.has_value() != first.until.has_value() || first.by != who_am_i();
     context.log.say(differs ? Level::notice : Level::state,
-                    fmt::format("{} was already paused {}; that stands, and one resume ends both",
-                                in_words(subject), wording::describe(*pause, began)));
+                    fmt::format("{} was already paused {}; that stands{}, and one resume ends both",
+                                in_words(subject), wording::describe(first, now),
+                                longer ? ", now " + end : ""));
     return exit_code::ok;
   }
   const bool running = task && !store::read_runs(session, *task).leases.empty();

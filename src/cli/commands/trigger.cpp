@@ -57,7 +57,7 @@ int await_run(pg::Session& session, const TaskName& job, store::TriggerId id, Du
         throw Failure(exit_code::busy, reason);
       }
       log.progress(fmt::format("waited {}; {} {}", format_age(os::now() - began), subject,
-                               fate.lease_ends_at ? "is running" : "has yet to start"));
+                               fate.lease_ends_at ? "is running" : "waits to start"));
     } catch (const Failure& error) {
       if (!may_pass(error)) throw;
       log.progress(fmt::format("waiting for the database: {}", error.what()));
