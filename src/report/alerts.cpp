@@ -117,14 +117,20 @@ void add_news(const Task& task, const store::Channel& channel, const store::Fail
   const Streaks streaks = failures != nullptr ? find_streaks(task, failures->recent, fresh)
                                               : Streaks{1, std::min<std::int64_t>(fresh, 1)};
   Health health = task.health;
-  if (health == Health::failing && task.failed_items.empty() &&
-      std::max<std::int64_t>(streaks.present, 1) < policy.failures)
+  // What a host with a lower --failures has told stands until a success, or the two would take
+  // turns.
+  const std::int64_t in_a_row = std::max<std::int64_t>(streaks.present, 1);
+  const bool stands = told.health == "failing" && in_a_row > fresh;
+  if (health == Health::failing && task.failed_items.empty() && in_a_row < policy.failures &&
+      !stands)
     health = Health::ok;
   // It has failed since the last look, though that doesn't show any more.
   if (health != Health::failing && told.health != "failing" && streaks.longest >= policy.failures)
     tell(Health::failing);
   // A pause is neither trouble nor recovery, and nor is a failure that will be tried again.
-  const bool open = health == Health::paused || (health == Health::ok && task.retry_at);
+  // A host that can't read the schedule can't tell that a miss is over.
+  const bool open = health == Health::paused || (health == Health::ok && task.retry_at) ||
+                    (told.health == "missed" && !task.schedule_problem.empty());
   const bool reminds = is_trouble(health) && policy.remind && now - told.at >= *policy.remind;
   if (!open && (told.health != name_of(health) || reminds)) tell(health);
 

@@ -213,5 +213,18 @@ TEST_F(Alerts, AScheduleThatThisHostCannotReadIsNamed) {
   EXPECT_TRUE(has(pgsolo({"status"}).out, "'Mars/Olympus'"));
 }
 
+TEST_F(Alerts, HostsThatSeeThingsDifferentlyDoNotTakeTurns) {
+  run("t", {"false"});
+  pgsolo({"run", "u", "--expect", "@hourly", "--", "true"});
+  let_age("3 hours");
+  EXPECT_EQ(pass(), "t ok>failing, u ok>missed");
+  run("t", {"false"});
+  db.sql("UPDATE pgsolo.schedule SET zone = 'Mars/Olympus'");
+  const Words other_host{"alert", "--one-pass", "--failures", "3", "--", "cat"};
+  EXPECT_EQ(pgsolo(other_host).out, "");
+  run("t", {"true", "false"});
+  EXPECT_EQ(changes(lines_of(pgsolo(other_host).out)), "t failing>ok");
+}
+
 }  // namespace
 }  // namespace pgsolo::test
