@@ -366,5 +366,26 @@ TEST_F(Released, TheOldOneDoesNotShowARemovedTaskAndCanRunItAgain) {
   EXPECT_EQ(status_of("t", "recent"), R"(["succeeded"])");
 }
 
+TEST_F(Released, OnTheOldSchemaEachNewFeatureWorksOrNamesTheUpgrade) {
+  db.sql("CREATE ROLE jobs LOGIN");
+  old({"init", "--grant", "jobs"});
+  const auto as_jobs = [this](const Words& arguments) {
+    return pgsolo(Words{"-d", db.url("jobs")} + arguments);
+  };
+  EXPECT_TRUE(exits(
+      as_jobs({"run", "t", "--once", "k", "--retry-delay", "1ms", "-c", "[ $PGSOLO_ATTEMPT = 2 ]"}),
+      0, "trying again"));
+  for (const char* option : {"--capture", "--expect=@daily"})
+    EXPECT_TRUE(exits(as_jobs({"run", "t", option, "--", "true"}), 0, "pgsolo init")) << option;
+  for (const Words& command :
+       {Words{"events"}, Words{"logs", "t"}, Words{"alert", "--", "cat"}, Words{"trigger", "t"},
+        Words{"remove", "t"}, Words{"pause", "t", "--for", "1h"}})
+    EXPECT_TRUE(exits(as_jobs(command), 78, "pgsolo init")) << command[0];
+  EXPECT_TRUE(silent(as_jobs({"pause", "--all"})));
+  EXPECT_TRUE(exits(as_jobs({"run", "u", "--", "true"}), 75, "resume --all"));
+  EXPECT_TRUE(silent(as_jobs({"resume", "--all"})));
+  EXPECT_FALSE(upgraded());
+}
+
 }  // namespace
 }  // namespace pgsolo::test
