@@ -59,7 +59,7 @@ struct Failures {
   Ending last;
   std::string host;
   WallTime ended_at;
-  /// Of all runs, newest first.
+  /// Of all runs up to the one after the last failure, newest first.
   std::vector<Ending> recent;
 };
 

@@ -63,6 +63,18 @@ TEST_F(Alerts, TellOfTroubleAndRecoveryOnceAndReplayNoHistory) {
   EXPECT_EQ(json_size(pgsolo({"status", "--json"}).out), 2);
 }
 
+TEST_F(Alerts, TellOfAFailureHoweverManySuccessesFollowIt) {
+  pass();
+  run("t", {"false", "true"});
+  db.sql(
+      "INSERT INTO pgsolo.run (task, token, host, os_user, pid, program, started_at, waited_us, "
+      "ended_at, outcome, exit_code) SELECT task, token + n, host, os_user, pid, program, "
+      "started_at, 0, ended_at, outcome, 0 FROM pgsolo.run, generate_series(1, 2000) AS n "
+      "WHERE outcome = 'succeeded'");
+  EXPECT_EQ(pass(), "t ok>failing, t failing>ok");
+  EXPECT_EQ(pass(), "");
+}
+
 TEST_F(Alerts, CanWaitForSomeFailuresInARow) {
   const Words three{"--failures", "3"};
   pass(three);
