@@ -97,8 +97,8 @@ pgsolo_layer(guard ABOVE os protocol SOURCES guard.cpp messages.cpp serve.cpp tr
 pgsolo_layer(calendar ABOVE core SOURCES
   crontab.cpp doubts.cpp expression.cpp period.cpp timetable.cpp variables.cpp zone.cpp)
 pgsolo_layer(report ABOVE store wording calendar SOURCES
-  alerts.cpp doctor.cpp doctor_failover.cpp doctor_schedules.cpp findings.cpp health.cpp history.cpp hosts.cpp
-  json.cpp log.cpp metrics.cpp status.cpp table.cpp)
+  advice.cpp alerts.cpp doctor.cpp doctor_failover.cpp doctor_schedules.cpp findings.cpp health.cpp history.cpp
+  hosts.cpp json.cpp log.cpp metrics.cpp phrases.cpp status.cpp table.cpp)
 pgsolo_layer(service ABOVE run report SOURCES
   alert.cpp channel.cpp firing.cpp lead.cpp mail.cpp output.cpp registrar.cpp review.cpp scheduler.cpp
   skips.cpp work.cpp worker_pool.cpp)

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "core/duration.hpp"
 #include "core/failure.hpp"
 #include "core/text.hpp"
 
@@ -157,6 +158,11 @@ Seconds Zone::parse(std::string_view text) const {
   throw BadInput(
       fmt::format("{} is not a time; write one like 2026-03-01T09:30:00Z or 2026-03-01 09:30",
                   in_quotes(text)));
+}
+
+WallTime parse_since(std::string_view text, WallTime now, const Zone& zone) {
+  if (text.find_first_of("-:/") != std::string::npos) return zone.parse(text);
+  return std::max(WallTime{}, now - parse_duration(text));
 }
 
 std::string format_utc_precisely(WallTime time) {

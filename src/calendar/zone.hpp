@@ -51,7 +51,10 @@ class Zone {
   std::shared_ptr<const Rules> rules_;
 };
 
-/// The same with microseconds.
+/// Reads a time, or a duration that counts back from now. Throws BadInput.
+WallTime parse_since(std::string_view text, WallTime now, const Zone& zone);
+
+/// RFC 3339 in UTC, with microseconds.
 std::string format_utc_precisely(WallTime time);
 
 }  // namespace pgsolo::calendar

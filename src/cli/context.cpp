@@ -36,9 +36,8 @@ std::optional<TaskName> Context::optional_task() const {
 }
 
 store::Selection Context::selection() const {
-  const auto parse = [this](const std::string& text) -> WallTime {
-    if (text.find_first_of("-:/") != std::string::npos) return display_zone().parse(text);
-    return std::max(WallTime{}, os::wall_now() - parse_duration(text));
+  const auto parse = [this](const std::string& text) {
+    return calendar::parse_since(text, os::wall_now(), display_zone());
   };
   const std::optional<WallTime> since = options.read("since", parse);
   return {optional_task(), prefix(),

@@ -49,6 +49,11 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return boost::join(parts, separator);
 }
 
+std::string join_non_empty(std::vector<std::string> parts, std::string_view separator) {
+  std::erase(parts, "");
+  return join(parts, separator);
+}
+
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> parts;
   boost::split(parts, text, [separator](char each) { return each == separator; });
@@ -121,6 +126,14 @@ Character first_character(std::string_view text) {
   const utf::code_point code = utf::utf_traits<char>::decode(end, text.data() + text.size());
   if (code == utf::illegal || code == utf::incomplete) return {};
   return {code, static_cast<std::size_t>(end - text.data()), true};
+}
+
+std::string shell_word(std::string_view text) {
+  const bool plain = !text.empty() && std::all_of(text.begin(), text.end(), [](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
+           contains("_-./:@", {&letter, 1});
+  });
+  return plain ? std::string(text) : fmt::format("'{}'", replace_all(text, "'", "'\\''"));
 }
 
 bool is_control(char32_t code) { return code < 0x20 || (code >= 0x7F && code <= 0x9F); }

@@ -14,6 +14,7 @@ namespace pgsolo {
 
 // These keep Boost's heavy headers in one file.
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+std::string join_non_empty(std::vector<std::string> parts, std::string_view separator);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::string_view trim(std::string_view text);
@@ -28,6 +29,9 @@ std::string decode_hex(std::string_view digits);
 
 /// "1 run", "2 runs".
 std::string counted(std::int64_t count, std::string_view noun);
+
+/// As a shell reads one word: in single quotes, unless it needs none.
+std::string shell_word(std::string_view text);
 
 /// Strips one pair of matching single or double quotes.
 std::string_view unquote(std::string_view text);

@@ -47,10 +47,7 @@ Server look(Connection& connection, Limit limit) {
 }
 
 std::string grant_command(const Server& server) {
-  const bool plain =
-      server.role.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
-  return "pgsolo init --grant " +
-         (plain ? server.role : fmt::format("'{}'", replace_all(server.role, "'", "'\\''")));
+  return "pgsolo init --grant " + shell_word(server.role);
 }
 
 }  // namespace pgsolo::pg

@@ -3,6 +3,7 @@
 
 #include "calendar/timetable.hpp"
 #include "core/text.hpp"
+#include "report/advice.hpp"
 #include "report/doctor.hpp"
 #include "report/text.hpp"
 #include "wording/wording.hpp"
@@ -108,19 +109,12 @@ std::vector<Finding> check_pauses(const store::Checkup& checkup) {
   for (const store::PauseState& each : checkup.pauses) {
     if (!each.pause || checkup.server.time - each.pause->since < std::chrono::days{1}) continue;
     const std::string label = each.subject.label();
-    const auto quoted = [](const std::string& word) {
-      return "'" + replace_all(word, "'", "'\\''") + "'";
-    };
     findings.push_back(
         {"paused", Severity::warning,
          fmt::format("{} was paused {}",
                      each.pause->freeze ? "every task (" + label + ")" : "task " + in_quotes(label),
                      wording::describe(*each.pause, checkup.server.time)),
-         "pgsolo resume " +
-             (each.pause->freeze
-                  ? "--all --namespace " +
-                        quoted(label == "*" ? "/" : label.substr(0, label.size() - 2))
-                  : quoted(label))});
+         resume_line(each.subject)});
   }
   if (findings.empty())
     findings.push_back({"paused", Severity::ok, "no pause is over a day old", ""});

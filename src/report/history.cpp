@@ -1,19 +1,8 @@
 #include "core/duration.hpp"
-#include "core/text.hpp"
-#include "os/signals.hpp"
-#include "report/table.hpp"
+#include "report/phrases.hpp"
 #include "report/text.hpp"
 
 namespace pgsolo::report {
-namespace {
-
-std::string outcome_text(const store::HistoryEntry& entry) {
-  if (entry.outcome != "failed") return entry.outcome;
-  return entry.signal ? "SIG" + os::signal_name(static_cast<int>(*entry.signal))
-                      : fmt::format("exit {}", entry.exit_code.value_or(0));
-}
-
-}  // namespace
 
 std::string clock_time(WallTime time, const calendar::Zone& zone) {
   return zone.format(time, "%b %d %H:%M:%S");
@@ -25,10 +14,6 @@ std::string history_table(const std::vector<store::HistoryEntry>& entries, WallT
                "TOKEN", "DETAIL"},
               {1, 5, 7}, one_task ? std::vector<std::size_t>{4} : std::vector<std::size_t>{6, 4});
   for (const store::HistoryEntry& entry : entries) {
-    // A period's key would mostly repeat the start.
-    std::vector<std::string> details{
-        entry.item, parse_utc(entry.once) && !one_task ? "" : entry.once, entry.owner.note};
-    std::erase(details, "");
     table.add_row({{clock_time(entry.started_at, zone)},
                    {one_task ? "" : entry.task},
                    {outcome_text(entry), colour_of_outcome(entry.outcome)},
@@ -36,7 +21,7 @@ std::string history_table(const std::vector<store::HistoryEntry>& entries, WallT
                    {entry.waited == Duration{0} ? "" : format_age(entry.waited)},
                    {entry.owner.host},
                    {std::to_string(value_of(entry.token)), Colour::dim},
-                   {join(details, "; "), Colour::dim}});
+                   {remarks(entry, one_task), Colour::dim}});
   }
   return table.render();
 }

@@ -7,13 +7,11 @@
 #include "calendar/zone.hpp"
 #include "report/doctor.hpp"
 #include "report/health.hpp"
+#include "report/phrases.hpp"
 #include "store/events.hpp"
 #include "store/reports.hpp"
 
 namespace pgsolo::report {
-
-/// "3m10s ago".
-std::string ago(WallTime then, WallTime now);
 
 /// `alone` is for one task that was asked for by name, which gets more room.
 std::string status_table(const Fleet& fleet, const calendar::Zone& zone, bool alone);

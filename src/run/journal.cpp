@@ -23,13 +23,12 @@ void note_expectation(store::Ledger& ledger, const protocol::Request& request,
 }
 
 void note_force(store::Ledger& ledger, const protocol::Request& request, const Lease& run) {
-  std::vector<std::string> details{run.once.empty() ? "" : "key " + run.once,
-                                   request.order ? fmt::format("order {}", *request.order) : "",
-                                   request.owner.note};
-  std::erase(details, "");
+  const std::vector<std::string> details{
+      run.once.empty() ? "" : "key " + run.once,
+      request.order ? fmt::format("order {}", *request.order) : "", request.owner.note};
   ledger.annotate(store::Addition::events,
                   {store::recording({request.task.str(), "forced", handle_of(request.owner),
-                                     join(details, "; ")})});
+                                     join_non_empty(details, "; ")})});
 }
 
 void note_refusal(store::Ledger& ledger, const protocol::Request& request,

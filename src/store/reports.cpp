@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "store/columns.hpp"
+#include "store/promotions.hpp"
 #include "store/schema.hpp"
 #include "store/sql.hpp"
 
@@ -147,6 +148,14 @@ Status read_status(pg::Session& session, const std::optional<TaskName>& task,
     if (name.starts_with(prefix)) status.tasks.push_back(std::move(each));
   }
   return status;
+}
+
+void add_promotion_waits(pg::Session& session, Duration retention, Status& status) {
+  const PromotionWaits waits = read_promotion_waits(session, retention);
+  for (TaskStatus& task : status.tasks) {
+    if (const auto left = waits.left.find(task.name); left != waits.left.end())
+      task.promotion_wait = left->second;
+  }
 }
 
 std::vector<HistoryEntry> read_history(pg::Session& session, const Selection& selection) {

@@ -43,7 +43,7 @@ struct TaskStatus {
   std::vector<Lease> waiters;
   /// Sessions of other applications that hold the key.
   std::vector<protocol::LockHolder> foreign_holders;
-  /// How long a promotion still holds new runs back. `read_status` leaves it empty.
+  /// How long a promotion still holds new runs back. Only `add_promotion_waits` sets it.
   std::optional<Duration> promotion_wait;
   /// Empty before the first run has ended.
   std::string last_outcome;
@@ -81,6 +81,8 @@ struct Status {
 /// All tasks with the prefix by name, or the one given. There are none without the schema.
 Status read_status(pg::Session& session, const std::optional<TaskName>& task,
                    const std::string& prefix);
+
+void add_promotion_waits(pg::Session& session, Duration retention, Status& status);
 
 struct HistoryEntry {
   std::string task;

@@ -22,7 +22,7 @@ TEST_F(Pausing, AFreezeCoversNewTasksOfItsNamespaceAndLeavesOwnPausesAlone) {
   EXPECT_EQ(occurrences(pgsolo({"status"}).out, "upgrade"), 1);
 
   let_age("2 days");
-  EXPECT_TRUE(has(pgsolo({"doctor", "--json"}).out, "pgsolo resume --all --namespace 'prod'"));
+  EXPECT_TRUE(has(pgsolo({"doctor", "--json"}).out, "pgsolo resume --all --namespace prod\""));
   Process& waiter = line_up("a", {"run", "prod/new", "--wait"}, {"for=0", "lock=t"});
   EXPECT_TRUE(exits(pgsolo({"resume", "--all", "--namespace", "prod"}), 0,
                     "task 'prod/own' is still paused"));

@@ -43,9 +43,8 @@ int pause_command(const Context& context) {
 
   const std::optional<protocol::Pause> earlier = store::Pauses(session, task).on(subject);
   store::pause(session, subject, who_am_i(), note, length);
-  std::vector<std::string> details{length ? "for " + format_duration(*length) : "", note};
-  std::erase(details, "");
-  record_act(session, subject.label(), "paused", join(details, ": "));
+  record_act(session, subject.label(), "paused",
+             join_non_empty({length ? "for " + format_duration(*length) : "", note}, ": "));
 
   const std::optional<protocol::Pause> pause = store::Pauses(session, task).on(subject);
   // Or another has come at the same moment, and has won.

@@ -5,7 +5,6 @@
 #include "report/json.hpp"
 #include "report/table.hpp"
 #include "report/text.hpp"
-#include "store/promotions.hpp"
 
 namespace pgsolo::cli {
 namespace {
@@ -34,14 +33,8 @@ int status_command(const Context& context) {
 
   pg::Session session = context.connect(pg::Access::read);
   store::Status status = store::read_status(session, task, context.prefix());
-  if (!context.options.flag("lossless-failover")) {
-    const store::PromotionWaits waits =
-        store::read_promotion_waits(session, retention_from(context.options));
-    for (store::TaskStatus& each : status.tasks) {
-      if (const auto left = waits.left.find(each.name); left != waits.left.end())
-        each.promotion_wait = left->second;
-    }
-  }
+  if (!context.options.flag("lossless-failover"))
+    store::add_promotion_waits(session, retention_from(context.options), status);
   if (check && status.schedules_hidden) {
     context.log.warn(
         "schema",

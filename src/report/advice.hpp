@@ -1,0 +1,26 @@
+// The commands that someone might run next.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/health.hpp"
+
+namespace pgsolo::report {
+
+struct Advice {
+  /// "See what it printed".
+  std::string purpose;
+  /// Quoted for a shell.
+  std::string command;
+};
+
+/// The most useful first. None for a task that is fine and idle.
+std::vector<Advice> advise(const Task& task);
+
+std::string resume_line(const store::Pausable& subject);
+
+/// Shows that run's output.
+std::string logs_line(const store::HistoryEntry& run);
+
+}  // namespace pgsolo::report

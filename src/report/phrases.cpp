@@ -1,0 +1,158 @@
+#include "report/phrases.hpp"
+
+#include <algorithm>
+
+#include "core/duration.hpp"
+#include "core/text.hpp"
+#include "os/signals.hpp"
+#include "wording/wording.hpp"
+
+namespace pgsolo::report {
+namespace {
+
+void add_holder(Details& lines, const Lease& run, WallTime now) {
+  std::string text = fmt::format("{} for {}, renewed {}", wording::describe(run.owner),
+                                 format_age(now - run.since), ago(run.renewed_at, now));
+  if (run.mode == Mode::shared) text += ", shared";
+  if (run.mode == Mode::slots) text += fmt::format(", 1 of {}", counted(run.slots, "slot"));
+  if (!run.item.empty()) text += ", item " + run.item;
+  if (!run.once.empty()) text += ", key " + run.once;
+  lines.push_back({"holder", text, Colour::green});
+  if (!run.owner.note.empty()) lines.push_back({"", "note: " + run.owner.note});
+  if (!run.silent(now)) return;
+  const Duration left = run.renewed_at + run.bound - now;
+  lines.push_back(
+      {"silent",
+       fmt::format("it has stopped renewing; {}",
+                   left > Duration{0} ? "its guard sends KILL within " + format_age(left)
+                                      : "its lease has run out, and the next run takes over"),
+       Colour::red});
+}
+
+void add_queue(Details& lines, const store::TaskStatus& task, WallTime now,
+               std::size_t most_failures) {
+  if (!task.queue) return;
+  lines.push_back({"items", fmt::format("{} waiting, {} running, {} failed", task.queue->waiting,
+                                        task.queue->running, task.queue->failed)});
+  for (std::size_t i = 0; i < std::min(most_failures, task.failed_items.size()); ++i) {
+    const store::FailedItem& failed = task.failed_items[i];
+    lines.push_back({"failed",
+                     fmt::format("{}, {}, after {}", failed.item, ago(failed.failed_at, now),
+                                 counted(failed.attempts, "attempt")),
+                     Colour::red});
+  }
+}
+
+/// With its largest unit alone: "7h ago".
+std::string roughly_ago(WallTime then, WallTime now) {
+  if (now - then < std::chrono::minutes{1})
+    return fmt::format("{}s ago", std::max(now - then, Duration{0}) / std::chrono::seconds{1});
+  const std::string age = format_age(now - then);
+  return age.substr(0, age.find_first_of("dhm") + 1) + " ago";
+}
+
+/// The time of day if that leaves no doubt, and else the day.
+std::string briefly(WallTime time, WallTime now, const calendar::Zone& zone) {
+  return zone.format(time,
+                     std::chrono::abs(time - now) < std::chrono::hours{24} ? "%H:%M" : "%b %d");
+}
+
+/// What only a task that was asked for by name has room for.
+void add_background(Details& lines, const Task& task, WallTime now, const calendar::Zone& zone) {
+  const auto exactly = [&zone](WallTime time) { return zone.format(time, "%Y-%m-%d %H:%M:%S %Z"); };
+  if (!task.description.empty()) lines.push_back({"about", task.description});
+  if (!task.place.empty()) lines.push_back({"crontab", task.place});
+  if (const std::optional<store::Schedule>& schedule = task.schedule) {
+    lines.push_back(
+        {"expect",
+         fmt::format("{}{}, up to {} late{}", describe(*schedule),
+                     schedule->zone.empty() ? "" : " in " + schedule->zone,
+                     format_duration(schedule->late),
+                     task.next_due_at ? "; next due " + exactly(*task.next_due_at) : "")});
+  }
+  if (task.health == Health::missed) {
+    lines.push_back({"missed",
+                     fmt::format("a run was due at {}, and none has started since",
+                                 exactly(task.since.value_or(now))),
+                     Colour::red});
+  }
+  if (task.health == Health::failing && task.last_run && task.failed_items.empty()) {
+    const store::LastRun& run = *task.last_run;
+    lines.push_back({"failing",
+                     fmt::format("{}{} on {} at {}", task.last_outcome,
+                                 run.exit_code ? fmt::format(" with exit {}", *run.exit_code) : "",
+                                 run.host, exactly(run.ended_at)),
+                     Colour::red});
+  }
+  lines.push_back({"success", task.last_success_at ? ago(*task.last_success_at, now) : "never"});
+}
+
+}  // namespace
+
+std::string ago(WallTime then, WallTime now) { return format_age(now - then) + " ago"; }
+
+Cell last_run_cell(const Task& task, WallTime now) {
+  std::string text = task.last_outcome.empty() ? "-" : task.last_outcome;
+  if (task.last_run) text += ' ' + roughly_ago(task.last_run->ended_at, now);
+  return {text, colour_of_outcome(task.last_outcome)};
+}
+
+Cell due_cell(const Task& task, WallTime now, const calendar::Zone& zone) {
+  if (task.health == Health::missed)
+    return {"was " + briefly(task.since.value_or(now), now, zone), Colour::red};
+  if (!task.next_due_at) return {task.leads() ? "always" : ""};
+  const bool by = task.schedule && task.schedule->kind == Expectation::Kind::periods;
+  return {(by ? "by " : "") + briefly(*task.next_due_at, now, zone)};
+}
+
+std::string about(const Task& task) {
+  if (!task.description.empty() || !task.is_unnamed()) return task.description;
+  return task.place.substr(task.place.rfind('/') + 1);
+}
+
+Details details(const Task& task, WallTime now, const calendar::Zone& zone, bool alone) {
+  Details lines;
+  if (alone) add_background(lines, task, now, zone);
+  if (!task.schedule_problem.empty())
+    lines.push_back(
+        {"expect", "a missed run can't be seen from here: " + task.schedule_problem, Colour::red});
+  if (task.pause && !task.pause->freeze)
+    lines.push_back({"paused", wording::describe(*task.pause, now), Colour::yellow});
+  if (task.retry_at && task.holders.empty())
+    lines.push_back({"retry",
+                     "the next attempt is due at " + zone.format(*task.retry_at, "%H:%M:%S %Z"),
+                     Colour::yellow});
+  if (task.promotion_wait) {
+    lines.push_back({"failover",
+                     "the database was promoted, so the next run waits up to " +
+                         format_age(*task.promotion_wait),
+                     Colour::yellow});
+  }
+  for (const Lease& run : task.holders) add_holder(lines, run, now);
+  for (const protocol::LockHolder& foreign : task.foreign_holders)
+    lines.push_back({"foreign", "the lock is held by " + wording::describe(foreign), Colour::red});
+  std::size_t position = 0;
+  for (const Lease& waiter : task.waiters)
+    lines.push_back({fmt::format("wait {}", ++position), wording::describe(waiter, now)});
+  add_queue(lines, task, now, alone ? task.failed_items.size() : 3);
+  return lines;
+}
+
+std::string describe_freeze(const store::PauseState& freeze, WallTime now) {
+  return fmt::format("All tasks ({}) are paused {}", freeze.subject.label(),
+                     freeze.pause ? wording::describe(*freeze.pause, now) : "");
+}
+
+std::string outcome_text(const store::HistoryEntry& entry) {
+  if (entry.outcome != "failed") return entry.outcome;
+  return entry.signal ? "SIG" + os::signal_name(static_cast<int>(*entry.signal))
+                      : fmt::format("exit {}", entry.exit_code.value_or(0));
+}
+
+std::string remarks(const store::HistoryEntry& entry, bool one_task) {
+  // A period's key would mostly repeat the start.
+  return join_non_empty(
+      {entry.item, parse_utc(entry.once) && !one_task ? "" : entry.once, entry.owner.note}, "; ");
+}
+
+}  // namespace pgsolo::report

@@ -1,0 +1,45 @@
+// What the terminal's tables and the page both say of a task or a run.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "calendar/zone.hpp"
+#include "report/health.hpp"
+#include "report/table.hpp"
+
+namespace pgsolo::report {
+
+/// "3m10s ago".
+std::string ago(WallTime then, WallTime now);
+
+/// "failed 7h ago".
+Cell last_run_cell(const Task& task, WallTime now);
+
+/// "02:30", "by Mar 01" or "was 02:30".
+Cell due_cell(const Task& task, WallTime now, const calendar::Zone& zone);
+
+/// The description, or else where a job with a derived name stands.
+std::string about(const Task& task);
+
+/// A line under a task's name.
+struct Detail {
+  std::string label;
+  std::string text;
+  Colour colour = Colour::plain;
+};
+using Details = std::vector<Detail>;
+
+/// Who holds the task and who waits, and what else is unusual. `alone` is for a task that was asked
+/// for by name, which gets more room.
+Details details(const Task& task, WallTime now, const calendar::Zone& zone, bool alone);
+
+std::string describe_freeze(const store::PauseState& freeze, WallTime now);
+
+/// "exit 3", "SIGKILL", or the outcome's name.
+std::string outcome_text(const store::HistoryEntry& entry);
+
+/// A run's item, once-key and note.
+std::string remarks(const store::HistoryEntry& entry, bool one_task);
+
+}  // namespace pgsolo::report
