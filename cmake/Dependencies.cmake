@@ -13,6 +13,7 @@ endif()
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(absl REQUIRED)
+find_library(PGSOLO_BOOST_URL boost_url REQUIRED)
 find_path(PGSOLO_SPDLOG_INCLUDE_DIR spdlog/logger.h REQUIRED)
 
 # Loading C++ libraries takes a good part of a short run's time, so the program gets the archives
@@ -33,6 +34,7 @@ endfunction()
 
 set(PGSOLO_ALL_ARCHIVES ON)
 pgsolo_prefer_archives(PGSOLO_PQXX PkgConfig::pgsolo_pqxx pqxx)
+pgsolo_prefer_archives(PGSOLO_URLS ${PGSOLO_BOOST_URL} boost_url)
 pgsolo_prefer_archives(PGSOLO_TIME_ZONES absl::time
   absl_time absl_time_zone absl_civil_time absl_strings absl_int128 absl_base absl_raw_logging_internal)
 if(PGSOLO_ALL_ARCHIVES)

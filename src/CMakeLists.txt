@@ -102,13 +102,17 @@ pgsolo_layer(report ABOVE store wording calendar SOURCES
 pgsolo_layer(service ABOVE run report SOURCES
   alert.cpp channel.cpp firing.cpp lead.cpp mail.cpp output.cpp registrar.cpp review.cpp scheduler.cpp
   skips.cpp work.cpp worker_pool.cpp)
-pgsolo_layer(cli ABOVE service SOURCES
+pgsolo_layer(web ABOVE report SOURCES
+  address.cpp endpoint.cpp gate.cpp queries.cpp readers.cpp serve.cpp server.cpp site.cpp)
+set_source_files_properties(web/address.cpp web/server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(pgsolo_web SYSTEM PRIVATE ${PGSOLO_BOOST_INCLUDE_DIR})
+pgsolo_layer(cli ABOVE service web SOURCES
   arguments.cpp catalog.cpp config.cpp context.cpp crontab_files.cpp help.cpp launch.cpp operator.cpp
   options.cpp orphan.cpp password.cpp schedule.cpp commands/alert.cpp commands/control.cpp commands/cron.cpp
   commands/doctor.cpp commands/enqueue.cpp commands/events.cpp commands/history.cpp commands/hosts.cpp
   commands/init.cpp commands/key.cpp commands/lead.cpp commands/logs.cpp commands/metrics.cpp
   commands/next.cpp commands/pause.cpp commands/prune.cpp commands/remove.cpp commands/run.cpp
-  commands/status.cpp commands/trigger.cpp commands/work.cpp)
+  commands/serve.cpp commands/status.cpp commands/trigger.cpp commands/work.cpp)
 target_sources(pgsolo_os PRIVATE os/helper.cpp os/outlet.cpp os/relay.cpp os/spawn.cpp os/terminal.cpp)
 target_sources(pgsolo_store PRIVATE
   store/alerts.cpp store/checkup.cpp store/control.cpp store/events.cpp store/output.cpp store/pauses.cpp
@@ -132,9 +136,9 @@ target_include_directories(pgsolo_report SYSTEM PRIVATE ${PGSOLO_SPDLOG_INCLUDE_
 
 # All the layers in one archive, for the program and its tests.
 add_library(pgsolo_internal STATIC)
-target_link_libraries(pgsolo_internal PUBLIC pgsolo_cli pgsolo_service pgsolo_report pgsolo_calendar pgsolo_run pgsolo_guard
-                      pgsolo_store pgsolo_pg pgsolo_wording pgsolo_protocol pgsolo_os pgsolo_core
-                      ${PGSOLO_PQXX} ${PGSOLO_TIME_ZONES} PkgConfig::pgsolo_system Threads::Threads)
+target_link_libraries(pgsolo_internal PUBLIC pgsolo_cli pgsolo_service pgsolo_web pgsolo_report pgsolo_calendar pgsolo_run
+                      pgsolo_guard pgsolo_store pgsolo_pg pgsolo_wording pgsolo_protocol pgsolo_os pgsolo_core
+                      ${PGSOLO_PQXX} ${PGSOLO_URLS} ${PGSOLO_TIME_ZONES} PkgConfig::pgsolo_system Threads::Threads)
 
 add_executable(pgsolo_program cli/main.cpp)
 set_target_properties(pgsolo_program PROPERTIES OUTPUT_NAME pgsolo RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

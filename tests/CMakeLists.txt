@@ -6,7 +6,8 @@ add_executable(probe support/probe.cpp)
 target_link_libraries(probe PRIVATE pgsolo_internal)
 
 # Servers, processes and networks, with no test framework: the benchmark uses them too.
-add_library(test_support STATIC support/network.cpp support/process.cpp support/receiver.cpp support/servers.cpp support/stage.cpp support/terminal.cpp)
+add_library(test_support STATIC support/network.cpp support/process.cpp support/receiver.cpp support/servers.cpp
+            support/stage.cpp support/terminal.cpp support/visitor.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC pgsolo_internal)
 target_compile_definitions(test_support PUBLIC

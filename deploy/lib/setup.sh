@@ -71,7 +71,7 @@ boost_package() {
 
 build_packages() {
   printf '%s\n' g++ cmake ninja-build pkgconf libpq-dev libpqxx-dev libssl-dev "$(boost_package '')" \
-    libspdlog-dev libfmt-dev libcli11-dev nlohmann-json3-dev libabsl-dev tzdata
+    "$(boost_package -url)" libspdlog-dev libfmt-dev libcli11-dev nlohmann-json3-dev libabsl-dev tzdata
 }
 
 # Installs what a build needs, a PostgreSQL server, and the packages given. Exports PG_BIN.

@@ -26,7 +26,7 @@ constexpr auto option_table = std::to_array<OptionSpec>({
     {"late", 0, Takes::value, "DUR", "run lead cron job host",
      "How long after that it counts as missed. Default: 5m."},
     {"description", 0, Takes::value, "TEXT", "run lead work job", "Shown with the task's name."},
-    {"tz", 0, Takes::value, "ZONE", "run lead cron next status history events host",
+    {"tz", 0, Takes::value, "ZONE", "run lead cron next status history events serve host",
      "The time zone of periods, schedules and the times shown. Default: TZ, else the host's."},
     {"attempts", 0, Takes::value, "N", "run work job",
      "Runs allowed for each key or item, across all hosts. Default: 1 for a period, no limit for "
@@ -100,7 +100,8 @@ constexpr auto option_table = std::to_array<OptionSpec>({
      "hashtext(TASK)."},
     {"pooled", 0, Takes::nothing, "", "run lead work cron doctor host",
      "Work through a transaction pooler, on the lease alone."},
-    {"lossless-failover", 0, Takes::nothing, "", "run lead work cron status doctor remove host",
+    {"lossless-failover", 0, Takes::nothing, "",
+     "run lead work cron status doctor remove serve host",
      "Your word that every failover keeps all commits and silences the old primary. No promotion "
      "is then waited out."},
     {"note", 0, Takes::value, "TEXT", "run lead work pause job",
@@ -133,6 +134,14 @@ constexpr auto option_table = std::to_array<OptionSpec>({
      "Tell of a task once it has failed N times in a row. Default: 1."},
     {"remind", 0, Takes::value, "DUR", "alert",
      "Tell again of trouble that has lasted this long. Default: never."},
+    {"listen", 0, Takes::value, "HOST:PORT", "serve", "Where to listen. Default: 127.0.0.1:7432."},
+    {"password-file", 0, Takes::value, "FILE", "serve",
+     "Ask visitors for the password in this file. An address that other hosts can reach needs this "
+     "or --no-auth."},
+    {"no-auth", 0, Takes::nothing, "", "serve", "Let anyone look who can reach the address."},
+    {"allow-host", 0, Takes::values, "NAME", "serve",
+     "Answer to this name, which a proxy passes on as Host. May be repeated."},
+    {"path-prefix", 0, Takes::value, "PATH", "serve", "What a proxy leaves in front of each path."},
     {"older-than", 0, Takes::value, "DUR", "prune",
      "Drop what ended longer ago than this. Required."},
     {"print-sql", 0, Takes::nothing, "", "init", "Print the SQL instead of running it."},
@@ -189,6 +198,8 @@ constexpr auto command_table = std::to_array<CommandSpec>({
      "pgsolo alert --webhook \"$SLACK_URL\" --mail ops@example.com\npgsolo alert --one-pass -- "
      "./page-someone.sh",
      true},
+    {"serve", Purpose::look, "", false, "Serve a read-only page of all tasks, metrics and JSON",
+     "pgsolo serve\npgsolo serve --listen 0.0.0.0:7432 --password-file /etc/pgsolo/page-password"},
     {"trigger", Purpose::steer, "JOB", false, "Have a scheduler run a crontab's job now",
      "pgsolo trigger backup --wait"},
     {"pause", Purpose::steer, "[TASK]", false, "Keep new runs of a task, or of all, from starting",

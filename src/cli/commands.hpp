@@ -19,6 +19,7 @@ int logs_command(const Context& context);
 int alert_command(const Context& context);
 int trigger_command(const Context& context);
 int remove_command(const Context& context);
+int serve_command(const Context& context);
 int doctor_command(const Context& context);
 int stop_command(const Context& context);
 int pause_command(const Context& context);

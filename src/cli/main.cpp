@@ -20,10 +20,10 @@ constexpr auto handlers = std::to_array<Handler>({
     {"next", next_command},       {"enqueue", enqueue_command}, {"work", work_command},
     {"status", status_command},   {"history", history_command}, {"hosts", hosts_command},
     {"events", events_command},   {"logs", logs_command},       {"alert", alert_command},
-    {"trigger", trigger_command}, {"remove", remove_command},   {"doctor", doctor_command},
-    {"stop", stop_command},       {"pause", pause_command},     {"resume", resume_command},
-    {"forget", forget_command},   {"prune", prune_command},     {"metrics", metrics_command},
-    {"init", init_command},       {"key", key_command},
+    {"trigger", trigger_command}, {"remove", remove_command},   {"serve", serve_command},
+    {"doctor", doctor_command},   {"stop", stop_command},       {"pause", pause_command},
+    {"resume", resume_command},   {"forget", forget_command},   {"prune", prune_command},
+    {"metrics", metrics_command}, {"init", init_command},       {"key", key_command},
 });
 
 int dispatch(const std::vector<std::string>& arguments, report::Log& log) {

@@ -95,8 +95,10 @@ std::int64_t Session::idle_limit_ms() const {
 /// transaction, so that none can leak.
 std::string Session::settings() const {
   if (configured_) return "";
+  // A reader's statement ends before we give up on it, so that it leaves no backend at work.
+  const Duration longest = options_.access == Access::read ? options_.timeout * 4 / 5 : Duration{0};
   std::vector<std::string> settings{
-      "statement_timeout = 0",
+      fmt::format("statement_timeout = {}", longest / 1ms),
       fmt::format("lock_timeout = {}", give_way_after_.value_or(options_.timeout / 2) / 1ms),
       "datestyle = iso",
       "client_min_messages = warning",

@@ -170,7 +170,7 @@ std::vector<HistoryEntry> read_history(pg::Session& session, const Selection& se
        // A token is about the time of its run's start, which lets the index stop early.
        {"least_token", selection.token.value_or(Token{
                            (selection.since - std::chrono::hours{1}).time_since_epoch().count()})},
-       {"most_token", selection.token.value_or(Token{INT64_MAX})}});
+       {"most_token", selection.token.value_or(Token{value_of(selection.before) - 1})}});
   for (const pg::Row& row : session.transact({{sql::history, values}})) {
     entries.push_back({row.text("task"), Token{row.integer("token")}, row.text("once"),
                        row.text("item"), to_owner(row), row.time("started_at"),

@@ -110,6 +110,8 @@ struct Selection {
   bool failed = false;
   /// Only this run.
   std::optional<Token> token;
+  /// Only runs with a lower token.
+  Token before{INT64_MAX};
 };
 
 /// Newest first.

@@ -1,0 +1,53 @@
+#include "web/queries.hpp"
+
+#include "core/failure.hpp"
+#include "core/text.hpp"
+#include "os/clock.hpp"
+
+namespace pgsolo::web {
+
+Filter Filter::from(const Address& address) {
+  const std::string health = lowercase(address.text("health"));
+  std::vector<std::string> known(report::health_names.begin(), report::health_names.end());
+  known.emplace_back("trouble");
+  if (!health.empty() && !contains(known, health))
+    throw BadInput(
+        fmt::format("health: {} is not one of {}", in_quotes(health), join(known, ", ")));
+  const std::string name_space = address.text("namespace");
+  return {lowercase(trim(address.text("name"))), health,
+          name_space.empty() ? "" : namespace_prefix(name_space)};
+}
+
+bool Filter::covers(const report::Task& task) const {
+  return task.name.starts_with(prefix) && (words.empty() || contains(lowercase(task.name), words) ||
+                                           contains(lowercase(task.description), words));
+}
+
+bool Filter::takes(report::Health task_health) const {
+  return health.empty() ||
+         (health == "trouble" ? report::is_trouble(task_health) : health == name_of(task_health));
+}
+
+std::optional<TaskName> task_in(const Address& address, const Settings& settings) {
+  const std::string name = address.text("task");
+  return name.empty() ? std::nullopt : std::optional(qualify(settings.prefix, name));
+}
+
+store::Selection selection_in(const Address& address, const Settings& settings) {
+  const std::string since = address.text("since");
+  store::Selection selection{task_in(address, settings), settings.prefix,
+                             address.integer("limit", 1, 1000).value_or(since.empty() ? 20 : 1000)};
+  if (!since.empty()) selection.since = calendar::parse_since(since, os::wall_now(), settings.zone);
+  selection.failed = address.flag("failed");
+  selection.before = Token{address.integer("before", 0, INT64_MAX).value_or(INT64_MAX)};
+  return selection;
+}
+
+store::Status read_status(pg::Session& session, const Settings& settings,
+                          const std::optional<TaskName>& task) {
+  store::Status status = store::read_status(session, task, settings.prefix);
+  if (settings.retention) store::add_promotion_waits(session, *settings.retention, status);
+  return status;
+}
+
+}  // namespace pgsolo::web
