@@ -14,6 +14,7 @@ find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(absl REQUIRED)
 find_library(PGSOLO_BOOST_URL boost_url REQUIRED)
+find_path(PGSOLO_MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
 find_path(PGSOLO_SPDLOG_INCLUDE_DIR spdlog/logger.h REQUIRED)
 
 # Loading C++ libraries takes a good part of a short run's time, so the program gets the archives

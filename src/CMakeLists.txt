@@ -1,3 +1,5 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+
 # A target for each folder. It sees its own headers and those of the layers that it names, through
 # links in the build folder, so an include that points the wrong way doesn't compile.
 function(pgsolo_layer name)
@@ -12,28 +14,6 @@ function(pgsolo_layer name)
   target_link_libraries(pgsolo_${name} PUBLIC ${arg_ABOVE})
   target_compile_options(pgsolo_${name} PRIVATE ${PGSOLO_STRICT_WARNINGS})
   target_include_directories(pgsolo_${name} SYSTEM PRIVATE ${pgsolo_system_INCLUDE_DIRS})
-endfunction()
-
-# Makes LAYER/sql.hpp, with a pg::Statement for each file of LAYER/sql, less its comments.
-# claim.once.sql becomes sql::claim_once, with the label "claim".
-function(pgsolo_embed_sql layer)
-  file(GLOB files CONFIGURE_DEPENDS ${layer}/sql/*.sql)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
-  set(header "#pragma once\n#include <array>\n#include \"pg/query.hpp\"\nnamespace pgsolo::${layer}::sql {\n")
-  set(all "")
-  foreach(file IN LISTS files)
-    get_filename_component(label ${file} NAME_WE)
-    get_filename_component(name ${file} NAME_WLE)
-    string(MAKE_C_IDENTIFIER ${name} name)
-    file(READ ${file} text)
-    string(REGEX REPLACE " *--[^\n]*\n|;\n$" "" text "${text}")
-    string(REGEX REPLACE "\n +" "\n" text "${text}")
-    string(APPEND header "inline constexpr pg::Statement ${name}{\"${label}\", R\"sql(${text})sql\"};\n")
-    string(APPEND all "${name}, ")
-  endforeach()
-  string(APPEND header "inline constexpr std::array all{${all}};\n}\n")
-  file(CONFIGURE OUTPUT generated/${layer}/${layer}/sql.hpp CONTENT "@header@" @ONLY)
-  target_include_directories(pgsolo_${layer} SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated/${layer})
 endfunction()
 
 pgsolo_layer(core SOURCES duration.cpp excerpt.cpp fmt.cpp lease.cpp names.cpp text.cpp time.cpp)
@@ -60,17 +40,6 @@ if(pgsolo_pqxx_VERSION VERSION_LESS 8)
   set_source_files_properties(pg/link.cpp PROPERTIES COMPILE_OPTIONS -std=c++17)
 endif()
 
-# The schema is built in: each of these becomes NAME.inc, with a string literal for each file.
-function(pgsolo_embed_schema name pattern)
-  file(GLOB files CONFIGURE_DEPENDS store/schema/${pattern})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
-  set(literals "")
-  foreach(file IN LISTS files)
-    file(READ ${file} sql)
-    string(APPEND literals "R\"schema(${sql})schema\",\n")
-  endforeach()
-  file(CONFIGURE OUTPUT generated/${name}.inc CONTENT "@literals@" @ONLY)
-endfunction()
 pgsolo_embed_schema(install install.sql)
 pgsolo_embed_schema(version_1 001.sql)
 pgsolo_embed_schema(additions additions/*.sql)
@@ -98,14 +67,13 @@ pgsolo_layer(calendar ABOVE core SOURCES
   crontab.cpp doubts.cpp expression.cpp period.cpp timetable.cpp variables.cpp zone.cpp)
 pgsolo_layer(report ABOVE store wording calendar SOURCES
   advice.cpp alerts.cpp doctor.cpp doctor_failover.cpp doctor_schedules.cpp findings.cpp health.cpp history.cpp
-  hosts.cpp json.cpp log.cpp metrics.cpp phrases.cpp status.cpp table.cpp)
+  hosts.cpp json.cpp log.cpp metrics.cpp phrases.cpp status.cpp table.cpp timeline.cpp)
 pgsolo_layer(service ABOVE run report SOURCES
   alert.cpp channel.cpp firing.cpp lead.cpp mail.cpp output.cpp registrar.cpp review.cpp scheduler.cpp
   skips.cpp work.cpp worker_pool.cpp)
 pgsolo_layer(web ABOVE report SOURCES
-  address.cpp endpoint.cpp gate.cpp queries.cpp readers.cpp serve.cpp server.cpp site.cpp)
-set_source_files_properties(web/address.cpp web/server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_include_directories(pgsolo_web SYSTEM PRIVATE ${PGSOLO_BOOST_INCLUDE_DIR})
+  activity_cache.cpp address.cpp charts.cpp endpoint.cpp frame.cpp gate.cpp overview.cpp queries.cpp readers.cpp
+  run_page.cpp serve.cpp server.cpp site.cpp task_page.cpp view.cpp)
 pgsolo_layer(cli ABOVE service web SOURCES
   arguments.cpp catalog.cpp config.cpp context.cpp crontab_files.cpp help.cpp launch.cpp operator.cpp
   options.cpp orphan.cpp password.cpp schedule.cpp commands/alert.cpp commands/control.cpp commands/cron.cpp
@@ -115,8 +83,8 @@ pgsolo_layer(cli ABOVE service web SOURCES
   commands/serve.cpp commands/status.cpp commands/trigger.cpp commands/work.cpp)
 target_sources(pgsolo_os PRIVATE os/helper.cpp os/outlet.cpp os/relay.cpp os/spawn.cpp os/terminal.cpp)
 target_sources(pgsolo_store PRIVATE
-  store/alerts.cpp store/checkup.cpp store/control.cpp store/events.cpp store/output.cpp store/pauses.cpp
-  store/queue.cpp store/reports.cpp store/schedulers.cpp store/schedules.cpp store/triggers.cpp)
+  store/activity.cpp store/alerts.cpp store/checkup.cpp store/control.cpp store/events.cpp store/output.cpp
+  store/pauses.cpp store/queue.cpp store/reports.cpp store/schedulers.cpp store/schedules.cpp store/triggers.cpp)
 target_sources(pgsolo_run PRIVATE
   run/attempts.cpp run/capture.cpp run/finished.cpp run/health_check.cpp run/hook.cpp run/journal.cpp
   run/launcher.cpp run/output.cpp run/pass_through.cpp run/supervise.cpp)
@@ -133,6 +101,11 @@ target_link_libraries(pgsolo_report PRIVATE nlohmann_json::nlohmann_json)
 # Only this file compiles spdlog, and fmt with it.
 set_source_files_properties(report/log.cpp PROPERTIES COMPILE_DEFINITIONS "SPDLOG_FMT_EXTERNAL;FMT_HEADER_ONLY")
 target_include_directories(pgsolo_report SYSTEM PRIVATE ${PGSOLO_SPDLOG_INCLUDE_DIR})
+
+target_include_directories(pgsolo_web SYSTEM PRIVATE ${PGSOLO_BOOST_INCLUDE_DIR} ${PGSOLO_MUSTACHE_INCLUDE_DIR})
+target_include_directories(pgsolo_web PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+set_source_files_properties(web/server.cpp web/view.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+pgsolo_embed_page_files()
 
 # All the layers in one archive, for the program and its tests.
 add_library(pgsolo_internal STATIC)

@@ -16,7 +16,7 @@ target_compile_definitions(test_support PUBLIC
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
 
 file(GLOB sources CONFIGURE_DEPENDS unit/*_test.cpp e2e/*_test.cpp faults/*_test.cpp packaging/*_test.cpp released/*_test.cpp)
-add_executable(pgsolo_tests support/fixture.cpp faults/scene.cpp ${sources})
+add_executable(pgsolo_tests support/browser.cpp support/fixture.cpp faults/scene.cpp ${sources})
 target_link_libraries(pgsolo_tests PRIVATE test_support pgsolo GTest::gtest nlohmann_json::nlohmann_json)
 target_precompile_headers(pgsolo_tests PRIVATE <gtest/gtest.h> <filesystem> <list>)
 add_dependencies(pgsolo_tests pgsolo_program pgsolo_manual probe)

@@ -36,7 +36,7 @@ apt_install_without_services() (
   apt-get install -y -qq --no-install-recommends "$@"
   for package in "$@"; do
     case $package in
-      pgbouncer | pgpool2 | prometheus | etcd-server | haproxy | patroni) systemctl disable "${package%-server}" &>/dev/null || true ;;
+      pgbouncer | pgpool2 | prometheus | etcd-server | haproxy | patroni | nginx) systemctl disable "${package%-server}" &>/dev/null || true ;;
     esac
   done
 )
@@ -71,7 +71,8 @@ boost_package() {
 
 build_packages() {
   printf '%s\n' g++ cmake ninja-build pkgconf libpq-dev libpqxx-dev libssl-dev "$(boost_package '')" \
-    "$(boost_package -url)" libspdlog-dev libfmt-dev libcli11-dev nlohmann-json3-dev libabsl-dev tzdata
+    "$(boost_package -url)" libspdlog-dev libfmt-dev libcli11-dev nlohmann-json3-dev libabsl-dev \
+    libkainjow-mustache-dev tzdata
 }
 
 # Installs what a build needs, a PostgreSQL server, and the packages given. Exports PG_BIN.

@@ -139,6 +139,10 @@ constexpr auto option_table = std::to_array<OptionSpec>({
      "Ask visitors for the password in this file. An address that other hosts can reach needs this "
      "or --no-auth."},
     {"no-auth", 0, Takes::nothing, "", "serve", "Let anyone look who can reach the address."},
+    {"show-output", 0, Takes::nothing, "", "serve",
+     "Show the runs' captured output, which may hold secrets."},
+    {"refresh", 0, Takes::value, "DUR", "serve",
+     "How often the page updates itself. Default: 10s."},
     {"allow-host", 0, Takes::values, "NAME", "serve",
      "Answer to this name, which a proxy passes on as Host. May be repeated."},
     {"path-prefix", 0, Takes::value, "PATH", "serve", "What a proxy leaves in front of each path."},

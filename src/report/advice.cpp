@@ -28,7 +28,8 @@ std::vector<Advice> advise(const Task& task) {
   if (task.pause && !task.pause->freeze) add("Let it run again", "resume");
   if (task.health == Health::silent) advice.push_back({"Check the set-up", "pgsolo doctor"});
   if (task.health == Health::missed) add("See why it did not start", "events");
-  if (task.health == Health::failing) add("See what it printed", "logs", "--failed");
+  if (task.health == Health::failing)
+    advice.push_back({"See what it printed", command_line("logs", {task.name}, "--failed"), true});
   if (!task.failed_items.empty()) {
     advice.push_back({"Try an item again",
                       command_line("enqueue", {task.name, task.failed_items.front().item})});

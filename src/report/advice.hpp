@@ -13,6 +13,8 @@ struct Advice {
   std::string purpose;
   /// Quoted for a shell.
   std::string command;
+  /// Whether it prints the output of the last failure.
+  bool shows_failure = false;
 };
 
 /// The most useful first. None for a task that is fine and idle.

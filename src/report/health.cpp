@@ -119,6 +119,11 @@ Fleet assess(store::Status status) {
   return fleet;
 }
 
+void put_trouble_first(Fleet& fleet) {
+  std::stable_sort(fleet.tasks.begin(), fleet.tasks.end(),
+                   [](const Task& one, const Task& other) { return one.health < other.health; });
+}
+
 std::string describe(const Expectation& expectation) {
   if (expectation.kind == Kind::firings) return expectation.expression;
   if (expectation.kind == Kind::periods) return "per " + expectation.expression;

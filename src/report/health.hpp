@@ -61,6 +61,9 @@ struct Fleet {
 
 Fleet assess(store::Status status);
 
+/// Sorts the tasks by health, and then by name.
+void put_trouble_first(Fleet& fleet);
+
 /// "30 2 * * *", "per day" or "always".
 std::string describe(const Expectation& expectation);
 

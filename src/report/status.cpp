@@ -58,15 +58,11 @@ std::string status_table(const Fleet& fleet, const calendar::Zone& zone, bool al
   Table table({"TASK", "HEALTH", "STATE", "LAST RUN", "DUE " + zone.format(fleet.now, "%Z"),
                "RECENT", "ABOUT"},
               {0, 6}, {2, 5});
-  std::vector<const Task*> tasks;
   bool any_letter = false;
   for (const Task& task : fleet.tasks) {
-    tasks.push_back(&task);
+    add_task(table, task, fleet.now, zone, alone);
     any_letter = any_letter || strip(task.recent).find_first_not_of('.') != std::string::npos;
   }
-  std::stable_sort(tasks.begin(), tasks.end(),
-                   [](const Task* one, const Task* other) { return one->health < other->health; });
-  for (const Task* task : tasks) add_task(table, *task, fleet.now, zone, alone);
 
   const std::string rows = table.render();
   std::string foot;

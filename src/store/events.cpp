@@ -32,13 +32,15 @@ void record_event(pg::Session& session, const Event& event) {
                 {{sql::trim_orphan_events, {{"retention", default_retention}}}, recording(event)});
 }
 
-std::vector<Event> read_events(pg::Session& session, const Selection& selection) {
+std::vector<Event> read_events(pg::Session& session, const Selection& selection,
+                               std::int64_t skip) {
   std::vector<Event> events;
   if (!require(session, Addition::events)) return events;
   const pg::Values values{{"task", pg::null_if_empty(selection.task ? selection.task->str() : "")},
                           {"prefix", selection.prefix},
                           {"since", selection.since},
-                          {"limit", selection.limit}};
+                          {"limit", selection.limit},
+                          {"skip", skip}};
   for (const pg::Row& row : session.transact({{sql::events, values}}))
     events.push_back({row.text("task"), row.text("kind"), row.text("who"), row.text("detail"),
                       row.time("time")});

@@ -30,8 +30,9 @@ std::vector<pg::Query> recording_skip(const Event& event, const std::string& key
 /// Does nothing if the schema or the role's rights have no place for it.
 void record_event(pg::Session& session, const Event& event);
 
-/// Newest first. Throws UnsafeSetup if the schema is too old.
-std::vector<Event> read_events(pg::Session& session, const Selection& selection);
+/// Newest first, after `skip` of them. Throws UnsafeSetup if the schema is too old.
+std::vector<Event> read_events(pg::Session& session, const Selection& selection,
+                               std::int64_t skip = 0);
 
 /// Drops what `Ledger::prune` doesn't reach.
 void prune_fleet(pg::Session& session, const std::string& prefix, WallTime cutoff);

@@ -117,11 +117,15 @@ std::int64_t TaskStatus::failures() const {
   return count(Outcome::failed) + count(Outcome::timed_out) + count(Outcome::lost);
 }
 
+WallTime read_time(pg::Session& session) {
+  return session.transact({{sql::now}}).at(0).time("now");
+}
+
 Status read_status(pg::Session& session, const std::optional<TaskName>& task,
                    const std::string& prefix) {
   // The time and the leases come first. A run that starts or ends while we read is then seen once
   // or twice, and never seems to be missing.
-  Status status{.now = session.transact({{sql::now}}).at(0).time("now")};
+  Status status{.now = read_time(session)};
   ByName tasks;
   if (has_schema(session)) {
     const pg::Rows leases = session.transact({{sql::status_leases, scope_of(task)}});

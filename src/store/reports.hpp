@@ -78,6 +78,9 @@ struct Status {
   std::vector<PauseState> freezes;
 };
 
+/// By the database's clock.
+WallTime read_time(pg::Session& session);
+
 /// All tasks with the prefix by name, or the one given. There are none without the schema.
 Status read_status(pg::Session& session, const std::optional<TaskName>& task,
                    const std::string& prefix);

@@ -33,6 +33,12 @@ std::optional<TaskName> task_in(const Address& address, const Settings& settings
   return name.empty() ? std::nullopt : std::optional(qualify(settings.prefix, name));
 }
 
+TaskName required_task_in(const Address& address, const Settings& settings) {
+  const std::optional<TaskName> task = task_in(address, settings);
+  if (!task) throw BadInput(fmt::format("name a task, as in {}?task=backup", address.page));
+  return *task;
+}
+
 store::Selection selection_in(const Address& address, const Settings& settings) {
   const std::string since = address.text("since");
   store::Selection selection{task_in(address, settings), settings.prefix,

@@ -27,6 +27,7 @@ struct Filter {
 
 /// The `task`, in the site's namespace.
 std::optional<TaskName> task_in(const Address& address, const Settings& settings);
+TaskName required_task_in(const Address& address, const Settings& settings);
 
 /// From `task`, `limit`, `since`, `failed` and `before`.
 store::Selection selection_in(const Address& address, const Settings& settings);

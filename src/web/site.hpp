@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "calendar/zone.hpp"
 #include "pg/session.hpp"
+#include "web/activity_cache.hpp"
 #include "web/address.hpp"
 #include "web/http.hpp"
 #include "web/settings.hpp"
@@ -28,6 +28,7 @@ class Site {
 
  private:
   Settings settings_;
+  ActivityCache activity_;
 };
 
 }  // namespace pgsolo::web

@@ -4,6 +4,7 @@
 #include "os/host.hpp"
 #include "store/schema.hpp"
 #include "support/fixture.hpp"
+#include "support/visitor.hpp"
 
 namespace pgsolo::test {
 namespace {
@@ -384,6 +385,12 @@ TEST_F(Released, OnTheOldSchemaEachNewFeatureWorksOrNamesTheUpgrade) {
   EXPECT_TRUE(silent(as_jobs({"pause", "--all"})));
   EXPECT_TRUE(exits(as_jobs({"run", "u", "--", "true"}), 75, "resume --all"));
   EXPECT_TRUE(silent(as_jobs({"resume", "--all"})));
+  const int port = port_of(start({"serve", "--listen", "0", "--show-output"}));
+  for (const char* target : {"/", "/task?task=t", "/run?task=t"}) {
+    const Answer answer = ask(port, request_for(target));
+    EXPECT_EQ(answer.code, 200);
+    EXPECT_TRUE(has(answer.body, "pgsolo init"));
+  }
   EXPECT_FALSE(upgraded());
 }
 

@@ -39,10 +39,12 @@ std::string parse_path_prefix(const std::string& text) {
 }  // namespace
 
 int serve_command(const Context& context) {
+  using namespace std::chrono_literals;
   const Options& options = context.options;
   const web::Endpoint endpoint =
       options.read("listen", web::Endpoint::parse).value_or(web::Endpoint::parse("7432"));
-  web::Settings settings{context.prefix(), context.display_zone()};
+  web::Settings settings{context.prefix(), context.display_zone(), options.flag("show-output"),
+                         options.duration("refresh", 200ms, 24h).value_or(10s)};
   if (!options.flag("lossless-failover")) settings.retention = retention_from(options);
   web::serve({context.target(), endpoint, gate_from(options, endpoint), settings,
               options.read("path-prefix", parse_path_prefix).value_or("")},

@@ -54,6 +54,7 @@ int status_command(const Context& context) {
   if (json) {
     report::print(report::status_json(fleet));
   } else if (!fleet.tasks.empty()) {
+    report::put_trouble_first(fleet);
     report::print(report::status_table(fleet, zone, task.has_value()));
   } else if (!unknown) {
     report::print(fmt::format("Nothing is silent, missed or failing. {}\n", totals));

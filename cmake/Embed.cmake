@@ -1,0 +1,52 @@
+# Builds SQL and the page's files into the program.
+
+# Makes LAYER/sql.hpp, with a pg::Statement for each file of LAYER/sql, less its comments.
+# claim.once.sql becomes sql::claim_once, with the label "claim".
+function(pgsolo_embed_sql layer)
+  file(GLOB files CONFIGURE_DEPENDS ${layer}/sql/*.sql)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(header "#pragma once\n#include <array>\n#include \"pg/query.hpp\"\nnamespace pgsolo::${layer}::sql {\n")
+  set(all "")
+  foreach(file IN LISTS files)
+    get_filename_component(label ${file} NAME_WE)
+    get_filename_component(name ${file} NAME_WLE)
+    string(MAKE_C_IDENTIFIER ${name} name)
+    file(READ ${file} text)
+    string(REGEX REPLACE " *--[^\n]*\n|;\n$" "" text "${text}")
+    string(REGEX REPLACE "\n +" "\n" text "${text}")
+    string(APPEND header "inline constexpr pg::Statement ${name}{\"${label}\", R\"sql(${text})sql\"};\n")
+    string(APPEND all "${name}, ")
+  endforeach()
+  string(APPEND header "inline constexpr std::array all{${all}};\n}\n")
+  file(CONFIGURE OUTPUT generated/${layer}/${layer}/sql.hpp CONTENT "@header@" @ONLY)
+  target_include_directories(pgsolo_${layer} SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated/${layer})
+endfunction()
+
+# The schema is built in: each of these becomes NAME.inc, with a string literal for each file.
+function(pgsolo_embed_schema name pattern)
+  file(GLOB files CONFIGURE_DEPENDS store/schema/${pattern})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(literals "")
+  foreach(file IN LISTS files)
+    file(READ ${file} sql)
+    string(APPEND literals "R\"schema(${sql})schema\",\n")
+  endforeach()
+  file(CONFIGURE OUTPUT generated/${name}.inc CONTENT "@literals@" @ONLY)
+endfunction()
+
+# Makes files.inc, with the name and the text of each file of web/files. A template loses its
+# indentation and its line ends, so break its lines only where no blank is needed.
+function(pgsolo_embed_page_files)
+  file(GLOB files CONFIGURE_DEPENDS web/files/*)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(entries "")
+  foreach(file IN LISTS files)
+    get_filename_component(name ${file} NAME)
+    file(READ ${file} text)
+    if(name MATCHES "html$")
+      string(REGEX REPLACE "\n *" "" text "${text}")
+    endif()
+    string(APPEND entries "{\"${name}\", R\"file(${text})file\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT generated/files.inc CONTENT "@entries@" @ONLY)
+endfunction()

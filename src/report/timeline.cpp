@@ -1,0 +1,81 @@
+#include "report/timeline.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "calendar/timetable.hpp"
+
+namespace pgsolo::report {
+namespace {
+
+void mark(Slots& slots, const Window& window, WallTime from, WallTime to) {
+  if (to < window.begin) return;
+  const auto slot_of = [&window](WallTime time) {
+    return static_cast<std::size_t>((std::clamp(time, window.begin, window.now) - window.begin) /
+                                    store::Slot{1});
+  };
+  for (std::size_t slot = slot_of(from); slot <= slot_of(to); ++slot) slots.set(slot);
+}
+
+void mark_missed(Lane& lane, const Window& window, WallTime due, WallTime until) {
+  if (until < window.begin) return;
+  mark(lane.missed, window, due, until);
+  lane.missed_at = due;
+}
+
+/// The times between starts at which the task's health was `missed`.
+void add_past_misses(Lane& lane, const Task& task, const store::Schedule& schedule,
+                     std::vector<store::Burst> starts, const Window& window) {
+  const WallTime known = std::max(schedule.since, task.excused_at.value_or(WallTime{}));
+  const std::int64_t seen =
+      std::accumulate(starts.begin(), starts.end(), std::int64_t{0},
+                      [](std::int64_t sum, const store::Burst& each) { return sum + each.runs; });
+  // If older runs were pruned, nothing is known of the time before the first.
+  const bool complete =
+      seen >= std::accumulate(task.counts.begin(), task.counts.end(), std::int64_t{0});
+  for (const Lease& run : task.holders) {
+    const auto later = std::find_if(starts.begin(), starts.end(), [&run](const store::Burst& each) {
+      return each.first_start > run.since;
+    });
+    starts.insert(later, {run.since, run.since, window.now});
+  }
+  const std::optional timetable =
+      task.leads() ? std::nullopt : std::optional(calendar::Timetable(schedule));
+  const WallTime first_due = timetable ? timetable->due_after(known) : known;
+  std::optional<WallTime> last;
+  for (const store::Burst& burst : starts) {
+    const auto too_late = [&](WallTime due) { return due + schedule.late < burst.first_start; };
+    // The next firing is the cheaper question, and mostly settles it.
+    if (last ? too_late(*last) && (!timetable || too_late(timetable->next(*last))) : complete) {
+      WallTime due = first_due;
+      if (last)
+        due = std::max<WallTime>(due, timetable ? timetable->due_after_start(*last) : *last);
+      if (too_late(due)) mark_missed(lane, window, due, burst.first_start);
+    }
+    last = std::max(last.value_or(WallTime{}), timetable ? burst.last_start : burst.last_end);
+  }
+}
+
+}  // namespace
+
+Lane lane_of(const Task& task, const std::vector<store::Burst>& bursts, const Window& window) {
+  Lane lane{.runs = std::ssize(task.holders)};
+  for (const store::Burst& burst : bursts) {
+    if (burst.last_end < window.begin) continue;
+    mark(lane.ran, window, burst.first_start, burst.last_end);
+    lane.runs += burst.runs;
+    if (!burst.failed_at || *burst.failed_at < window.begin) continue;
+    mark(lane.failed, window, *burst.failed_at, *burst.failed_at);
+    lane.failures += burst.failures;
+  }
+  for (const Lease& run : task.holders)
+    mark(lane.running, window, run.since, run.silent(window.now) ? run.renewed_at : window.now);
+  if (task.pause) mark(lane.paused, window, task.pause->since, window.now);
+  if (task.schedule && task.schedule_problem.empty())
+    add_past_misses(lane, task, *task.schedule, bursts, window);
+  if (task.health == Health::missed)
+    mark_missed(lane, window, task.since.value_or(window.now), window.now);
+  return lane;
+}
+
+}  // namespace pgsolo::report

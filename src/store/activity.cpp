@@ -1,0 +1,45 @@
+#include "store/activity.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "pg/errors.hpp"
+#include "store/sql.hpp"
+
+namespace pgsolo::store {
+
+std::map<std::string, std::vector<Burst>> read_activity(
+    pg::Session& session, const std::vector<ActivityQuestion>& questions) {
+  // A token is about the time of its run's start.
+  const auto least_token = [](const ActivityQuestion& each) {
+    return (each.from - Slot{1}).time_since_epoch();
+  };
+  const pg::Values values{{"tasks", pg::column(questions, &ActivityQuestion::task)},
+                          {"tokens", pg::column(questions, least_token)},
+                          {"leaders", pg::column(questions, &ActivityQuestion::leads)},
+                          {"slot", fmt::format("{} seconds", Slot::period::num)}};
+  std::map<std::string, std::vector<Burst>> bursts;
+  for (const pg::Row& row : session.transact({{sql::activity, values}})) {
+    bursts[row.text("name")].push_back({row.time("first_start"), row.time("last_start"),
+                                        row.time("last_end"), row.integer("runs"),
+                                        row.integer("failures"), row.maybe_time("failed_at")});
+  }
+  for (auto& [task, list] : bursts) {
+    std::sort(list.begin(), list.end(), [](const Burst& one, const Burst& other) {
+      return one.first_start < other.first_start;
+    });
+  }
+  return bursts;
+}
+
+Replay read_replay(pg::Session& session) {
+  if (!session.server().standby) return {};
+  try {
+    const pg::Row row = session.transact({{sql::replay}}).at(0);
+    return {row.flag("standby"), row.maybe_time("replayed_at")};
+  } catch (const pg::MissingPrivilege&) {
+    return {.standby = true};
+  }
+}
+
+}  // namespace pgsolo::store

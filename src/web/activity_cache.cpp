@@ -1,0 +1,89 @@
+#include "web/activity_cache.hpp"
+
+#include <algorithm>
+
+namespace pgsolo::web {
+namespace {
+
+/// So many tasks in one statement. What has been read stays if a later one takes too long.
+constexpr std::size_t tasks_at_once = 100;
+
+std::optional<WallTime> last_end_of(const report::Task& task) {
+  return task.last_run ? std::optional(task.last_run->ended_at) : std::nullopt;
+}
+
+}  // namespace
+
+std::vector<report::Lane> ActivityCache::lanes(pg::Session& session,
+                                               std::span<const report::Task> tasks,
+                                               const report::Window& window) {
+  const std::lock_guard lock(mutex_);
+  std::vector<const report::Task*> stale;
+  std::vector<store::ActivityQuestion> questions;
+  for (const report::Task& task : tasks) {
+    if (const std::optional<WallTime> from = stale_from(task, window)) {
+      stale.push_back(&task);
+      questions.push_back({task.name, *from, task.leads()});
+    }
+    if (stale.empty() || (stale.size() < tasks_at_once && &task != &tasks.back())) continue;
+    std::map<std::string, std::vector<store::Burst>> fresh =
+        store::read_activity(session, questions);
+    for (std::size_t i = 0; i < stale.size(); ++i)
+      update(*stale[i], questions[i].from, fresh[stale[i]->name], window);
+    stale.clear();
+    questions.clear();
+  }
+  std::vector<report::Lane> lanes;
+  for (const report::Task& task : tasks) {
+    Entry& entry = entries_[task.name];
+    entry.used_at = window.now;
+    lanes.push_back(report::lane_of(task, entry.bursts, window));
+  }
+  std::erase_if(entries_,
+                [&window](const auto& each) { return each.second.used_at < window.begin; });
+  return lanes;
+}
+
+std::optional<WallTime> ActivityCache::stale_from(const report::Task& task,
+                                                  const report::Window& window) const {
+  const auto found = entries_.find(task.name);
+  if (found == entries_.end() || found->second.leads != task.leads()) return window.begin;
+  const Entry& entry = found->second;
+  if (entry.counts == task.counts)
+    return entry.last_end == last_end_of(task) ? std::nullopt : std::optional(window.begin);
+  // A run that was taken for lost may be corrected at any time, and a removed task counts from 0.
+  constexpr auto lost = static_cast<std::size_t>(Outcome::lost);
+  const bool only_added =
+      entry.counts[lost] == task.counts[lost] &&
+      std::equal(entry.counts.begin(), entry.counts.end(), task.counts.begin(), std::less_equal());
+  return only_added ? std::max(entry.complete_until, window.begin) : window.begin;
+}
+
+void ActivityCache::update(const report::Task& task, WallTime from,
+                           const std::vector<store::Burst>& fresh, const report::Window& window) {
+  Entry& entry = entries_[task.name];
+  const auto is_new = [&](const store::Burst& burst) {
+    return from == window.begin || burst.first_start >= from;
+  };
+  std::vector<store::Burst>& bursts = entry.bursts;
+  std::erase_if(bursts, is_new);
+  std::copy_if(fresh.begin(), fresh.end(), std::back_inserter(bursts), is_new);
+  // The last one before the window stays, as it shows when the next was due.
+  const auto shown =
+      std::find_if(bursts.begin(), bursts.end(),
+                   [&window](const store::Burst& each) { return each.last_end >= window.begin; });
+  if (shown != bursts.begin()) bursts.erase(bursts.begin(), shown - 1);
+
+  WallTime earliest = task.last_started_at.value_or(WallTime{});
+  for (const Lease& run : task.holders) earliest = std::min(earliest, run.since);
+  // A slot earlier, for a run that began after the holders were read, and before another that has
+  // ended.
+  entry = {std::move(bursts),
+           task.counts,
+           last_end_of(task),
+           task.leads(),
+           std::chrono::floor<store::Slot>(earliest) - store::Slot{1},
+           window.now};
+}
+
+}  // namespace pgsolo::web

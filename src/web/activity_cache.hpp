@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "report/timeline.hpp"
+
+namespace pgsolo::web {
+
+/// A fleet may make a million runs a day, and a page on a wall asks every few seconds. So the day's
+/// history is read once, and from then on only the newest of each task whose counters have moved.
+/// Safe from several threads.
+class ActivityCache {
+ public:
+  /// One for each task.
+  std::vector<report::Lane> lanes(pg::Session& session, std::span<const report::Task> tasks,
+                                  const report::Window& window);
+
+ private:
+  struct Entry {
+    std::vector<store::Burst> bursts;
+    /// Of the task as it was before they were read.
+    decltype(report::Task::counts) counts{};
+    std::optional<WallTime> last_end;
+    bool leads = false;
+    /// Each run that is not among them starts at this time or later.
+    WallTime complete_until;
+    WallTime used_at;
+  };
+
+  /// From when on the task's runs must be read. Empty if none has ended since the last time.
+  [[nodiscard]] std::optional<WallTime> stale_from(const report::Task& task,
+                                                   const report::Window& window) const;
+  void update(const report::Task& task, WallTime from, const std::vector<store::Burst>& fresh,
+              const report::Window& window);
+
+  std::mutex mutex_;
+  std::map<std::string, Entry> entries_;
+};
+
+}  // namespace pgsolo::web
