@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <span>
 #include <vector>
 
@@ -247,17 +248,23 @@ bool Expression::matches_day(local_days day) const {
 
 std::optional<LocalSeconds> Expression::first_match(LocalSeconds from) const {
   if (every_ > 0s) return from + (every_ - (from - floor<days>(from)) % every_) % every_;
+  // How far it is to the field's next value, or else to its end.
+  const auto steps = [](const Set& values, std::int64_t value, int end) {
+    return std::min<std::int64_t>(std::countr_zero(values.to_ullong() >> value), end - value);
+  };
   for (LocalSeconds time = from; time < from + longest_gap;) {
     const local_days day = floor<days>(time);
     const hh_mm_ss clock{time - day};
     if (!matches_day(day)) {
       time = day + days{1};
-    } else if (!hours_[static_cast<std::size_t>(clock.hours().count())]) {
-      time = floor<hours>(time) + 1h;
-    } else if (!minutes_[static_cast<std::size_t>(clock.minutes().count())]) {
-      time = floor<minutes>(time) + 1min;
-    } else if (!seconds_[static_cast<std::size_t>(clock.seconds().count())]) {
-      time += 1s;
+    } else if (const hours to_hour{steps(hours_, clock.hours().count(), 24)}; to_hour > 0h) {
+      time = floor<hours>(time) + to_hour;
+    } else if (const minutes to_minute{steps(minutes_, clock.minutes().count(), 60)};
+               to_minute > 0min) {
+      time = floor<minutes>(time) + to_minute;
+    } else if (const seconds to_second{steps(seconds_, clock.seconds().count(), 60)};
+               to_second > 0s) {
+      time += to_second;
     } else {
       return time;
     }
