@@ -155,6 +155,8 @@ std::string printable(std::string_view text) {
 }
 
 std::string printable_lines(std::string_view text) {
+  if (std::all_of(text.begin(), text.end(), [](char byte) { return byte >= ' ' && byte <= '~'; }))
+    return std::string(text);
   std::string safe;
   while (true) {
     const std::size_t end = text.find_first_of("\t\r\n");

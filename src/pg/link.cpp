@@ -59,8 +59,10 @@ Table to_table(const pqxx::result& result) {
     table.columns.emplace_back(result.column_name(column));
     table.types.push_back(result.column_type(column));
   }
+  table.rows.reserve(static_cast<std::size_t>(result.size()));
   for (const auto& row : result) {
     auto& values = table.rows.emplace_back();
+    values.reserve(table.columns.size());
     for (const auto& field : row) {
       values.push_back(field.is_null() ? std::nullopt : std::optional<std::string>(field.c_str()));
     }

@@ -19,8 +19,9 @@ std::map<std::string, std::vector<Burst>> read_activity(
                           {"leaders", pg::column(questions, &ActivityQuestion::leads)},
                           {"slot", fmt::format("{} seconds", Slot::period::num)}};
   std::map<std::string, std::vector<Burst>> bursts;
-  for (const pg::Row& row : session.transact({{sql::activity, values}})) {
-    bursts[row.text("name")].push_back({row.time("first_start"), row.time("last_start"),
+  for (const pg::Row& row : session.transact({{sql::follow_the_index}, {sql::activity, values}})) {
+    const WallTime first = row.time("first_start");
+    bursts[row.text("name")].push_back({first, row.maybe_time("last_start").value_or(first),
                                         row.time("last_end"), row.integer("runs"),
                                         row.integer("failures"), row.maybe_time("failed_at")});
   }

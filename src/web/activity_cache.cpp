@@ -6,7 +6,7 @@ namespace pgsolo::web {
 namespace {
 
 /// So many tasks in one statement. What has been read stays if a later one takes too long.
-constexpr std::size_t tasks_at_once = 100;
+constexpr std::size_t tasks_at_once = 200;
 
 std::optional<WallTime> last_end_of(const report::Task& task) {
   return task.last_run ? std::optional(task.last_run->ended_at) : std::nullopt;

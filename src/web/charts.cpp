@@ -12,6 +12,7 @@ namespace {
 /// A path for each row of marked slots: a line, to be stroked as thick as a bar, or a box.
 std::string path_of(const report::Slots& slots, bool boxes = false) {
   std::string path;
+  if (slots.none()) return path;
   std::size_t pen = 0;
   for (std::size_t begin = 0; begin < slots.size(); ++begin) {
     if (!slots[begin]) continue;

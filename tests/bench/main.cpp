@@ -81,7 +81,7 @@ void report(const std::string& measure, double value, double target, const std::
 
 int main(int argc, char** argv) {
   using namespace pgsolo::test;
-  const std::array<std::pair<std::string, void (*)(Bench&)>, 8> measures{
+  const std::array<std::pair<std::string, void (*)(Bench&)>, 9> measures{
       {{"wrap", measure_wrapping},
        {"handover", measure_handover},
        {"history", measure_history},
@@ -89,6 +89,7 @@ int main(int argc, char** argv) {
        {"hold", measure_holding},
        {"growth", measure_growth},
        {"fleet", measure_fleet},
+       {"page", measure_page},
        {"crowd", measure_crowd}}};
   const Words chosen(argv + 1, argv + argc);
   int code = 0;

@@ -3,13 +3,14 @@
 -- A leader that ended at TERM or INT has not failed.
 SELECT name, slots.* FROM unnest(:'tasks'::text[], :'tokens'::int8[], :'leaders'::bool[]) AS asked (name, least_token, leads),
 LATERAL (
-  SELECT min(started_at) AS first_start, max(started_at) AS last_start, max(ended_at) AS last_end,
-         count(*) AS runs, count(failed_at) AS failures, max(failed_at) AS failed_at
+  SELECT min(started_at) AS first_start, nullif(max(started_at), min(started_at)) AS last_start,
+         max(ended_at) AS last_end, count(*) AS runs, count(failed_at) AS failures, max(failed_at) AS failed_at
   FROM (SELECT started_at, ended_at,
                CASE WHEN outcome IN ('timed_out', 'lost')
                       OR outcome = 'failed' AND (leads AND exit_code IN (130, 143)) IS NOT TRUE
                     THEN ended_at END AS failed_at
         FROM pgsolo.run
         WHERE task = name AND token >= coalesce(
-          (SELECT max(token) FROM pgsolo.run WHERE task = name AND token < least_token), least_token)) AS r
+          (SELECT max(token) FROM pgsolo.run WHERE task = name AND token < least_token), least_token)
+        ORDER BY token) AS r
   GROUP BY date_bin(:'slot'::interval, started_at, 'epoch'::timestamptz)) AS slots;
