@@ -19,7 +19,7 @@ GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA pgsolo TO :"launcher";
 GRANT USAGE ON SCHEMA pgsolo TO :"application";
 GRANT EXECUTE ON FUNCTION pgsolo.fence, pgsolo.enqueue TO :"application";
 
--- Runs status, history, events, hosts and metrics. For logs, grant it pgsolo.output too.
+-- Runs status, history, events, hosts, metrics and serve. For captured output, grant it pgsolo.output too.
 GRANT USAGE ON SCHEMA pgsolo TO :"monitor";
 GRANT SELECT ON ALL TABLES IN SCHEMA pgsolo TO :"monitor";
 REVOKE SELECT ON pgsolo.output FROM :"monitor";

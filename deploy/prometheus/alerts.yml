@@ -1,4 +1,4 @@
-# For the output of `pgsolo metrics`. The rules cover every task.
+# For the metrics of `pgsolo serve` or `pgsolo metrics`. The rules cover every task.
 groups:
   - name: pgsolo
     rules:

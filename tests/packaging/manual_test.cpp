@@ -3,6 +3,7 @@
 #include "core/reporter.hpp"
 #include "support/fixture.hpp"
 #include "support/terminal.hpp"
+#include "support/visitor.hpp"
 
 namespace pgsolo::test {
 namespace {
@@ -70,6 +71,7 @@ TEST_F(Manual, EveryRunLineOfTheRecipesWorks) {
   for (const char* folder : {"/docs", "/deploy/cron", "/deploy/systemd", "/deploy/kubernetes"}) {
     for (const auto& file :
          std::filesystem::directory_iterator(fmt::format("{}{}", SOURCE_DIR, folder))) {
+      if (file.path().extension() == ".png") continue;
       bool in_code = file.path().extension() != ".md";
       for (const std::string& line : lines_of(read_text(file))) {
         if (line.starts_with("```")) in_code = !in_code && line != "```text";
@@ -100,6 +102,24 @@ TEST_F(Manual, TheUnitsAndTheCrontabAreValid) {
                    "systemd-analyze verify --recursive-errors=no ./*.service ./*.timer")));
   EXPECT_TRUE(
       exits(offline({"cron", "--check", "--system", SOURCE_DIR "/deploy/cron/pgsolo-example"}), 0));
+  EXPECT_TRUE(
+      exits(offline({"cron", "--check", "--seconds", SOURCE_DIR "/deploy/lib/samples.cron"}), 0));
+}
+
+TEST_F(Manual, TheManifestsCommandServesThePageBehindAPassword) {
+  write_text(stage / "password", "secret");
+  std::string command;
+  for (const std::string& line : lines_of(read_text(SOURCE_DIR "/deploy/kubernetes/serve.yaml")))
+    command += command_in(line);
+  const Port port;
+  command = replace_all(replace_all(command, "/secret/", stage / ""), "\"0.0.0.0:7432\"",
+                        fmt::format(":{}", port.number()));
+  // Kubernetes sets variables for each service, whose names start as pgsolo's own do.
+  start(split(command.substr(command.find(' ') + 1), ' '),
+        {"PGSOLO_PAGE_PORT=tcp://127.0.0.1:7432"})
+      .await_output("serving on");
+  EXPECT_EQ(ask(port.number(), request_for("/healthz", "Host: 10.1.2.3:7432\r\n")).code, 200);
+  EXPECT_EQ(ask(port.number(), request_for("/")).code, 401);
 }
 
 TEST_F(Manual, TheAlertsFireWhenTheyShould) {
