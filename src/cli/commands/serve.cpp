@@ -30,7 +30,7 @@ web::Gate gate_from(const Options& options, const web::Endpoint& endpoint) {
 }
 
 std::string parse_path_prefix(const std::string& text) {
-  const std::string prefix = join_non_empty(split(text, '/'), "/");
+  std::string prefix = join_non_empty(split(text, '/'), "/");
   if (!prefix.empty() && (shell_word(prefix) != prefix || contains(prefix, ":")))
     throw BadInput(fmt::format("{} is not a plain path, such as /pgsolo", in_quotes(text)));
   return prefix;
