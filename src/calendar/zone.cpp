@@ -28,11 +28,19 @@ std::optional<Seconds> parse_as(const char* format, const std::string& text,
   return year >= 1900 && year <= 9000 ? std::optional(from_absl(time)) : std::nullopt;
 }
 
+/// Where this distribution keeps the zone database.
+std::filesystem::path zone_folder() {
+  const char* chosen = std::getenv("TZDIR");
+  if (chosen != nullptr && *chosen != '\0') return chosen;
+  for (const char* folder :
+       {"/usr/share/zoneinfo", "/etc/zoneinfo", "/usr/lib/zoneinfo", "/usr/share/lib/zoneinfo"}) {
+    if (std::error_code ignored; std::filesystem::is_directory(folder, ignored)) return folder;
+  }
+  return "/usr/share/zoneinfo";
+}
+
 /// The zone database's own spelling of a name, or the name as it is.
-std::string respell(const std::string& name) {
-  const char* folder = std::getenv("TZDIR");
-  const std::filesystem::path root =
-      folder != nullptr && *folder != '\0' ? folder : "/usr/share/zoneinfo";
+std::string respell(const std::filesystem::path& root, const std::string& name) {
   std::filesystem::path found;
   for (const std::string& part : split(lowercase(replace_all(trim(name), " ", "_")), '/')) {
     std::error_code ignored;
@@ -74,14 +82,21 @@ std::string advice_on(const std::string& name) {
 
 struct Zone::Rules {
   absl::TimeZone zone;
+  std::string name = zone.name();
 };
 
 Zone Zone::named(const std::string& name) {
   absl::TimeZone zone;
-  if (name.empty() ||
-      (!absl::LoadTimeZone(name, &zone) && !absl::LoadTimeZone(respell(name), &zone)))
-    throw BadInput(fmt::format("{} {}", in_quotes(name), advice_on(name)));
-  return Zone(std::make_shared<Rules>(Rules{zone}));
+  if (!name.empty() && absl::LoadTimeZone(name, &zone))
+    return Zone(std::make_shared<Rules>(Rules{zone}));
+  const std::filesystem::path folder = zone_folder();
+  const std::string spelling = respell(folder, name);
+  if (!name.empty() &&
+      absl::LoadTimeZone(std::filesystem::absolute(folder / spelling).string(), &zone))
+    return Zone(std::make_shared<Rules>(Rules{zone, spelling}));
+  // It is what most servers have, and an image with no zone database must still understand them.
+  if (lowercase(name) == "etc/utc" || lowercase(name) == "utc") return utc();
+  throw BadInput(fmt::format("{} {}", in_quotes(name), advice_on(name)));
 }
 
 Zone Zone::local() {
@@ -98,7 +113,7 @@ Zone Zone::local() {
 Zone Zone::utc() { return Zone(std::make_shared<Rules>(Rules{absl::UTCTimeZone()})); }
 
 std::string Zone::name() const {
-  std::string name = rules_->zone.name();
+  std::string name = rules_->name;
   if (name != "localtime" && name != "/etc/localtime") return name;
   constexpr std::string_view folder = "zoneinfo/";
   std::error_code ignored;
