@@ -26,4 +26,8 @@ if(PGSOLO_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   # Static, so that libfaketime can be preloaded.
   add_link_options(-fsanitize=address,undefined -static-libasan -static-libubsan)
+  # Their tables have a million pointers, and relocating those took most of each process's time.
+  set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
+  add_compile_options(-fno-pie)
+  add_link_options(-no-pie)
 endif()
