@@ -38,7 +38,22 @@ pgsolo_prefer_archives(PGSOLO_PQXX PkgConfig::pgsolo_pqxx pqxx)
 pgsolo_prefer_archives(PGSOLO_URLS ${PGSOLO_BOOST_URL} boost_url)
 pgsolo_prefer_archives(PGSOLO_TIME_ZONES absl::time
   absl_time absl_time_zone absl_civil_time absl_strings absl_int128 absl_base absl_raw_logging_internal)
+set(PGSOLO_TIME_ZONE_ARCHIVES ${PGSOLO_TIME_ZONES})
 if(PGSOLO_ALL_ARCHIVES)
   # libc has modf too, the one function for which libm would be loaded.
   list(APPEND PGSOLO_TIME_ZONES -Wl,-lc)
 endif()
+
+# A program that needs no shared library, from these objects and archives. It is there only if
+# PGSOLO_STATIC_LIBPQ names a folder with libpq.a and the two archives that it needs.
+function(pgsolo_add_static name)
+  if(NOT PGSOLO_STATIC_LIBPQ)
+    return()
+  endif()
+  add_executable(${name} EXCLUDE_FROM_ALL $<TARGET_OBJECTS:pgsolo_static_parts>)
+  # With a search path in it, the program crashes before main.
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX SKIP_BUILD_RPATH ON)
+  target_link_directories(${name} PRIVATE ${PGSOLO_STATIC_LIBPQ})
+  target_link_libraries(${name} PRIVATE ${ARGN} pq pgcommon_shlib pgport_shlib ssl crypto)
+  target_link_options(${name} PRIVATE -static-pie -s -Wl,--gc-sections,--wrap=dlopen,-z,pack-relative-relocs)
+endfunction()

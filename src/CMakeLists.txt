@@ -26,8 +26,8 @@ pgsolo_layer(protocol ABOVE core SOURCES
   release.cpp renewer.cpp request.cpp task_claimant.cpp ticket.cpp)
 pgsolo_layer(wording ABOVE protocol SOURCES narrator.cpp wording.cpp)
 pgsolo_layer(pg ABOVE os SOURCES
-  connection.cpp dialer.cpp errors.cpp link.cpp login.cpp pooler.cpp query.cpp rows.cpp server.cpp session.cpp
-  statements.cpp target.cpp url.cpp)
+  build.cpp certificates.cpp connection.cpp dialer.cpp errors.cpp link.cpp login.cpp pooler.cpp query.cpp rows.cpp
+  server.cpp session.cpp statements.cpp target.cpp url.cpp)
 pgsolo_layer(store ABOVE pg protocol SOURCES
   claims.cpp columns.cpp endings.cpp ledger.cpp locks.cpp promotions.cpp reads.cpp replication.cpp schema.cpp
   wait_list.cpp)
@@ -118,6 +118,15 @@ set_target_properties(pgsolo_program PROPERTIES OUTPUT_NAME pgsolo RUNTIME_OUTPU
 target_link_options(pgsolo_program PRIVATE -Wl,--as-needed -Wl,--gc-sections)
 if(PGSOLO_ALL_ARCHIVES)
   target_link_options(pgsolo_program PRIVATE -static-libstdc++ -static-libgcc)
+endif()
+
+add_library(pgsolo_static_parts OBJECT static/declined.cpp static/libc.cpp)
+target_link_libraries(pgsolo_static_parts PRIVATE pgsolo_pg)
+target_compile_options(pgsolo_static_parts PRIVATE ${PGSOLO_STRICT_WARNINGS})
+pgsolo_add_static(pgsolo_static $<TARGET_OBJECTS:pgsolo_program> $<TARGET_FILE:pgsolo_internal> ${PGSOLO_PQXX}
+                  ${PGSOLO_URLS} ${PGSOLO_TIME_ZONE_ARCHIVES})
+if(TARGET pgsolo_static)
+  add_dependencies(pgsolo_static pgsolo_program)
 endif()
 
 add_executable(pgsolo_generate cli/manual/generate.cpp)

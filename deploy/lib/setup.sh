@@ -94,6 +94,21 @@ build() (
     cmake --build --preset "$preset" --parallel "$(nproc)" >&2
 ) </dev/null
 
+# fetch_static_libpq FOLDER: libpq.a needs two archives of the very same version. Their package would
+# bring clang with it, so both packages are only unpacked.
+fetch_static_libpq() (
+  version=$(dpkg-query --show --showformat='${Version}' libpq-dev)
+  [[ $(cat "$1/fetched-beside" 2>/dev/null) != "$version" ]] || exit 0
+  mkdir -p "$1" && cd "$1" && rm -rf ./* || exit
+  packages=(libpq-dev "postgresql-server-dev-${version%%.*}")
+  if ! apt-get download -qq "${packages[@]}" 2>/dev/null; then
+    as_root apt-get update -qq && apt-get download -qq "${packages[@]}" || exit
+  fi
+  for package in ./*.deb; do dpkg-deb --extract "$package" unpacked || exit; done
+  cp unpacked/usr/lib/*/libpq.a unpacked/usr/lib/postgresql/*/lib/libpg{common,port}_shlib.a . &&
+    rm -rf unpacked ./*.deb && echo "$version" >fetched-beside
+) </dev/null
+
 # Makes a folder below the one given for the tests' servers, and removes it at exit.
 make_test_root() {
   PGSOLO_TEST_ROOT=$(mktemp -d "$1/pgsolo-test.XXXXXX")

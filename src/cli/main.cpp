@@ -8,6 +8,7 @@
 #include "cli/help.hpp"
 #include "cli/orphan.hpp"
 #include "os/process.hpp"
+#include "pg/build.hpp"
 #include "report/table.hpp"
 
 namespace pgsolo::cli {
@@ -36,7 +37,9 @@ int dispatch(const std::vector<std::string>& arguments, report::Log& log) {
   const CommandSpec* spec = invocation.spec;
   if (spec == nullptr || invocation.help) {
     const std::string help = spec == nullptr ? general_help() : command_help(*spec);
-    report::print(invocation.help ? help : "pgsolo " PGSOLO_VERSION "\n");
+    report::print(invocation.help
+                      ? help
+                      : fmt::format("pgsolo " PGSOLO_VERSION " ({})\n", pg::describe_build()));
     return exit_code::ok;
   }
   Options options = invocation.options;

@@ -28,6 +28,7 @@ class Dialer::Search {
     Parameters parameters{{"application_name", dialer.application_name_},
                           {"target_session_attrs", "any"},
                           {"client_encoding", "UTF8"}};
+    parameters.merge(completed.trust);
     if (!completed.has_connect_timeout) parameters["connect_timeout"] = hurried() ? "30" : "5";
     if (!dialer.watchdog_) dialer.watchdog_ = std::make_shared<Watchdog>();
     board_ = std::make_shared<Switchboard>(

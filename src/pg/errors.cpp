@@ -5,6 +5,7 @@
 
 #include "core/failure.hpp"
 #include "core/text.hpp"
+#include "pg/build.hpp"
 #include "pg/pooler.hpp"
 
 namespace pgsolo::pg {
@@ -12,10 +13,10 @@ namespace {
 
 // libpq gives no SQLSTATE for a failed connection, so these are its words and the server's.
 // In another language they don't match, and the failure counts as one that may pass.
-constexpr std::array<std::string_view, 12> lasting_causes{
-    "authentication failed", "password supplied", "pg_hba.conf",           "does not exist",
-    "certificate",           "no such database",  "no such user",          "permission denied for",
-    "not permitted to log",  "invalid ",          "definition of service", "does not support SSL"};
+constexpr auto lasting_causes = std::to_array<std::string_view>(
+    {"authentication failed", "password supplied", "pg_hba.conf", "does not exist", "certificate",
+     "no such database", "no such user", "permission denied for", "not permitted to log",
+     "invalid ", "definition of service", "does not support SSL", lacks_kerberos, lacks_ldap});
 
 /// libpq's message has a line for each address, and indented hints.
 std::vector<std::string> lines_in(const std::string& message) {

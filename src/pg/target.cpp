@@ -10,6 +10,8 @@
 
 #include "core/failure.hpp"
 #include "core/text.hpp"
+#include "pg/build.hpp"
+#include "pg/certificates.hpp"
 #include "pg/url.hpp"
 
 namespace pgsolo::pg {
@@ -82,7 +84,7 @@ Target::Target(const std::string& text) {
 Target::Completed Target::complete() const {
   // libpq reads a service file only for a connection. This one fails before it touches the network,
   // and needs no user's account or password file.
-  Parameters doomed{{"sslmode", "none"}, {"user", "none"}, {"password", "none"}};
+  Parameters doomed{{"target_session_attrs", "none"}, {"user", "none"}, {"password", "none"}};
   doomed.insert(parameters_.begin(), parameters_.end());
   const std::unique_ptr<PGconn, void (*)(PGconn*)> connection(
       PQconnectStart(to_conninfo(doomed).c_str()), PQfinish);
@@ -95,7 +97,11 @@ Target::Completed Target::complete() const {
     return lists.at(list).size() == count ||
            (lists.at(list).size() == 1 && (list == 2 || lists.at(list)[0].empty()));
   };
-  Completed completed{.has_connect_timeout = all.contains("connect_timeout")};
+  if (all["gssencmode"] == "require" && is_static_build())
+    throw Failure(exit_code::unreachable,
+                  fmt::format("can't connect with gssencmode=require: {}", lacks_kerberos));
+  Completed completed{.has_connect_timeout = all.contains("connect_timeout"),
+                      .trust = trust_the_system(all)};
   if (!fits(0) || !fits(1) || !fits(2)) return {.hosts = {Host{}}};
   for (std::size_t at = 0; at < count; ++at) {
     const auto entry = [&](std::size_t list) { return lists.at(list)[at % lists.at(list).size()]; };

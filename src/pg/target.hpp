@@ -31,9 +31,12 @@ class Target {
     /// them.
     std::vector<Host> hosts;
     bool has_connect_timeout = false;
+    /// Which certificate authorities to trust, where libpq wouldn't find them.
+    Parameters trust;
   };
 
-  /// What libpq makes of it now, with its variables and its service file.
+  /// What libpq makes of it now, with its variables and its service file. Throws a Failure for what
+  /// this host or this build lacks.
   [[nodiscard]] Completed complete() const;
 
   /// For libpq, with these parameters in place of its own. It calls `fetch_password`.

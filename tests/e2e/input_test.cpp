@@ -1,4 +1,6 @@
 // These have no database, so exit 64 also shows that nothing was locked or run.
+#include <regex>
+
 #include "support/fixture.hpp"
 
 namespace pgsolo::test {
@@ -98,7 +100,11 @@ TEST(BadInput, NeverShowsAPassword) {
 }
 
 TEST(Help, HasExamplesAndFitsTheScreen) {
-  EXPECT_EQ(offline({"--version"}).out, "pgsolo " PGSOLO_VERSION "\n");
+  const std::string version = offline({"--version"}).out;
+  EXPECT_TRUE(std::regex_match(
+      version, std::regex("pgsolo " PGSOLO_VERSION
+                          R"( \((static|dynamic).*; libpq \d+\.\d+, OpenSSL [\d.]+\w*\)\n)")))
+      << version;
   for (const Words& arguments :
        {Words{"--help"}, Words{"run", "--help"}, Words{"help", "cron"}, Words{"work", "-h"}}) {
     const Exit exit = offline(arguments);
@@ -109,8 +115,8 @@ TEST(Help, HasExamplesAndFitsTheScreen) {
 }
 
 TEST(Output, ThatCannotBeWrittenIsAnError) {
-  EXPECT_TRUE(exits(execute({.arguments = {"sh", "-c", PGSOLO_PROGRAM " key t >/dev/full"}}), 70,
-                    "can't write to stdout"));
+  EXPECT_TRUE(exits(execute({.arguments = {"sh", "-c", tested_program() + " key t >/dev/full"}}),
+                    70, "can't write to stdout"));
 }
 
 TEST(Help, GroupsTheCommandsAndSuggestsNoneThatDoesHarm) {

@@ -129,15 +129,7 @@ TEST_F(Topology, AUnixSocketAndAServiceFileWork) {
 }
 
 TEST_F(Topology, ScramAPasswordFileAndVerifiedTlsWork) {
-  const std::string certificate = db.data() + "/server.crt";
-  must_run({.arguments = {"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
-                          "ec_paramgen_curve:prime256v1", "-nodes", "-subj", "/CN=localhost",
-                          "-keyout", db.data() + "/server.key", "-out", certificate},
-            .unprivileged = true});
-  db.sql("ALTER ROLE app PASSWORD 'hunter2'");
-  write_text(db.data() + "/pg_hba.conf",
-             "host all admin all trust\nhostssl all app all scram-sha-256\n");
-  db.configure("ssl", "on");
+  const std::string certificate = db.require_tls("localhost");
   const std::string target = fmt::format(
       "hostaddr=127.0.0.1 port={} user=app dbname=app sslmode=verify-full sslrootcert={}",
       db.port(), certificate);
@@ -155,6 +147,26 @@ TEST_F(Topology, ScramAPasswordFileAndVerifiedTlsWork) {
                              "--wait", "-v", "--", "true"});
   EXPECT_TRUE(exits(wrong, 69, "authentication failed"));
   EXPECT_FALSE(has(wrong.err, "tr0ub4dor"));
+}
+
+TEST_F(Topology, TheHostsAuthoritiesAreTrustedOnlyWithTheNameChecked) {
+  const Words host{"SSL_CERT_FILE=" + db.require_tls("localhost"), "HOME=" + stage / ""};
+  const auto connect = [&](const std::string& options, const Words& variables = {}) {
+    return pgsolo({"status", "-d",
+                   fmt::format("hostaddr=127.0.0.1 port={} user=app password=hunter2 {}", db.port(),
+                               options)},
+                  host + variables);
+  };
+  EXPECT_TRUE(exits(connect("host=localhost sslrootcert=system"), 0));
+  EXPECT_TRUE(exits(connect("host=localhost", {"PGSSLMODE=verify-full"}), 0));
+  EXPECT_TRUE(exits(connect("host=elsewhere sslrootcert=system"), 69, "does not match"));
+  EXPECT_TRUE(
+      exits(connect("host=localhost sslrootcert=system sslmode=require"), 64, "verify-full"));
+  EXPECT_TRUE(exits(connect("host=localhost sslmode=verify-ca"), 69, "root.crt"));
+  // A file of the user's own comes first.
+  std::filesystem::create_directory(stage / ".postgresql");
+  write_text(stage / ".postgresql/root.crt", "");
+  EXPECT_TRUE(exits(connect("host=localhost sslmode=verify-full"), 69, "root.crt"));
 }
 
 }  // namespace

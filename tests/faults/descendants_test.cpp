@@ -11,7 +11,7 @@ class Descendants : public Scene {
   void SetUp() override {
     if (::geteuid() != 0) GTEST_SKIP() << "mounting /proc and changing users take root";
     // Other users may have no way to the build's folder.
-    std::filesystem::copy(PGSOLO_PROGRAM, stage / "pgsolo");
+    std::filesystem::copy(tested_program(), stage / "pgsolo");
     std::filesystem::copy(PROBE_PROGRAM, stage / "probe");
     for (const char* file : {"events", "lock.t"}) {
       write_text(stage / file, "");

@@ -29,7 +29,7 @@ class Shortage : public Scene {
     GTEST_SKIP() << "the sanitizers need descriptors and threads of their own";
 #endif
     if (::geteuid() != 0) GTEST_SKIP() << "changing users takes root";
-    std::filesystem::copy(PGSOLO_PROGRAM, stage / "pgsolo");
+    std::filesystem::copy(tested_program(), stage / "pgsolo");
     pgsolo({"init"});
   }
 

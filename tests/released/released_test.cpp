@@ -12,7 +12,7 @@ namespace {
 class Released : public EndToEnd {
  protected:
   /// Makes the fixture's helpers start this program, or the released one.
-  void use_new() { program = PGSOLO_PROGRAM; }
+  void use_new() { program = tested_program(); }
   void use_old() { program = source + "/build/pgsolo"; }
 
   Exit old(const Words& arguments) {

@@ -35,7 +35,7 @@ std::size_t json_size(const std::string& document, const std::string& pointer) {
 }
 
 Exit offline(const Words& arguments, const Words& variables) {
-  return execute({.arguments = Words{PGSOLO_PROGRAM} + arguments, .variables = variables});
+  return execute({.arguments = Words{tested_program()} + arguments, .variables = variables});
 }
 
 void EndToEnd::TearDown() {
@@ -52,9 +52,12 @@ void EndToEnd::TearDown() {
 }
 
 Launch EndToEnd::launch(const Words& arguments, const Words& variables) const {
-  const std::string path = fmt::format("PATH={}:{}:{}", Path(PGSOLO_PROGRAM).parent_path().string(),
-                                       postgres_tool(""), os::environment("PATH").value_or(""));
-  return {.arguments = Words{program} + arguments,
+  const std::string path =
+      fmt::format("PATH={}:{}:{}", Path(tested_program()).parent_path().string(), postgres_tool(""),
+                  os::environment("PATH").value_or(""));
+  // Only a dynamic program can be given a false clock.
+  const bool preloads = contains(join(variables, " "), "LD_PRELOAD=");
+  return {.arguments = Words{preloads ? PGSOLO_PROGRAM : program} + arguments,
           .variables = Words{"PGSOLO_DATABASE_URL=" + db.url(), path} + variables};
 }
 

@@ -69,7 +69,7 @@ class EndToEnd : public testing::Test {
 
   Postgres db;
   Stage stage;
-  std::string program = PGSOLO_PROGRAM;
+  std::string program = tested_program();
   bool overlap_allowed = false;
 
  private:

@@ -94,6 +94,10 @@ std::size_t occurrences(const std::string& text, const std::string& part) {
   return count;
 }
 
+std::string tested_program() {
+  return std::filesystem::absolute(os::environment("PGSOLO_TESTED").value_or(PGSOLO_PROGRAM));
+}
+
 Path test_root() {
   Path root =
       os::environment("PGSOLO_TEST_ROOT").value_or(fmt::format("/tmp/pgsolo-test-{}", ::geteuid()));

@@ -35,6 +35,9 @@ void write_text(const Path& path, const std::string& text);
 Words lines_of(const std::string& text);
 std::size_t occurrences(const std::string& text, const std::string& part);
 
+/// The program of this build, or the one that `PGSOLO_TESTED` names.
+std::string tested_program();
+
 /// The folder that all tests of a run share.
 Path test_root();
 

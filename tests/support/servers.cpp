@@ -177,6 +177,19 @@ Client Postgres::fill_notify_queue() {
   return stuck;
 }
 
+std::string Postgres::require_tls(const std::string& name) const {
+  std::string certificate = data() + "/server.crt";
+  must_run({.arguments = {"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                          "ec_paramgen_curve:prime256v1", "-nodes", "-subj", "/CN=" + name,
+                          "-keyout", data() + "/server.key", "-out", certificate},
+            .unprivileged = true});
+  sql("ALTER ROLE app PASSWORD 'hunter2'");
+  write_text(data() + "/pg_hba.conf",
+             "host all admin all trust\nhostssl all app all scram-sha-256\n");
+  configure("ssl", "on");
+  return certificate;
+}
+
 void Postgres::make_synchronous() const {
   configure("synchronous_standby_names", "standby");
   await_sql("SELECT count(*) FROM pg_stat_replication WHERE sync_state = 'sync'", "1");

@@ -64,6 +64,10 @@ class Postgres {
   /// server.
   [[nodiscard]] Client fill_notify_queue();
 
+  /// From now on `app` gets in only over TLS, with the password hunter2. Returns the file of the
+  /// certificate, which is for this name and signed by itself.
+  [[nodiscard]] std::string require_tls(const std::string& name) const;
+
   /// Waits until commits wait for the standby.
   void make_synchronous() const;
   void await_replay_on(const Postgres& standby) const;
