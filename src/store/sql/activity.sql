@@ -1,7 +1,8 @@
 -- Some tasks' runs from a token on, summed up by the slot of time in which they started. The run
 -- before that token is among them: it may reach into the time, and it shows when the next was due.
 -- A leader that ended at TERM or INT has not failed.
-SELECT name, slots.* FROM unnest(:'tasks'::text[], :'tokens'::int8[], :'leaders'::bool[]) AS asked (name, least_token, leads),
+SELECT name, first_start, last_start, last_end, runs, failures, failed_at
+FROM unnest(:'tasks'::text[], :'tokens'::int8[], :'leaders'::bool[]) AS asked (name, least_token, leads),
 LATERAL (
   SELECT min(started_at) AS first_start, nullif(max(started_at), min(started_at)) AS last_start,
          max(ended_at) AS last_end, count(*) AS runs, count(failed_at) AS failures, max(failed_at) AS failed_at
