@@ -18,7 +18,8 @@ constexpr std::size_t most_logins = 8;
 
 class Dialer::Search {
  public:
-  Search(Dialer& dialer, Limit limit, bool repeating) : dialer_(dialer), limit_(limit) {
+  Search(Dialer& dialer, Limit limit, bool repeating, std::string_view opening = {})
+      : dialer_(dialer), limit_(limit) {
     Target::Completed completed = dialer.target_.complete();
     hosts_ = std::move(completed.hosts);
     for (std::size_t step = 0; step < (repeating ? 1 : hosts_.size()); ++step)
@@ -33,7 +34,7 @@ class Dialer::Search {
     if (!dialer.watchdog_) dialer.watchdog_ = std::make_shared<Watchdog>();
     board_ = std::make_shared<Switchboard>(
         Switchboard{dialer.target_, std::move(parameters), dialer.watchdog_,
-                    repeating ? std::nullopt : std::optional(dialer.timeout_)});
+                    repeating ? std::nullopt : std::optional(dialer.timeout_), opening});
   }
   Search(const Search&) = delete;
   Search& operator=(const Search&) = delete;
@@ -157,8 +158,8 @@ Dialer::Dialer(Target target, std::string application_name, Terms terms, Duratio
       patience_(std::clamp<Duration>(terms.renewal_interval(), 2s, 5s)),
       timeout_(timeout) {}
 
-Contact Dialer::find(bool standby_will_do, Limit limit) {
-  return Search(*this, limit, false).run(standby_will_do);
+Contact Dialer::find(bool standby_will_do, std::string_view opening, Limit limit) {
+  return Search(*this, limit, false, opening).run(standby_will_do);
 }
 
 std::unique_ptr<Connection> Dialer::repeat(Limit limit) {

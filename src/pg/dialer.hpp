@@ -21,7 +21,7 @@ class Dialer {
 
   /// With a deadline, a host that stays silent is tried again and again. Throws Unavailable, or
   /// another Failure for what a retry won't mend.
-  Contact find(bool standby_will_do, Limit limit);
+  Contact find(bool standby_will_do, std::string_view opening, Limit limit);
 
   /// Another connection to the host that was found. It sends no query, which a full pool would hold
   /// up.

@@ -17,7 +17,8 @@ void Login::run(const Switchboard& board, Parameters parameters) {
     contact.connection =
         std::make_unique<Connection>(board.target.conninfo(std::move(parameters)), board.watchdog);
     if (board.timeout)
-      contact.server = look(*contact.connection, {os::now() + *board.timeout, board.given_up.fd()});
+      contact.server = look(*contact.connection, board.opening,
+                            {os::now() + *board.timeout, board.given_up.fd()});
   } catch (const SqlError& error) {
     cause = contact.connection ? outage_cause(error) : error.what();
   } catch (const NoAnswer& error) {

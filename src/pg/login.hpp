@@ -23,6 +23,7 @@ struct Switchboard {
   std::shared_ptr<Watchdog> watchdog;
   /// For the look at the server. Without one, there is no look.
   std::optional<Duration> timeout;
+  std::string_view opening;
   os::Event login_ended;
   os::Event given_up;
 };

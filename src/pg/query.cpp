@@ -50,4 +50,9 @@ std::string quote_identifier(std::string_view name) {
   return fmt::format("\"{}\"", replace_all(name, "\"", "\"\""));
 }
 
+std::string side_by_side(std::string_view main, std::string_view extra) {
+  return fmt::format("SELECT main.*, extra.* FROM ({}) AS main LEFT JOIN ({}) AS extra ON true",
+                     main, extra);
+}
+
 }  // namespace pgsolo::pg

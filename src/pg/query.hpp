@@ -76,6 +76,10 @@ inline Query utility(std::string_view text) { return {{.text = text}}; }
 std::string expand(const Statement& statement,
                    const std::function<std::string(std::string_view)>& render);
 
+/// One statement that gives each row of `main` with each of `extra`, or with NULLs if that has
+/// none. So the two take one round trip, and see the same moment.
+std::string side_by_side(std::string_view main, std::string_view extra);
+
 /// A name as SQL spells an identifier.
 std::string quote_identifier(std::string_view name);
 

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "pg/connection.hpp"
+#include "pg/rows.hpp"
 
 namespace pgsolo::pg {
 
@@ -26,12 +29,14 @@ struct Server {
   bool remote_apply = false;
   bool read_committed = false;
   WallTime time;
+  /// Has the columns of the opening question. Empty if there was none, or it failed.
+  std::optional<Row> opening;
 };
 
 /// Asks the server itself. What is announced at login can't be trusted: PgBouncer goes on
 /// announcing a standby after its promotion. Throws SqlError, NoAnswer, or UnsafeSetup if it is too
 /// old.
-Server look(Connection& connection, Limit limit);
+Server look(Connection& connection, std::string_view opening, Limit limit);
 
 /// The command that gives the session's role what it needs.
 std::string grant_command(const Server& server);

@@ -36,11 +36,11 @@ Session::Session(Target target, SessionOptions options, Reporter& reporter)
 
 RunId Session::new_run_id() const { return {id_ + to_hex(os::random64())}; }
 
-bool Session::connect() {
+bool Session::connect(std::string_view opening) {
   if (connected()) return false;
   spare_fds_.give_up();
   try {
-    Contact contact = dialer_.find(options_.access == Access::read, limit_);
+    Contact contact = dialer_.find(options_.access == Access::read, opening, limit_);
     connection_ = std::move(contact.connection);
     server_ = std::move(contact.server);
     if (pinned() && server_.proxied) pin_through_proxy();

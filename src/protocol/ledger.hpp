@@ -146,8 +146,12 @@ class Ledger {
   /// Drops one batch of a task's history, failed items and periods from before `cutoff`.
   virtual Pruned prune(const TaskKey& task, WallTime cutoff) = 0;
 
-  // These only have the server plan a statement ahead, for when it will be in a hurry.
+  // These only save time.
 
+  /// Has the next `read_once` of this key answered by the last `read` before it.
+  virtual void expect_once(const std::string& /*task*/, const std::string& /*key*/) {}
+
+  /// Has the server plan a statement ahead, for when it will be in a hurry.
   virtual void prepare_claim(const Claim& claim) = 0;
   virtual void prepare_finish(const Lease& run) = 0;
 };

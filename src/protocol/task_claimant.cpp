@@ -44,6 +44,7 @@ void TaskClaimant::on_lost_contact() {
 Attempt TaskClaimant::attempt(const Context& context) {
   resolve(context);
   if (!lenient_until_) lenient_until_ = context.host.now() + 1500ms;
+  if (once_) context.ledger.expect_once(wanted_.task, once_->text);
   std::optional<Snapshot> seen;
   do {
     auto surveyed = survey(context, tasks_, wanted_.id, ticket_.since());
@@ -138,8 +139,8 @@ std::optional<Refusal> TaskClaimant::check_order(const Request& request,
   return std::nullopt;
 }
 
-/// Reads the key after the snapshot. A run completes its key in the commit that ends its lease, so
-/// if the snapshot no longer has the run, this read has its result.
+/// Reads the key no earlier than the snapshot. A run completes its key in the commit that ends its
+/// lease, so if the snapshot no longer has the run, this read has its result.
 std::optional<Refusal> TaskClaimant::check_once(const Context& context, const Snapshot& seen,
                                                 Grant& grant) {
   if (!once_) return std::nullopt;

@@ -13,7 +13,7 @@
 namespace pgsolo::store {
 
 bool Ledger::connect() {
-  if (!session_.connect()) return false;
+  if (!session_.connect(first_contact_ ? "" : sql::timeline.text)) return false;
   try {
     if (first_contact_) return true;
     warn_of_failover_at_first_contact();

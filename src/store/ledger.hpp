@@ -50,6 +50,7 @@ class Ledger : public protocol::Ledger {
   std::vector<Lease> read_own(const RunId& id) override;
   std::optional<protocol::OnceState> read_once(const std::string& task,
                                                const std::string& key) override;
+  void expect_once(const std::string& task, const std::string& key) override;
   std::optional<protocol::Retry> read_retry(const std::string& task,
                                             const std::string& key) override;
   protocol::Timeline read_timeline(protocol::ServerId server) override;
@@ -104,6 +105,13 @@ class Ledger : public protocol::Ledger {
   std::optional<WallTime> first_contact_;
   /// As of the last snapshot.
   SchemaState schema_;
+  struct ExpectedOnce {
+    std::string task;
+    std::string key;
+    /// Of the last `read`, which then has the columns of read_once.sql too.
+    pg::Rows rows;
+  };
+  std::optional<ExpectedOnce> expected_once_;
   /// When to try those tables again, after a refusal.
   Instant additions_denied_until_;
   Instant next_upgrade_at_;

@@ -29,10 +29,14 @@ bool refuses_function(const pg::SqlError& error) {
 }
 
 Timeline timeline_of(pg::Session& session, ServerId server) {
+  // A primary keeps its timeline until it is restarted, and is then another server.
+  const std::optional<pg::Row>& opening = session.server().opening;
+  if (opening && opening->maybe_text("number") && to_server(*opening) == server)
+    return {Timeline::Answer::named, timeline_name(*opening)};
   for (const pg::Statement& statement : {sql::timeline, sql::timeline_bare}) {
     try {
-      const pg::Rows rows = session.transact({{statement, {{"server", value_of(server)}}}});
-      if (rows.empty()) return {Timeline::Answer::standby};
+      const pg::Rows rows = session.transact({{statement}});
+      if (rows.empty() || to_server(rows.front()) != server) return {Timeline::Answer::standby};
       return {Timeline::Answer::named, timeline_name(rows.front())};
     } catch (const pg::SqlError& error) {
       if (!refuses_function(error)) throw;

@@ -1,6 +1,7 @@
 // What the protocol reads.
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "core/text.hpp"
 #include "pg/errors.hpp"
@@ -40,9 +41,15 @@ protocol::Snapshot to_snapshot(const pg::Rows& rows) {
 
 protocol::Snapshot Ledger::read(const std::vector<std::string>& keys,
                                 std::optional<WallTime> ticket) {
-  const pg::Query query{sql::read,
-                        {{"keys", keys}, {"ticket", ticket ? pg::Value(*ticket) : "infinity"}},
-                        pg::Use::often};
+  pg::Query query{sql::read,
+                  {{"keys", keys}, {"ticket", ticket ? pg::Value(*ticket) : "infinity"}},
+                  pg::Use::often};
+  if (expected_once_) {
+    static const std::string with_once = pg::side_by_side(sql::read.text, sql::read_once.text);
+    query.statement.text = with_once;
+    query.values.insert({{"task", expected_once_->task}, {"key", expected_once_->key}});
+    expected_once_->rows.clear();
+  }
   pg::Rows rows;
   try {
     rows = session_.transact({query});
@@ -53,6 +60,7 @@ protocol::Snapshot Ledger::read(const std::vector<std::string>& keys,
     rows = session_.transact({query});
   }
   if (!rows.empty()) schema_ = to_schema_state(rows.front());
+  if (expected_once_) expected_once_->rows = rows;
   return to_snapshot(rows);
 }
 
@@ -70,11 +78,18 @@ std::vector<Lease> Ledger::read_own(const RunId& id) {
   return leases;
 }
 
+void Ledger::expect_once(const std::string& task, const std::string& key) {
+  expected_once_ = {task, key, {}};
+}
+
 std::optional<protocol::OnceState> Ledger::read_once(const std::string& task,
                                                      const std::string& key) {
+  const std::optional<ExpectedOnce> early = std::exchange(expected_once_, std::nullopt);
   const pg::Rows rows =
-      session_.transact({{sql::read_once, {{"task", task}, {"key", key}}, pg::Use::often}});
-  if (rows.empty()) return std::nullopt;
+      early && early->task == task && early->key == key && !early->rows.empty()
+          ? early->rows
+          : session_.transact({{sql::read_once, {{"task", task}, {"key", key}}, pg::Use::often}});
+  if (rows.empty() || !rows.front().maybe_text("done")) return std::nullopt;
   return protocol::OnceState{rows.front().flag("done"), rows.front().integer("attempts"),
                              rows.front().maybe_time("period_end")};
 }

@@ -152,5 +152,22 @@ TEST_F(Idempotency, TwoPeriodsThatShareAKeyAreWarnedOfWhateverTheSkipCode) {
   EXPECT_TRUE(has(clash.err, "--also 't'"));
 }
 
+TEST_F(Idempotency, AKeyIsClaimedInThreeRoundTripsAndSkippedInTwo) {
+  pgsolo({"run", "t", "--once", "first", "--", "true"});
+  Network network(db.port());
+  const Words run{"run", "t", "--once", "k", "-d", network.url(), "--", "true"};
+  // What follows the claim depends on how long the command takes.
+  network.ambush("/* claim */", Network::Mishap::cut_after);
+  Process& launcher = start(run);
+  await("the claim", [&network] { return !network.ambush_pending(); });
+  EXPECT_EQ(network.take_query_count(), 3);
+  network.heal();
+  EXPECT_TRUE(silent(launcher.wait()));
+  network.take_query_count();
+  EXPECT_TRUE(silent(pgsolo(run)));
+  EXPECT_EQ(network.take_query_count(), 2);
+  EXPECT_EQ(outcomes(), "succeeded succeeded");
+}
+
 }  // namespace
 }  // namespace pgsolo::test

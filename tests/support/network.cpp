@@ -18,6 +18,11 @@ Network::~Network() {
   thread_.join();
 }
 
+std::size_t Network::take_query_count() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(queries_, 0);
+}
+
 void Network::point_at(int server_port) {
   const std::lock_guard lock(mutex_);
   server_port_ = server_port;
@@ -106,6 +111,9 @@ bool Network::pass(Flow& flow, bool from_client) {
   const ssize_t size = ::recv(source, bytes.data(), bytes.size(), 0);
   if (size <= 0 || (!from_client && flow.drop_answer)) return false;
   bytes.resize(static_cast<std::size_t>(size));
+  if (from_client && (bytes.front() == 'Q' || bytes.front() == 'P') && bytes.size() > 1 &&
+      bytes[1] == 0)
+    ++queries_;
   if (from_client && !trigger_.empty() && contains(bytes, trigger_)) {
     trigger_.clear();
     if (mishap_ == Mishap::lose_message) return false;

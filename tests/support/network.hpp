@@ -40,6 +40,9 @@ class Network {
   /// The open connections go silent for good, and new ones work.
   void forget_connections();
 
+  /// How many messages with SQL in them have come from clients since the last call.
+  std::size_t take_query_count();
+
   enum class Mishap {
     lose_answer,   ///< the server gets the message, and the client a closed connection
     lose_message,  ///< the client gets a closed connection, and the server nothing
@@ -76,6 +79,7 @@ class Network {
   Duration round_trip_{0};
   std::pair<std::string, std::string> rewriting_;
   std::size_t most_flows_ = 10000;
+  std::size_t queries_ = 0;
   bool cut_ = false;
   os::Event quit_;
   std::thread thread_;

@@ -4,5 +4,6 @@
 --
 -- A standby returns no row. It must not reach the WAL functions, as its error couldn't be told from
 -- that of a server which refuses them.
-SELECT left(pg_walfile_name(pg_current_wal_lsn()), 8) AS number, (pg_control_system()).system_identifier AS cluster
-WHERE NOT pg_is_in_recovery() AND pg_postmaster_start_time() = :'server';
+SELECT pg_postmaster_start_time() AS server, left(pg_walfile_name(pg_current_wal_lsn()), 8) AS number,
+       (pg_control_system()).system_identifier AS cluster
+WHERE NOT pg_is_in_recovery();
