@@ -26,7 +26,6 @@ class Renewer {
   void run() {
     // A short command never needs to listen for a stop, so that is put off a little.
     Instant next = last_sent_at() + (dedicated() ? 150ms : request_.terms.renewal_interval());
-    if (!prepare_finish()) next = host_.now();
     while (!gone_ && (persist_ || !lost_)) {
       ledger_.set_limit(never, true);
       ledger_.wait(lost_ ? next : std::min(next, deadline_));
@@ -42,14 +41,6 @@ class Renewer {
  private:
   [[nodiscard]] bool dedicated() const { return request_.attachment == Attachment::dedicated; }
   [[nodiscard]] Instant last_sent_at() const { return deadline_ - run_.length; }
-
-  /// While the command starts, the backend is idle. Returns whether the connection is still good.
-  bool prepare_finish() {
-    ledger_.set_limit(deadline_ - run_.length / 2, true);
-    if (!failure_of([this] { ledger_.prepare_finish(run_); })) return true;
-    ledger_.disconnect();
-    return false;
-  }
 
   /// Returns when to do it again.
   Instant try_to_renew() {

@@ -339,8 +339,13 @@ Blocked TaskClaimant::schedule_retry(const Context& context, const Snapshot& see
                                      Blocked blocked) {
   const Request& request = context.request;
   if (request.wait.value_or(0s) > 0s && !wanted_.own_keys().empty()) {
-    if (ticket_.hold(context, as_waiter())) polls_.reset();
-    context.ledger.prepare_claim(claim_for(context, seen));
+    const Claim claim = claim_for(context, seen);
+    if (ticket_.hold(context, as_waiter())) {
+      polls_.reset();
+      // Others may be in line by then. If this fails, the finish itself will say why.
+      failure_of([&] { context.ledger.prepare_finish(claim.run); });
+    }
+    context.ledger.prepare_claim(claim);
   }
   Duration pause = polls_.next(context.host.random());
   if (waiters_ahead_ < 2)
