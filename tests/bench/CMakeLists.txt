@@ -10,3 +10,10 @@ add_executable(bench footprint.cpp fleet.cpp growth.cpp main.cpp page.cpp speed.
 target_link_libraries(bench PRIVATE test_support)
 target_compile_definitions(bench PRIVATE FLOOR_PROGRAM="$<TARGET_FILE:floor>" STAMP_PROGRAM="$<TARGET_FILE:stamp>")
 add_dependencies(bench floor stamp pgsolo_program)
+
+pgsolo_add_static(static_floor $<TARGET_OBJECTS:floor>)
+if(TARGET static_floor)
+  add_dependencies(bench static_floor pgsolo_static)
+endif()
+target_compile_definitions(bench PRIVATE STATIC_FLOOR_PROGRAM="${CMAKE_CURRENT_BINARY_DIR}/static_floor"
+                           STATIC_PROGRAM="${PROJECT_BINARY_DIR}/src/pgsolo_static")

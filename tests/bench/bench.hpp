@@ -16,6 +16,9 @@ class Bench {
   [[nodiscard]] Words pgsolo(const Words& arguments) const {
     return Words{PGSOLO_PROGRAM, "-d", db.url()} + arguments;
   }
+  [[nodiscard]] Words static_pgsolo(const Words& arguments) const {
+    return Words{STATIC_PROGRAM, "-d", db.url()} + arguments;
+  }
   [[nodiscard]] Words etcdctl(const Words& arguments) const;
 
   Postgres db;
@@ -38,6 +41,9 @@ std::vector<double> interleaved(const std::vector<Words>& commands, int rounds);
 /// Prints a row of the table. It passes if `value` is at most `target`, or at least for `at_least`.
 void report(const std::string& measure, double value, double target, const std::string& detail,
             bool at_least = false);
+/// The same for a ratio of two times. One with no target is only shown.
+void report_ratio(const std::string& measure, double ours, double theirs,
+                  std::optional<double> target);
 std::string fixed(double value);
 
 void measure_wrapping(Bench& bench);

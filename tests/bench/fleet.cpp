@@ -25,8 +25,7 @@ void add_fleet(Bench& bench, int tasks) {
 void compare(const std::string& measure, const Words& one, const Words& other, int rounds,
              double target) {
   const std::vector<double> times = interleaved({one, other}, rounds);
-  report(measure, times[0] / times[1], target,
-         fmt::format("{} and {} ms", fixed(times[0]), fixed(times[1])));
+  report_ratio(measure, times[0], times[1], target);
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ double wake_ups(const std::vector<pid_t>& pids) {
 }  // namespace
 
 void measure_holding(Bench& bench) {
-  const Process launcher({.arguments = bench.pgsolo({"run", "t", "--", "sleep", "1000"})});
+  const Process launcher({.arguments = bench.static_pgsolo({"run", "t", "--", "sleep", "1000"})});
   bench.db.await_sql("SELECT renewals FROM pgsolo.lease", "2");
   let_pass(500ms);
   const std::vector<pid_t> pids{launcher.pid(), children_of(launcher.pid()).at(0)};
@@ -48,7 +48,7 @@ void measure_holding(Bench& bench) {
       "t|")
     let_pass(200us);
   const double after = pss_mib(pids);
-  report("launcher and guard, MiB PSS", std::max(before, after), 6,
+  report("launcher and guard of the static file, MiB PSS", std::max(before, after), 5,
          fmt::format("{}, and {} after 10,000 renewals", fixed(before), fixed(after)));
 }
 

@@ -77,6 +77,14 @@ void report(const std::string& measure, double value, double target, const std::
             << target << (met ? "" : ", missed") << " | " << detail << " |" << std::endl;
 }
 
+void report_ratio(const std::string& measure, double ours, double theirs,
+                  std::optional<double> target) {
+  const std::string detail = fmt::format("{} and {} ms", fixed(ours), fixed(theirs));
+  if (target) return report(measure, ours / theirs, *target, detail);
+  std::cout << fmt::format("| {} | {} | | {} |", measure, fixed(ours / theirs), detail)
+            << std::endl;
+}
+
 }  // namespace pgsolo::test
 
 int main(int argc, char** argv) {

@@ -53,9 +53,8 @@ void measure_history_of(Bench& bench, const std::string& span, const std::string
     later.push_back(load());
   }
   for (const auto& [which, times] : {std::pair{"first", first}, {"later", later}}) {
-    report(fmt::format("the {} overview against `status`, a million runs in {}", which, span),
-           median(times) / median(status), 3,
-           fmt::format("{} and {} ms", fixed(median(times)), fixed(median(status))));
+    report_ratio(fmt::format("the {} overview against `status`, a million runs in {}", which, span),
+                 median(times), median(status), 3);
   }
   report(fmt::format("the overview's MB, a million runs in {}", span),
          static_cast<double>(bytes) / 1e6, 1, "");

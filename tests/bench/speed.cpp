@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "bench/bench.hpp"
+#include "support/network.hpp"
 
 namespace pgsolo::test {
 namespace {
@@ -44,18 +45,32 @@ void add_history(const Postgres& db, int rows) {
 }  // namespace
 
 void measure_wrapping(Bench& bench) {
-  const std::vector<double> times = interleaved({bench.pgsolo({"run", "t", "--", "true"}),
-                                                 {FLOOR_PROGRAM, bench.db.url(), "once", "true"},
-                                                 bench.etcdctl({"lock", "t", "true"})},
-                                                300);
-  report("wrapping `true`, against the floor", times[0] / times[1], 1.4,
-         fmt::format("{} and {} ms", fixed(times[0]), fixed(times[1])));
-  report("wrapping `true`, against etcdctl", times[0] / times[2], 1,
-         fmt::format("{} and {} ms", fixed(times[0]), fixed(times[2])));
+  const Words run{"run", "t", "--", "true"};
+  const std::vector<double> times =
+      interleaved({bench.static_pgsolo(run),
+                   bench.pgsolo(run),
+                   {FLOOR_PROGRAM, bench.db.url(), "once", "true"},
+                   {STATIC_FLOOR_PROGRAM, bench.db.url(), "once", "true"},
+                   bench.etcdctl({"lock", "t", "true"})},
+                  300);
+  report_ratio("the static file wraps `true`, against the floor", times[0], times[2], 0.9);
+  report_ratio("the static file wraps `true`, against the static floor", times[0], times[3],
+               std::nullopt);
+  report_ratio("the static file wraps `true`, against etcdctl", times[0], times[4], 0.7);
+  report_ratio("the dynamic program wraps `true`, against the floor", times[1], times[2], 1.4);
+  report_ratio("the dynamic program wraps `true`, against etcdctl", times[1], times[4],
+               std::nullopt);
+
+  Network network(bench.db.port());
+  for (const auto& [kind, target] : {std::pair{"a run", 4}, {"a skip", 2}}) {
+    time_of({STATIC_PROGRAM, "run", "t", "-d", network.url(), "--once", "k", "--", "true"});
+    report(fmt::format("round trips after login for {} with `--once`", kind),
+           static_cast<double>(network.take_query_count()), target, "");
+  }
 }
 
 void measure_handover(Bench& bench) {
-  const Words ours = bench.pgsolo({"run", "t", "--wait", "--"});
+  const Words ours = bench.static_pgsolo({"run", "t", "--wait", "--"});
   const auto our_line = [&bench] {
     return std::stoul(bench.db.sql("SELECT count(*) FROM pgsolo.lease"));
   };
@@ -71,10 +86,8 @@ void measure_handover(Bench& bench) {
     hand_over(bench, bench.etcdctl({"lock", "t"}), 10, their_line, theirs);
     hand_over(bench, ours, 100, our_line, hundred);
   }
-  report("hand-over, against etcdctl", median(ten) / median(theirs), 1.5,
-         fmt::format("{} and {} ms", fixed(median(ten)), fixed(median(theirs))));
-  report("hand-over, 100 waiters against 10", median(hundred) / median(ten), 1.5,
-         fmt::format("{} and {} ms", fixed(median(hundred)), fixed(median(ten))));
+  report_ratio("hand-over of the static file, against etcdctl", median(ten), median(theirs), 1.25);
+  report_ratio("hand-over, 100 waiters against 10", median(hundred), median(ten), 1.5);
 }
 
 void measure_history(Bench& bench) {
@@ -87,8 +100,8 @@ void measure_history(Bench& bench) {
        {Words{"status", "t"}, Words{"history", "t"}, Words{"run", "t", "--", "true"}}) {
     const std::vector<double> times =
         interleaved({large.pgsolo(command), bench.pgsolo(command)}, 100);
-    report(fmt::format("`{}`, a million history rows against a thousand", command[0]),
-           times[0] / times[1], 1.5, fmt::format("{} and {} ms", fixed(times[0]), fixed(times[1])));
+    report_ratio(fmt::format("`{}`, a million history rows against a thousand", command[0]),
+                 times[0], times[1], 1.5);
   }
 }
 
@@ -126,8 +139,8 @@ void measure_queue(Bench& bench) {
   report("drain rate, against the bare loop", median(ours) / median(bare), 0.5,
          fmt::format("{} and {} items/s", std::lround(median(ours)), std::lround(median(bare))),
          true);
-  report("claim and finish, 100,000 items waiting against 1,000", median(many) / median(few), 1.5,
-         fmt::format("{} and {} ms", fixed(median(many)), fixed(median(few))));
+  report_ratio("claim and finish, 100,000 items waiting against 1,000", median(many), median(few),
+               1.5);
 }
 
 }  // namespace pgsolo::test
