@@ -1,4 +1,4 @@
-// The proof can fail: each of these plays a scene that the real program passes, against a build
+// The tests can fail: each of these plays a scene that the real program passes, against a build
 // with one safeguard cut out of a copy of its source (see CMakeLists.txt).
 #include "faults/scene.hpp"
 
