@@ -364,8 +364,8 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
       const std::size_t holders = ledger.find_lock_holders(lease.keys, lease.mode).size();
       return fmt::format("{:d}{:d}", holders > 0, ledger.try_lock(lease.keys, lease.mode));
     });
-    both("reads", [&, key = fmt::format("k{}", ids_ / 20),
-                   draining = one_in(2)](protocol::Ledger& ledger) {
+    both("reads", [&, key = fmt::format("k{}", ids_ / 20), draining = one_in(2),
+                   ahead = one_in(2)](protocol::Ledger& ledger) {
       ledger.record_promotion_age(server, "2", age);
       const Timeline timeline = ledger.read_timeline(server);
       const Promotion promotion =
@@ -373,6 +373,10 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
       // This clock is never ahead of the server's, so that the answer doesn't depend on that one.
       const Duration sighted =
           ledger.record_sighting(server, "2", lease.task, Instant{Duration{ids_}}).value_or(-1s);
+      if (ahead) {
+        ledger.expect_once(lease.task, key);
+        ledger.read(all_keys_, {});
+      }
       const OnceState once = ledger.read_once(lease.task, key).value_or(OnceState{.attempts = -1});
       const Backlog backlog = ledger.read_backlog("q", draining);
       return fmt::format("{} {} {} {} {} {} {} {} {} {} {}", sighted.count(),
