@@ -13,8 +13,5 @@ __attribute__((constructor)) void use_built_in_lookups() {
 }  // namespace
 
 /// The linker puts this in dlopen's place. The host's openssl.cnf may name providers and engines.
-extern "C" void* __wrap_dlopen(
-    const char* /*file*/,
-    int /*mode*/) {  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
-  return nullptr;
-}
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" void* __wrap_dlopen(const char* /*file*/, int /*mode*/) { return nullptr; }
