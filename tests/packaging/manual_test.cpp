@@ -1,4 +1,6 @@
 // The manual, the completions and the files in deploy/ are true.
+#include <regex>
+
 #include "cli/catalog.hpp"
 #include "core/reporter.hpp"
 #include "support/fixture.hpp"
@@ -66,18 +68,45 @@ std::string command_in(const std::string& line) {
   return at == std::string::npos ? "" : line.substr(at);
 }
 
+/// The README, and the text files of these folders.
+std::vector<Path> readme_and(const Words& folders) {
+  std::vector<Path> files{SOURCE_DIR "/README.md"};
+  for (const std::string& folder : folders) {
+    for (const auto& file : std::filesystem::directory_iterator(Path(SOURCE_DIR) / folder)) {
+      if (file.path().extension() != ".png") files.push_back(file);
+    }
+  }
+  return files;
+}
+
+TEST(Links, OfTheManualLeadToAFileAndAHeading) {
+  const std::regex link(R"(\]\(([^):#]*)#?([^):]*)\))");
+  int links = 0;
+  for (const Path& page : readme_and({"docs"})) {
+    const std::string text = read_text(page);
+    for (std::sregex_iterator match(text.begin(), text.end(), link), end; match != end; ++match) {
+      ++links;
+      const Path target = match->length(1) > 0 ? page.parent_path() / match->str(1) : page;
+      EXPECT_TRUE(std::filesystem::exists(target)) << page << match->str();
+      if (match->length(2) == 0) continue;
+      const std::regex heading("\n#+ " + replace_all(match->str(2), "-", "[- ]") + "\n",
+                               std::regex::icase);
+      EXPECT_TRUE(std::regex_search(replace_all(read_text(target), "'", ""), heading))
+          << page << match->str();
+    }
+  }
+  EXPECT_GE(links, 50);
+}
+
 TEST_F(Manual, EveryRunLineOfTheRecipesWorks) {
   Words commands;
-  for (const char* folder : {"/docs", "/deploy/cron", "/deploy/systemd", "/deploy/kubernetes"}) {
-    for (const auto& file :
-         std::filesystem::directory_iterator(fmt::format("{}{}", SOURCE_DIR, folder))) {
-      if (file.path().extension() == ".png") continue;
-      bool in_code = file.path().extension() != ".md";
-      for (const std::string& line : lines_of(read_text(file))) {
-        if (line.starts_with("```")) in_code = !in_code && line != "```text";
-        if (in_code && contains(command_in(line), "pgsolo run "))
-          commands.push_back(command_in(line));
-      }
+  for (const Path& file :
+       readme_and({"docs", "deploy/cron", "deploy/systemd", "deploy/kubernetes"})) {
+    bool in_code = file.extension() != ".md";
+    for (const std::string& line : lines_of(read_text(file))) {
+      if (line.starts_with("```")) in_code = !in_code && line != "```text";
+      if (in_code && contains(command_in(line), "pgsolo run "))
+        commands.push_back(command_in(line));
     }
   }
   EXPECT_GE(commands.size(), 15);
@@ -157,7 +186,7 @@ TEST(Guarantees, NameFunctionsAndTestsThatExist) {
   const std::string protocol = all_in(SOURCE_DIR "/src/protocol");
   const std::string tests = all_in(SOURCE_DIR "/tests");
   int rules = 0;
-  for (const std::string& line : lines_of(read_text(SOURCE_DIR "/docs/guarantees.md"))) {
+  for (const std::string& line : lines_of(read_text(SOURCE_DIR "/docs/testing.md"))) {
     const Words parts = split(line, '`');
     if (parts.size() != 5 || parts[2] != " | ") continue;
     ++rules;
