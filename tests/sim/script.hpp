@@ -1,5 +1,5 @@
 // A schedule as text, which is the same for a scenario that a person wrote and one that a seed
-// made. docs/simulator.md has the language.
+// made. README.md has the language.
 #pragma once
 
 #include <optional>
