@@ -148,15 +148,17 @@ TEST_F(Schema, NoStatementDependsOnTheColumnsThatATableHas) {
     EXPECT_FALSE(std::regex_search(std::string(statement.text), loose)) << statement.text;
   }
 
-  // These two have prepared their statements by the time that the columns come.
+  // The waiters have prepared their statements by the time that the columns come. The one with a
+  // key reads through `side_by_side`, whose text the check above doesn't see.
   Process& holder = hold("a", {"run", "t", "--once", "k"});
   Process& waiter = line_up("b", {"run", "t", "--wait"});
+  Process& keyed = line_up("c", {"run", "t", "--wait", "--once", "j"});
   let_pass(300ms);
   for (const std::string& table :
        split(db.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'pgsolo'"), '\n'))
     db.sql(fmt::format("ALTER TABLE pgsolo.{} ADD COLUMN later text", table));
   stage.release_all();
-  for (Process* run : {&holder, &waiter}) EXPECT_TRUE(silent(run->wait()));
+  for (Process* run : {&holder, &waiter, &keyed}) EXPECT_TRUE(silent(run->wait()));
   EXPECT_TRUE(exits(shell("pgsolo enqueue q a && pgsolo work q --drain -- true && pgsolo status && "
                           "pgsolo history && pgsolo prune --older-than 0"),
                     0));
