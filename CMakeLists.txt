@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(pgsolo VERSION 0.2.0 LANGUAGES CXX
+project(pgsolo VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Run a command on one host at a time, using PostgreSQL")
 
 # As part of another project, only the library is built.

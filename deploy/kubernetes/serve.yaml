@@ -15,7 +15,7 @@ spec:
     spec:
       containers:
         - name: page
-          image: example.com/pgsolo:0.2.0
+          image: example.com/pgsolo:0.3.0
           command: [pgsolo, serve, --listen, "0.0.0.0:7432", --password-file, /secret/password, --log-format, json]
           env:
             - name: PGSOLO_DATABASE_URL
