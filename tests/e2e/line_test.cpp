@@ -82,7 +82,10 @@ TEST_F(Line, AReleaseNotifiesOnlyTheNextWaiter) {
 
 TEST_F(Line, ARunThatHasNeitherWaitedNorRenewedNotifiesTheNextWaiterToo) {
   Process& holder = hold("a", {"run", "t", "--pooled", "--lease", "1h"});
-  line_up("b", wait);
+  // The notification follows the release. A waiter that polls in between needs none, and gets none.
+  Process& waiter = line_up("b", wait);
+  waiter.signal(SIGSTOP);
+  await_state(waiter.pid(), 'T');
   pg::Link listener(db.url());
   listener.execute(
       "LISTEN " +
