@@ -1,6 +1,8 @@
 // Keeps a static glibc and OpenSSL from loading the host's shared objects, which would crash them.
 #include <nss.h>
 
+#include <initializer_list>
+
 namespace {
 
 /// The host's nsswitch.conf may name plug-ins, as for a uid that /etc/passwd doesn't have.
