@@ -5,7 +5,6 @@
 #include "core/text.hpp"
 #include "os/host.hpp"
 #include "store/events.hpp"
-#include "store/schema.hpp"
 
 namespace pgsolo::cli {
 
@@ -20,10 +19,6 @@ void require_task(pg::Session& session, const TaskName& task, std::string_view o
 void record_act(pg::Session& session, const std::string& task, const std::string& kind,
                 const std::string& detail) {
   store::record_event(session, {task, kind, who_am_i(), detail});
-}
-
-void upgrade_if_possible(pg::Session& session) {
-  if (store::read_schema(session).outdated()) store::try_upgrade(session);
 }
 
 }  // namespace pgsolo::cli

@@ -18,7 +18,4 @@ void require_task(pg::Session& session, const TaskName& task, std::string_view o
 void record_act(pg::Session& session, const std::string& task, const std::string& kind,
                 const std::string& detail);
 
-/// Makes the schema's additions if it can, for a command that is about to need one.
-void upgrade_if_possible(pg::Session& session);
-
 }  // namespace pgsolo::cli

@@ -50,18 +50,14 @@ Finding check_schema(const Checkup& checkup) {
   if (!checkup.schema)
     return {"schema", Severity::warning, "this role can't read the schema's version",
             grant_command(checkup.server)};
-  const store::SchemaState& schema = *checkup.schema;
-  const std::string message = fmt::format("the schema is at version {}", schema.version);
-  if (schema.too_new()) {
-    return {"schema", Severity::error,
-            fmt::format("{}, and this pgsolo uses version {}", message, store::known_version),
+  if (checkup.schema == store::SchemaLevel::too_new)
+    return {"schema", Severity::error, "the schema is too new for this pgsolo",
             "upgrade pgsolo on this host"};
-  }
-  if (!schema.outdated()) return {"schema", Severity::ok, message + ", and up to date", ""};
+  if (checkup.schema == store::SchemaLevel::current)
+    return {"schema", Severity::ok, "the schema is up to date", ""};
   return {"schema", Severity::warning,
-          message +
-              ", and lacks additions of this pgsolo; runs work without them, and the fix is for "
-              "the schema's owner to run",
+          "the schema lacks additions of this pgsolo; runs work without them, and the fix is for "
+          "the schema's owner to run",
           "pgsolo init"};
 }
 

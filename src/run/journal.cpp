@@ -26,7 +26,7 @@ void note_force(store::Ledger& ledger, const protocol::Request& request, const L
   const std::vector<std::string> details{
       run.once.empty() ? "" : "key " + run.once,
       request.order ? fmt::format("order {}", *request.order) : "", request.owner.note};
-  ledger.annotate(store::Addition::events,
+  ledger.annotate(store::SchemaLevel::v0_2,
                   {store::recording({request.task.str(), "forced", handle_of(request.owner),
                                      join_non_empty(details, "; ")})});
 }
@@ -44,7 +44,7 @@ void note_refusal(store::Ledger& ledger, const protocol::Request& request,
         fmt::format("the waiter on {}{}{}{}", wording::describe(request.owner),
                     request.order ? fmt::format(" with --order {}", *request.order) : "",
                     request.owner.note.empty() ? "" : ": ", request.owner.note);
-    ledger.annotate(store::Addition::events,
+    ledger.annotate(store::SchemaLevel::v0_2,
                     {store::recording({request.task.str(), "replaced", successor, detail})});
   }
   const bool needless = std::holds_alternative<QuerySaysDone>(refusal);
@@ -53,7 +53,8 @@ void note_refusal(store::Ledger& ledger, const protocol::Request& request,
   if (period.empty() || (!needless && (busy == nullptr || busy->blocked.duplicate))) return;
   const store::Event event{request.task.str(), "skipped", request.owner.host,
                            fmt::format("for {}: {}", period, wording::describe(refusal, request))};
-  ledger.annotate(store::Addition::events, store::recording_skip(event, period, request.retention));
+  ledger.annotate(store::SchemaLevel::v0_2,
+                  store::recording_skip(event, period, request.retention));
 }
 
 }  // namespace
@@ -83,7 +84,7 @@ void note_stop(store::Ledger& ledger, const protocol::Request& request, const st
   // The log and the history have it too.
   protocol::failure_of([&] {
     ledger.annotate(
-        store::Addition::events,
+        store::SchemaLevel::v0_2,
         {store::recording({request.task.str(), "stopped", handle_of(request.owner), reason})});
   });
 }

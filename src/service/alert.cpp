@@ -138,8 +138,8 @@ class Herald {
   void prepare_schema() {
     pg::Session& session = ledger_.session();
     store::ensure_schema(session);
-    if (store::read_schema(session).outdated()) ledger_.upgrade_schema();
-    store::require(session, store::Addition::steering);
+    ledger_.upgrade_schema();
+    store::require(session, store::SchemaLevel::v0_2);
   }
 
   void post_news(const report::Fleet& fleet, const store::Channel& state) {

@@ -106,7 +106,7 @@ class Registrar {
         queries.push_back(std::move(query));
     }
     ledger_.connect();
-    store::transact_with(ledger_.session(), store::Addition::events, queries);
+    store::transact_with(ledger_.session(), store::SchemaLevel::v0_2, queries);
   }
 
   void beat() {
@@ -116,7 +116,7 @@ class Registrar {
     if (recorded_ && store::keep_scheduler(session, schedule_.roster)) return;
 
     store::ensure_schema(session);
-    if (store::read_schema(session).outdated()) ledger_.upgrade_schema();
+    ledger_.upgrade_schema();
     recorded_ = store::record_roster(session, schedule_.roster, errand_.arrives && !arrived_);
     if (recorded_ && !std::exchange(arrived_, true)) bury_predecessors();
     if (!registered_ && errand_.review_up_to)

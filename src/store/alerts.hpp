@@ -1,5 +1,5 @@
 // What pgsolo alert has told each channel, and has yet to deliver. All of it needs
-// `Addition::steering`.
+// `SchemaLevel::v0_2`.
 #pragma once
 
 #include <map>

@@ -14,8 +14,8 @@ namespace {
 void read_tables(pg::Session& session, Duration retention, const std::string& prefix,
                  Checkup& checkup) {
   if (checkup.rights.schema_exists && checkup.rights.may_read)
-    checkup.schema = read_schema(session);
-  if (checkup.schema && checkup.schema->version == known_version) {
+    checkup.schema = read_schema_level(session);
+  if (checkup.schema > SchemaLevel::none && checkup.schema < SchemaLevel::too_new) {
     for (const pg::Row& row : session.transact({{sql::idle_tasks}}))
       checkup.idle_tasks[row.text("key")] = row.text("name");
     checkup.pauses = Pauses(session, std::nullopt).in_force(prefix);

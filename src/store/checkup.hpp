@@ -34,7 +34,7 @@ struct Checkup {
   Standbys standbys;
   Rights rights;
   /// Empty unless the schema exists, and may be read.
-  std::optional<SchemaState> schema;
+  std::optional<SchemaLevel> schema;
   /// How far this host's clock is certainly ahead of the database's. Negative if it is behind.
   Duration clock_skew{0};
   std::int64_t most_connections = 0;

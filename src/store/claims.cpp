@@ -68,7 +68,7 @@ void Ledger::end_timed_pauses(const std::vector<std::string>& keys) {
   const std::vector<pg::Query> ending{{sql::lock_tasks, values}, {sql::end_timed_pauses, values}};
   std::vector<pg::Query> noting = ending;
   noting.insert(noting.end() - 1, {sql::note_timed_pauses, values});
-  transact_if_added(Addition::steering, noting, ending);
+  transact_if_added(SchemaLevel::v0_2, noting, ending);
 }
 
 pg::Rows Ledger::transact_claim(const std::vector<pg::Query>& queries, const Lease& run,
@@ -86,12 +86,11 @@ pg::Rows Ledger::transact_claim(const std::vector<pg::Query>& queries, const Lea
                                    {sql::note_bound_before, values, Use::often}});
     noting.push_back({sql::note_bound, values, Use::often});
   }
-  return transact_if_added(retry.empty() ? Addition::failovers : Addition::steering, noting,
-                           queries);
+  return transact_if_added(SchemaLevel::v0_2, noting, queries);
 }
 
 std::optional<WallTime> Ledger::claim(const protocol::Claim& claim) {
-  if (claim.order && !schema_.has(Addition::steering)) require(session_, Addition::steering);
+  if (claim.order && level_ < SchemaLevel::v0_2) require(session_, SchemaLevel::v0_2);
   if (is_simple(session_, claim.run)) {
     own_backends_.end_stale(session_);
     own_backends_.note_locking(session_, claim.run.keys);
@@ -111,7 +110,7 @@ std::optional<WallTime> Ledger::claim(const protocol::Claim& claim) {
 }
 
 void Ledger::prepare_claim(const protocol::Claim& claim) {
-  if (claim.order && !schema_.has(Addition::steering)) return;
+  if (claim.order && level_ < SchemaLevel::v0_2) return;
   session_.prepare(claim_queries(session_, claim));
 }
 

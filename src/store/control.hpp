@@ -35,7 +35,7 @@ struct Valuables {
 Valuables count_valuables(pg::Session& session, const TaskName& task);
 
 /// For a caller that holds the task. Returns false if another has claimed it since. With `forced`,
-/// its highest order goes too. It needs `Addition::steering`.
+/// its highest order goes too. It needs `SchemaLevel::v0_2`.
 bool remove(pg::Session& session, const TaskName& task, Token held, bool forced);
 
 }  // namespace pgsolo::store

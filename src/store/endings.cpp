@@ -108,7 +108,7 @@ protocol::Pruned Ledger::prune(const protocol::TaskKey& task, WallTime cutoff) {
                           {"cutoff_us", cutoff.time_since_epoch()},
                           {"batch", batch}};
   const pg::Row row = session_.transact({{sql::prune, values}}).at(0);
-  transact_with(session_, Addition::steering,
+  transact_with(session_, SchemaLevel::v0_2,
                 {{sql::prune_notes, values}, {sql::prune_output, values}});
   protocol::Pruned pruned{row.integer("runs"), row.integer("periods"), row.integer("items")};
   pruned.more = std::max({pruned.runs, pruned.periods, pruned.failed_items}) >= batch;

@@ -28,14 +28,14 @@ std::vector<pg::Query> recording_skip(const Event& event, const std::string& key
 }
 
 void record_event(pg::Session& session, const Event& event) {
-  transact_with(session, Addition::events,
+  transact_with(session, SchemaLevel::v0_2,
                 {{sql::trim_orphan_events, {{"retention", default_retention}}}, recording(event)});
 }
 
 std::vector<Event> read_events(pg::Session& session, const Selection& selection,
                                std::int64_t skip) {
   std::vector<Event> events;
-  if (!require(session, Addition::events)) return events;
+  if (!require(session, SchemaLevel::v0_2)) return events;
   const pg::Values values{{"task", pg::null_if_empty(selection.task ? selection.task->str() : "")},
                           {"prefix", selection.prefix},
                           {"since", selection.since},
@@ -48,7 +48,7 @@ std::vector<Event> read_events(pg::Session& session, const Selection& selection,
 }
 
 void prune_fleet(pg::Session& session, const std::string& prefix, WallTime cutoff) {
-  transact_with(session, Addition::events,
+  transact_with(session, SchemaLevel::v0_2,
                 {{sql::prune_fleet, {{"prefix", prefix}, {"cutoff", cutoff}}}});
 }
 

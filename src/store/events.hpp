@@ -19,7 +19,7 @@ struct Event {
   std::optional<WallTime> time;
 };
 
-/// The statement that records it. It needs `Addition::events`.
+/// The statement that records it. It needs `SchemaLevel::v0_2`.
 pg::Query recording(const Event& event);
 
 /// The same for the skipped firing with this once-key, which is on record once however many hosts

@@ -1,8 +1,6 @@
 // The ledger's connection, and its schema.
 #include "store/ledger.hpp"
 
-#include <array>
-
 #include "core/text.hpp"
 #include "os/clock.hpp"
 #include "os/fd.hpp"
@@ -28,33 +26,39 @@ bool Ledger::connect() {
 void Ledger::upgrade_schema() {
   if (os::now() < next_upgrade_at_) return;
   next_upgrade_at_ = os::now() + std::chrono::minutes{1};
-  std::string outcome;
+  const auto tell = [this](const std::string& outcome) {
+    session_.reporter().say(Level::detail, "the schema pgsolo " + outcome);
+  };
   try {
-    constexpr std::array outcomes{"is now up to date", "is left for its owner to upgrade",
-                                  "is in use, and will be upgraded later"};
-    const Upgrade upgrade = try_upgrade(session_);
-    if (upgrade == Upgrade::done) schema_ = SchemaState::newest();
-    outcome = outcomes.at(static_cast<std::size_t>(upgrade));
+    switch (upgrade_if_outdated(session_)) {
+      case Upgrade::not_needed:
+        return;
+      case Upgrade::done:
+        level_ = SchemaLevel::current;
+        return tell("is now up to date");
+      case Upgrade::not_allowed:
+        return tell("is left for its owner to upgrade");
+      case Upgrade::gave_way:
+        return tell("is in use, and will be upgraded later");
+    }
   } catch (const pg::SqlError& error) {
     // No run needs the additions. `init` reports this as an error, and `doctor` points there.
-    outcome = fmt::format("couldn't be upgraded: {}", error.what());
+    tell(fmt::format("couldn't be upgraded: {}", error.what()));
   }
-  session_.reporter().say(Level::detail, "the schema pgsolo " + outcome);
 }
 
-pg::Rows Ledger::transact_if_added(Addition addition, const std::vector<pg::Query>& with,
+pg::Rows Ledger::transact_if_added(SchemaLevel needed, const std::vector<pg::Query>& with,
                                    const std::vector<pg::Query>& without) {
   try {
-    if (schema_.has(addition) && os::now() >= additions_denied_until_)
-      return session_.transact(with);
+    if (level_ >= needed && os::now() >= additions_denied_until_) return session_.transact(with);
   } catch (const pg::MissingPrivilege&) {
     additions_denied_until_ = os::now() + std::chrono::hours{1};
   }
   return session_.transact(without);
 }
 
-bool Ledger::annotate(Addition addition, std::vector<pg::Query> queries) {
-  if (!schema_.has(addition) || os::now() < additions_denied_until_) return false;
+bool Ledger::annotate(SchemaLevel needed, std::vector<pg::Query> queries) {
+  if (level_ < needed || os::now() < additions_denied_until_) return false;
   queries.insert(queries.begin(), {{sql::skip_flush}, {sql::give_way, {{"limit", "2s"}}}});
   try {
     session_.transact(queries, pg::OnConflict::fail);

@@ -24,7 +24,7 @@ class Ledger : public protocol::Ledger {
 
   /// Writes what only people will read. It waits for no disk, and 2 s for a lock. Returns false if
   /// the schema or the role's rights have no place for it.
-  bool annotate(Addition addition, std::vector<pg::Query> queries);
+  bool annotate(SchemaLevel needed, std::vector<pg::Query> queries);
 
   /// The first time, it warns of a set-up that could break the promise.
   bool connect() override;
@@ -93,7 +93,7 @@ class Ledger : public protocol::Ledger {
 
   /// Runs `with`, which needs the tables of additions, or `without` if it can't. A role that
   /// version 0.1's `init --grant` has let in since the upgrade has no rights on those.
-  pg::Rows transact_if_added(Addition addition, const std::vector<pg::Query>& with,
+  pg::Rows transact_if_added(SchemaLevel needed, const std::vector<pg::Query>& with,
                              const std::vector<pg::Query>& without);
   pg::Rows transact_claim(const std::vector<pg::Query>& queries, const Lease& run,
                           std::optional<Duration> forget_bounds_after,
@@ -104,7 +104,7 @@ class Ledger : public protocol::Ledger {
   int interrupt_ = -1;
   std::optional<WallTime> first_contact_;
   /// As of the last snapshot.
-  SchemaState schema_;
+  SchemaLevel level_ = SchemaLevel::none;
   struct ExpectedOnce {
     std::string task;
     std::string key;

@@ -23,7 +23,7 @@ bool save_output(pg::Session& session, const std::string& task, Token token, con
                           {"blocks", blocks},
                           {"final", final}};
   try {
-    if (!read_schema(session).has(Addition::output)) return false;
+    if (read_schema_level(session) < SchemaLevel::v0_2) return false;
     session.transact({{sql::skip_flush},
                       {sql::give_way, {{"limit", final ? "2s" : "100ms"}}},
                       {sql::save_output, values}},

@@ -21,7 +21,7 @@ struct Output {
   bool final = false;
 };
 
-/// It needs `Addition::output`. Throws UnsafeSetup if the role may not read it.
+/// It needs `SchemaLevel::v0_2`. Throws UnsafeSetup if the role may not read it.
 Output read_output(pg::Session& session, const std::string& task, Token token, std::int64_t from);
 
 }  // namespace pgsolo::store

@@ -20,9 +20,9 @@ std::vector<std::string> keys_over(const Pausable& task) {
 void end_pause_if_over(pg::Session& session, const Pausable& subject) {
   const pg::Values values{{"keys", std::vector{subject.key}}, {"mark", freeze_mark}};
   const pg::Query ending{sql::end_timed_pauses, values};
-  if (!transact_with(session, Addition::steering,
+  if (!transact_with(session, SchemaLevel::v0_2,
                      {{sql::lock_tasks, values}, {sql::note_timed_pauses, values}, ending}))
-    transact_with(session, Addition::steering, {ending});
+    transact_with(session, SchemaLevel::v0_2, {ending});
 }
 
 }  // namespace
@@ -68,7 +68,7 @@ std::vector<PauseState> Pauses::in_force(const std::string& prefix) const {
 
 void pause(pg::Session& session, const Pausable& subject, const std::string& who,
            const std::string& note, std::optional<Duration> length) {
-  if (length) require(session, Addition::steering);
+  if (length) require(session, SchemaLevel::v0_2);
   end_pause_if_over(session, subject);
   const pg::Values values{{"key", subject.key},
                           {"name", pg::null_if_empty(subject.name)},
@@ -76,7 +76,7 @@ void pause(pg::Session& session, const Pausable& subject, const std::string& who
                           {"note", pg::null_if_empty(note)},
                           {"length", length}};
   std::vector<pg::Query> queries{{sql::create_task, values}};
-  if (read_schema(session).has(Addition::steering)) queries.push_back({sql::time_pause, values});
+  if (read_schema_level(session) >= SchemaLevel::v0_2) queries.push_back({sql::time_pause, values});
   queries.push_back({sql::pause, values});
   session.transact(queries);
 }
@@ -86,7 +86,8 @@ bool resume(pg::Session& session, const Pausable& subject) {
   const pg::Values values{{"key", subject.key}};
   std::vector<pg::Query> queries{wake_next({.keys = {subject.key}}),
                                  {sql::wake_workers, values, pg::Use::hint}};
-  if (read_schema(session).has(Addition::schedules)) queries.push_back({sql::note_resume, values});
+  if (read_schema_level(session) >= SchemaLevel::v0_2)
+    queries.push_back({sql::note_resume, values});
   queries.push_back({sql::resume, values});
   return !session.transact(queries).empty();
 }

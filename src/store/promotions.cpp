@@ -95,7 +95,7 @@ std::optional<Duration> Ledger::record_sighting(ServerId server, const std::stri
                                                 const std::string& clock, Instant now) {
   const pg::Values values = sighting_values(server, timeline, clock, now);
   const pg::Rows rows = transact_if_added(
-      Addition::failovers, {{sql::record_sighting, values}, {sql::read_sighting, values}}, {});
+      SchemaLevel::v0_2, {{sql::record_sighting, values}, {sql::read_sighting, values}}, {});
   return rows.empty() ? std::nullopt : std::optional(rows.front().duration("age_us"));
 }
 
@@ -112,12 +112,12 @@ PromotionWaits read_promotion_waits(pg::Session& session, Duration retention) {
   PromotionWaits waits{.timeline_hidden = timeline.answer == Timeline::Answer::refused};
   if (timeline.name.empty()) return waits;
   try {
-    const SchemaState schema = read_schema(session);
-    if (schema.version != known_version) return waits;
+    const SchemaLevel level = read_schema_level(session);
+    if (level == SchemaLevel::none || level == SchemaLevel::too_new) return waits;
     std::optional<protocol::Promotion> promotion =
         promotion_of(session, server, timeline.name, cutoff);
     if (!promotion) return waits;
-    if (schema.has(Addition::failovers))
+    if (level >= SchemaLevel::v0_2)
       promotion->age = std::max(promotion->age, age_on_this_host(session, server, timeline.name));
     for (const pg::Row& row :
          session.transact({{sql::behind_timeline, {{"timeline", timeline.name}}}})) {

@@ -16,9 +16,9 @@ namespace {
 protocol::Snapshot to_snapshot(const pg::Rows& rows) {
   if (rows.empty()) return {};
   // Only here, so that a run which holds its lease never meets the check.
-  const SchemaState schema = to_schema_state(rows.front());
-  if (schema.too_new()) throw SchemaTooNew(schema.version);
-  protocol::Snapshot snapshot{.schema_outdated = schema.outdated()};
+  const SchemaLevel level = to_schema_level(rows.front());
+  if (level == SchemaLevel::too_new) throw SchemaTooNew();
+  protocol::Snapshot snapshot{.schema_outdated = level < SchemaLevel::current};
   for (const pg::Row& row : rows) {
     snapshot.now = std::max(snapshot.now, row.time("now"));
     snapshot.server = to_server(row);
@@ -59,7 +59,7 @@ protocol::Snapshot Ledger::read(const std::vector<std::string>& keys,
     // Another launcher has just created it, or else it is damaged and this fails again.
     rows = session_.transact({query});
   }
-  if (!rows.empty()) schema_ = to_schema_state(rows.front());
+  if (!rows.empty()) level_ = to_schema_level(rows.front());
   if (expected_once_) expected_once_->rows = rows;
   return to_snapshot(rows);
 }
@@ -95,8 +95,8 @@ std::optional<protocol::OnceState> Ledger::read_once(const std::string& task,
 }
 
 std::optional<protocol::Retry> Ledger::read_retry(const std::string& task, const std::string& key) {
-  const pg::Rows rows = transact_if_added(Addition::steering,
-                                          {{sql::read_retry, {{"task", task}, {"key", key}}}}, {});
+  const pg::Rows rows =
+      transact_if_added(SchemaLevel::v0_2, {{sql::read_retry, {{"task", task}, {"key", key}}}}, {});
   if (rows.empty()) return std::nullopt;
   const pg::Row& row = rows.front();
   return protocol::Retry{row.text("outcome") == name_of(Outcome::stopped),

@@ -125,7 +125,7 @@ void Ledger::warn_of_failover_daily(const protocol::Grant& grant) {
   const Standbys standbys = find_standbys(session_);
   if (standbys.asynchronous.empty()) return;
   const bool due =
-      schema_.has(Addition::failovers)
+      level_ >= SchemaLevel::v0_2
           ? !session_.transact({{sql::skip_flush}, {sql::warn_daily, {{"key", grant.run.key}}}})
                  .empty()
           : floor<days>(grant.previous_claim_at) != floor<days>(grant.run.since);

@@ -96,7 +96,7 @@ void add_retries(pg::Session& session, ByName& tasks) {
   }
   if (failed.empty()) return;
   for (const pg::Row& row :
-       transact_with(session, Addition::steering, {{sql::next_attempts, {{"tasks", failed}}}})
+       transact_with(session, SchemaLevel::v0_2, {{sql::next_attempts, {{"tasks", failed}}}})
            .value_or(pg::Rows{})) {
     if (std::optional<LastRun>& run = tasks.at(row.text("name")).last_run)
       run->retry_at = row.time("due_at");

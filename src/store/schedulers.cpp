@@ -59,7 +59,7 @@ bool record_roster(pg::Session& session, const Roster& roster, bool arrives) {
   if (arrives) queries.push_back({sql::replace_crontabs, values});
   queries.push_back({sql::record_scheduler, values});
   queries.push_back({sql::drop_old_schedulers, {{"retention", roster.retention}}});
-  return transact_with(session, Addition::schedules, queries).has_value();
+  return transact_with(session, SchemaLevel::v0_2, queries).has_value();
 }
 
 bool keep_scheduler(pg::Session& session, const Roster& roster) {
@@ -69,7 +69,7 @@ bool keep_scheduler(pg::Session& session, const Roster& roster) {
 
 void stop_schedulers(pg::Session& session, const std::vector<std::string>& ids) {
   if (!ids.empty())
-    transact_with(session, Addition::schedules, {{sql::stop_schedulers, {{"ids", ids}}}});
+    transact_with(session, SchemaLevel::v0_2, {{sql::stop_schedulers, {{"ids", ids}}}});
 }
 
 std::vector<std::string> hosts_of_job(pg::Session& session, const TaskName& job) {
@@ -87,8 +87,8 @@ std::map<std::string, JobPast> read_job_pasts(pg::Session& session, const Roster
   for (const pg::Row& row : session.transact({{sql::last_periods, values}}))
     pasts[row.text("name")] = {.last_start = parse_utc(row.text("key")),
                                .last_end = row.time("period_end")};
-  for (const pg::Row& row : transact_with(session, Addition::schedules, {{sql::job_pasts, values}})
-                                .value_or(pg::Rows{})) {
+  for (const pg::Row& row :
+       transact_with(session, SchemaLevel::v0_2, {{sql::job_pasts, values}}).value_or(pg::Rows{})) {
     pasts[row.text("name")].scheduled_since = row.maybe_time("since");
   }
   const Pauses pauses(session, std::nullopt);

@@ -46,7 +46,7 @@ struct Roster {
   Duration retention{0};
 };
 
-/// Those in the namespace with this prefix that haven't stopped. It needs `Addition::schedules`.
+/// Those in the namespace with this prefix that haven't stopped. It needs `SchemaLevel::v0_2`.
 std::vector<Scheduler> read_schedulers(pg::Session& session, const std::string& prefix);
 
 /// A roster that `arrives`, at a start or a reload, replaces the crontab's other versions. Returns

@@ -27,7 +27,7 @@ Schedule to_schedule(const pg::Row& row) {
 std::optional<std::vector<Schedule>> read_schedules(pg::Session& session,
                                                     const std::optional<TaskName>& task) {
   const std::optional<pg::Rows> rows =
-      transact_with(session, Addition::schedules,
+      transact_with(session, SchemaLevel::v0_2,
                     {{sql::schedules, {{"task", pg::null_if_empty(task ? task->str() : "")}}}});
   if (!rows) return std::nullopt;
   std::vector<Schedule> schedules;
@@ -47,11 +47,11 @@ bool record_expectation(Ledger& ledger, const TaskName& task, const Expectation&
                           {"late", expectation.late},
                           {"description", expectation.description},
                           {"host", host}};
-  return ledger.annotate(Addition::schedules, {{sql::record_expectation, values}});
+  return ledger.annotate(SchemaLevel::v0_2, {{sql::record_expectation, values}});
 }
 
 void excuse(Ledger& ledger, const TaskName& task, std::optional<WallTime> firing) {
-  ledger.annotate(Addition::schedules,
+  ledger.annotate(SchemaLevel::v0_2,
                   {{sql::excuse, {{"key", LockKey::of(task).str()}, {"firing", firing}}}});
 }
 

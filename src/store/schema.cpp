@@ -13,41 +13,42 @@ const Additions& all_additions() {
   return all;
 }
 
-SchemaState to_schema_state(const pg::Row& row) {
-  return {row.integer("version"), row.integer("additions")};
+SchemaLevel to_schema_level(const pg::Row& row) {
+  // The version rises only for a change that older programs must not work beside.
+  constexpr std::int64_t known_version = 1;
+  constexpr std::int64_t additions_of_0_2 = 8;
+  const std::int64_t version = row.integer("version");
+  const std::int64_t additions = row.integer("additions");
+  if (version == 0) return SchemaLevel::none;
+  if (version > known_version) return SchemaLevel::too_new;
+  if (additions >= std::ssize(all_additions())) return SchemaLevel::current;
+  return additions >= additions_of_0_2 ? SchemaLevel::v0_2 : SchemaLevel::v0_1;
 }
 
-SchemaState read_schema(pg::Session& session) {
+SchemaLevel read_schema_level(pg::Session& session) {
   try {
-    return to_schema_state(session.transact({{sql::schema_version}}).at(0));
+    return to_schema_level(session.transact({{sql::schema_version}}).at(0));
   } catch (const pg::SqlError& error) {
     if (error.state() != pg::state::undefined_table) throw;
-    return {};
+    return SchemaLevel::none;
   }
 }
 
-SchemaTooNew::SchemaTooNew(std::int64_t version)
-    : UnsafeSetup(fmt::format("the schema pgsolo is at version {}, newer than the version {} that "
-                              "this pgsolo knows; upgrade pgsolo on this host",
-                              version, known_version)) {}
+SchemaTooNew::SchemaTooNew()
+    : UnsafeSetup("the schema pgsolo is too new for this pgsolo; upgrade pgsolo on this host") {}
 
-bool has_schema(pg::Session& session) {
-  const SchemaState schema = read_schema(session);
-  if (schema.too_new()) throw SchemaTooNew(schema.version);
-  return schema.version != 0;
-}
-
-bool require(pg::Session& session, Addition addition) {
-  const SchemaState schema = read_schema(session);
-  if (schema.too_new()) throw SchemaTooNew(schema.version);
-  if (schema.version != 0 && !schema.has(addition))
+bool require(pg::Session& session, SchemaLevel needed) {
+  const SchemaLevel level = read_schema_level(session);
+  if (level == SchemaLevel::none) return false;
+  if (level == SchemaLevel::too_new) throw SchemaTooNew();
+  if (level < needed)
     throw UnsafeSetup("the schema pgsolo is too old for this; as its owner, run: pgsolo init");
-  return schema.version != 0;
+  return true;
 }
 
-std::optional<pg::Rows> transact_with(pg::Session& session, Addition addition,
+std::optional<pg::Rows> transact_with(pg::Session& session, SchemaLevel needed,
                                       const std::vector<pg::Query>& queries) {
-  if (!read_schema(session).has(addition)) return std::nullopt;
+  if (read_schema_level(session) < needed) return std::nullopt;
   try {
     return session.transact(queries);
   } catch (const pg::MissingPrivilege&) {
@@ -81,6 +82,11 @@ Upgrade try_upgrade(pg::Session& session, const Additions& additions) {
   }
 }
 
+Upgrade upgrade_if_outdated(pg::Session& session) {
+  return read_schema_level(session) < SchemaLevel::current ? try_upgrade(session)
+                                                           : Upgrade::not_needed;
+}
+
 std::string schema_sql(const Additions& additions) {
   constexpr std::string_view install{
 #include "install.inc"
@@ -102,15 +108,15 @@ std::string create_schema_sql(const std::string& role) {
   return "CREATE SCHEMA pgsolo AUTHORIZATION " + (plain ? role : pg::quote_identifier(role));
 }
 
-std::string grant_sql(const std::string& role, const SchemaState& schema) {
+std::string grant_sql(const std::string& role, SchemaLevel level) {
   std::string tables =
       "pgsolo.task, pgsolo.lease, pgsolo.run, pgsolo.once, pgsolo.timeline, pgsolo.request";
-  if (schema.has(Addition::failovers)) tables += ",\n     pgsolo.sighting, pgsolo.bound";
-  if (schema.has(Addition::schedules)) tables += ", pgsolo.schedule, pgsolo.scheduler";
-  if (schema.has(Addition::events)) tables += ", pgsolo.event";
-  if (schema.has(Addition::output)) tables += ",\n     pgsolo.output";
-  if (schema.has(Addition::alerts)) tables += ", pgsolo.channel, pgsolo.told, pgsolo.alert";
-  if (schema.has(Addition::steering)) tables += ",\n     pgsolo.retry, pgsolo.trigger";
+  if (level >= SchemaLevel::v0_2) {
+    tables += R"(,
+     pgsolo.sighting, pgsolo.bound, pgsolo.schedule, pgsolo.scheduler, pgsolo.event,
+     pgsolo.output, pgsolo.channel, pgsolo.told, pgsolo.alert,
+     pgsolo.retry, pgsolo.trigger)";
+  }
   return fmt::format(R"(GRANT USAGE ON SCHEMA pgsolo TO {0};
 GRANT SELECT ON pgsolo.schema_version TO {0};
 GRANT SELECT, INSERT, UPDATE, DELETE
@@ -122,8 +128,9 @@ GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA pgsolo TO {0})",
 
 void grant(pg::Session& session, const std::string& role) {
   try {
-    const pg::Rows rows = session.transact(
-        {pg::utility(grant_sql(role, read_schema(session))), {sql::check_grant, {{"role", role}}}});
+    const pg::Rows rows =
+        session.transact({pg::utility(grant_sql(role, read_schema_level(session))),
+                          {sql::check_grant, {{"role", role}}}});
     if (!rows.at(0).flag("granted"))
       throw UnsafeSetup(fmt::format("role {} may not grant this; connect as the schema's owner",
                                     session.server().role));

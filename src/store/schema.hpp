@@ -10,60 +10,44 @@
 
 namespace pgsolo::store {
 
-/// The newest `version` that this program may use. It would rise only for a change that older
-/// programs must not work beside.
-inline constexpr std::int64_t known_version = 1;
-
 /// Each is some statements of PL/pgSQL.
 using Additions = std::vector<std::string_view>;
 
 /// The files of src/store/schema/additions, in order.
 const Additions& all_additions();
 
-/// How many additions a schema needs for each of these.
-enum class Addition : std::int64_t {
-  failovers = 3,
-  schedules = 4,
-  events = 5,
-  output = 6,
-  alerts = 7,
-  steering = 8
+/// What a database has. A release makes all of its additions in one transaction, so there is one
+/// level for each release. Each level has all that the ones before it have.
+enum class SchemaLevel {
+  none,
+  v0_1,
+  v0_2,
+  /// Or that of a later release which lets this one work beside it.
+  v0_3,
+  /// That of a later release which doesn't. A run that has its lease may still finish on it.
+  too_new,
+  current = v0_3,
 };
 
-struct SchemaState {
-  /// 0 if there is no schema.
-  std::int64_t version = 0;
-  /// How many it has had. There may be more than this program knows.
-  std::int64_t additions = 0;
+SchemaLevel read_schema_level(pg::Session& session);
 
-  static SchemaState newest() { return {known_version, std::ssize(all_additions())}; }
-
-  [[nodiscard]] bool too_new() const { return version > known_version; }
-  [[nodiscard]] bool has(Addition addition) const {
-    return additions >= static_cast<std::int64_t>(addition);
-  }
-  [[nodiscard]] bool outdated() const { return additions < std::ssize(all_additions()); }
-};
-
-/// Reads the columns `version` and `additions`.
-SchemaState to_schema_state(const pg::Row& row);
-SchemaState read_schema(pg::Session& session);
+/// For a statement that reads the columns of schema_version.sql beside its own.
+SchemaLevel to_schema_level(const pg::Row& row);
 
 class SchemaTooNew : public UnsafeSetup {
  public:
-  explicit SchemaTooNew(std::int64_t version);
+  SchemaTooNew();
 };
 
-/// Throws SchemaTooNew.
-bool has_schema(pg::Session& session);
+/// For a command that is of no use below this level. Returns false if there is no schema at all.
+/// Throws UnsafeSetup if it is too old, and SchemaTooNew.
+bool require(pg::Session& session, SchemaLevel needed);
 
-/// For a command that is of no use without an addition. Returns false if there is no schema at all.
-/// Throws UnsafeSetup.
-bool require(pg::Session& session, Addition addition);
+inline bool has_schema(pg::Session& session) { return require(session, SchemaLevel::v0_1); }
 
-/// Runs statements that need an addition. Empty if the schema lacks it, or the role has no rights
-/// on its tables, as one that version 0.1's `init --grant` has let in since the upgrade.
-std::optional<pg::Rows> transact_with(pg::Session& session, Addition addition,
+/// Runs statements that need this level. Empty if the schema is older, or if the role has no rights
+/// on the newer tables, as when an older release's `init --grant` has let it in since the upgrade.
+std::optional<pg::Rows> transact_with(pg::Session& session, SchemaLevel needed,
                                       const std::vector<pg::Query>& queries);
 
 /// Creates the schema if there is none. Safe from any number of hosts at once.
@@ -71,6 +55,7 @@ std::optional<pg::Rows> transact_with(pg::Session& session, Addition addition,
 void ensure_schema(pg::Session& session);
 
 enum class Upgrade {
+  not_needed,
   done,
   not_allowed,
   /// A lock wasn't to be had at once, and nothing has changed.
@@ -80,6 +65,9 @@ enum class Upgrade {
 /// Makes the additions that the schema lacks, all or none.
 Upgrade try_upgrade(pg::Session& session, const Additions& additions = all_additions());
 
+/// The same, but it asks first whether there is anything to do.
+Upgrade upgrade_if_outdated(pg::Session& session);
+
 /// One statement that creates the schema, or upgrades it.
 std::string schema_sql(const Additions& additions = all_additions());
 
@@ -87,7 +75,7 @@ std::string schema_sql(const Additions& additions = all_additions());
 std::string create_schema_sql(const std::string& role);
 
 /// Statements that let a role run tasks, call the functions for applications, and dump the schema.
-std::string grant_sql(const std::string& role, const SchemaState& schema = SchemaState::newest());
+std::string grant_sql(const std::string& role, SchemaLevel level = SchemaLevel::current);
 
 /// Runs them. Throws BadInput if there is no such role, and UnsafeSetup if they had no effect.
 void grant(pg::Session& session, const std::string& role);

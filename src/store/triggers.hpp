@@ -1,4 +1,4 @@
-// Requests to run a crontab's job now. All of it needs `Addition::steering`.
+// Requests to run a crontab's job now. All of it needs `SchemaLevel::v0_2`.
 #pragma once
 
 #include <map>

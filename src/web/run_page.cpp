@@ -18,7 +18,7 @@ void add_output(View& view, const Visit& visit, const store::HistoryEntry& run) 
     return;
   }
   try {
-    store::require(visit.session, store::Addition::output);
+    store::require(visit.session, store::SchemaLevel::v0_2);
     const store::Output output = store::read_output(visit.session, run.task, run.token, 0);
     std::int64_t position = 0;
     view.set("output", stitch(output.blocks, position));

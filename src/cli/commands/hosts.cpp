@@ -12,7 +12,7 @@ int hosts_command(const Context& context) {
   const bool json = context.options.flag("json");
   pg::Session session = context.connect(pg::Access::read);
   std::vector<store::Scheduler> schedulers;
-  if (store::require(session, store::Addition::schedules))
+  if (store::require(session, store::SchemaLevel::v0_2))
     schedulers = store::read_schedulers(session, context.prefix());
   if (json) {
     report::print(report::hosts_json(schedulers));

@@ -10,9 +10,8 @@ using namespace std::chrono_literals;
 
 /// Tries for a while, with pauses in which others get their locks.
 store::Upgrade upgrade(pg::Session& session) {
-  if (!store::read_schema(session).outdated()) return store::Upgrade::done;
   for (const Instant until = os::now() + 10s;; session.wait(os::now() + 400ms)) {
-    const store::Upgrade outcome = store::try_upgrade(session);
+    const store::Upgrade outcome = store::upgrade_if_outdated(session);
     if (outcome != store::Upgrade::gave_way || os::now() >= until) return outcome;
   }
 }
@@ -47,7 +46,7 @@ int init_command(const Context& context) {
                       " was not upgraded: another session, such as pg_dump, has its tables locked; "
                       "runs work meanwhile, so try again later");
   }
-  if (outcome == store::Upgrade::done) {
+  if (outcome != store::Upgrade::not_allowed) {
     context.log.say(Level::state, schema + " is up to date");
   } else {
     context.log.warn("schema",

@@ -56,7 +56,7 @@ int logs_command(const Context& context) {
     selection.token = Token{*token};
   const bool follow = context.options.flag("follow");
   pg::Session session = context.connect(pg::Access::read);
-  store::require(session, store::Addition::output);
+  store::require(session, store::SchemaLevel::v0_2);
   store::HistoryEntry run = find_run(session, task, selection);
   selection.token = run.token;
   const std::string subject =

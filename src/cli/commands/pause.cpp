@@ -39,7 +39,7 @@ int pause_command(const Context& context) {
   if (task && !context.options.flag("new"))
     require_task(session, *task, " (--new pauses a task before its first run)");
   store::ensure_schema(session);
-  if (length) upgrade_if_possible(session);
+  if (length) store::upgrade_if_outdated(session);
 
   const std::optional<protocol::Pause> earlier = store::Pauses(session, task).on(subject);
   store::pause(session, subject, who_am_i(), note, length);

@@ -44,8 +44,8 @@ int remove_command(const Context& context) {
   const bool forced = context.options.flag("force");
   pg::Session session = context.connect(pg::Access::write, 10min);
   require_task(session, task);
-  upgrade_if_possible(session);
-  store::require(session, store::Addition::steering);
+  store::upgrade_if_outdated(session);
+  store::require(session, store::SchemaLevel::v0_2);
   refuse_if_wanted(session, task);
 
   // It takes the task as a run would. That keeps runs out, and takes over from a holder that is

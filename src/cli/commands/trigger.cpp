@@ -74,7 +74,7 @@ int trigger_command(const Context& context) {
   const std::optional<Duration> wait = wait_from(context.options);
   pg::Session session = context.connect(pg::Access::write);
   require_task(session, job);
-  store::require(session, store::Addition::steering);
+  store::require(session, store::SchemaLevel::v0_2);
   if (const std::optional<protocol::Pause> pause =
           store::Pauses(session, job).over(store::Pausable::of(job)).pause) {
     throw Failure(exit_code::busy, fmt::format("job {} is paused {}; pgsolo resume{} ends that",
