@@ -62,7 +62,7 @@ if(NOT PGSOLO_BUILD_CLI)
 endif()
 
 # What only the program needs: processes, calendars and the command line.
-pgsolo_layer(guard ABOVE os protocol SOURCES guard.cpp messages.cpp serve.cpp tree.cpp tripwire.cpp)
+pgsolo_layer(guard ABOVE os protocol SOURCES guard.cpp lifecycle.cpp messages.cpp serve.cpp tree.cpp tripwire.cpp)
 pgsolo_layer(calendar ABOVE core SOURCES
   crontab.cpp doubts.cpp expression.cpp period.cpp timetable.cpp variables.cpp zone.cpp)
 pgsolo_layer(report ABOVE store wording calendar SOURCES

@@ -87,11 +87,12 @@ run::Job job_from(const Options& options, os::Command command) {
   // So that a pgsolo inside the command or a hook stays in the namespace.
   if (const std::optional<std::string> name = options.text("namespace"))
     command.variables.push_back("PGSOLO_NAMESPACE=" + *name);
-  guard::Plan plan{.command = std::move(command), .timeout = options.duration("timeout", 1ms)};
+  guard::Plan plan{.command = std::move(command),
+                   .rules = {.timeout = options.duration("timeout", 1ms)}};
   const std::string leftovers = options.choice("leftovers");
-  if (leftovers == "wait") plan.leftovers = guard::Leftovers::wait;
-  if (leftovers == "keep") plan.leftovers = guard::Leftovers::keep;
-  plan.stop_when_lost = options.choice("on-lost") == "stop";
+  if (leftovers == "wait") plan.rules.leftovers = guard::Leftovers::wait;
+  if (leftovers == "keep") plan.rules.leftovers = guard::Leftovers::keep;
+  plan.rules.stop_when_lost = options.choice("on-lost") == "stop";
   plan.on_orphaned = [database = options.text("database").value_or(""),
                       password_command = options.text("password-command").value_or("")](
                          const RunId& run, Token started, const Result& result) {

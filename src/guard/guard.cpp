@@ -69,11 +69,7 @@ std::optional<pid_t> Guard::await_ready(Instant until) {
 void Guard::settled() { send(fd(), {.kind = Kind::settled}); }
 
 void Guard::start(const Start& start) {
-  send(fd(),
-       {.kind = Kind::start,
-        .number = start.joined ? 1 : 0,
-        .deadline = start.deadline,
-        .token = start.token},
+  send(fd(), {.kind = Kind::start, .deadline = start.deadline, .token = start.token},
        join(start.variables, "\n"));
 }
 

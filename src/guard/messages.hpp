@@ -6,7 +6,7 @@
 
 #include "core/names.hpp"
 #include "core/outcome.hpp"
-#include "core/time.hpp"
+#include "guard/lifecycle.hpp"
 
 namespace pgsolo::guard {
 
@@ -15,34 +15,6 @@ inline constexpr const char* process_name = "pgsolo-guard";
 
 /// What a guard sends to the guard of a nested run in place of TERM.
 inline int nested_stop_signal() { return SIGRTMAX - 1; }
-
-/// KILL is repeated this often. A process that outlasts it for a while is reported as stuck, and
-/// is then tried less often.
-inline constexpr Duration rescan_interval = std::chrono::milliseconds{10};
-inline constexpr Duration stuck_after = std::chrono::seconds{2};
-inline constexpr Duration stuck_interval = std::chrono::milliseconds{500};
-
-/// Why the guard ended a command.
-enum class Cause {
-  none,
-  timeout,
-  unhealthy,  ///< `--health` has failed
-  lease,      ///< the deadline passed, or the launcher learned that the lease is gone
-  request,    ///< `pgsolo stop`
-  enclosing,  ///< the run that this one is nested in is being stopped
-  orphaned,   ///< the launcher or the guard died
-};
-
-/// How a command ended. When the launcher has this, no process that had to end is alive.
-struct Ending {
-  Cause cause = Cause::none;
-  /// As from waitpid. Empty if the guard died first.
-  std::optional<int> status;
-  /// The errno that kept the command from starting, or 0.
-  int exec_error = 0;
-  /// Whether processes of this run live on, by permission.
-  bool survivors = false;
-};
 
 Result result_of(const Ending& ending);
 

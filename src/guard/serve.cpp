@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 
 #include "core/text.hpp"
+#include "guard/messages.hpp"
 #include "guard/tree.hpp"
 
 namespace pgsolo::guard {
@@ -15,12 +16,17 @@ class Server {
 
   void run() {
     while (launcher_ >= 0 || tree_) {
-      os::wait_readable({launcher_, signals_.fd()}, tree_ ? tree_->next_step() : never);
+      os::wait_readable({launcher_, signals_.fd()}, tree_ ? tree_->wake_at() : never);
+      // An enclosing guard signals us before our launcher, whose order may be a result of that. So
+      // the orders are read first, and obeyed last.
+      const std::vector<std::optional<Message>> orders = read_orders();
+      // This is the only place that takes a SIGCHLD, and the children are looked at after it. So a
+      // child that ends at any time is either seen now, or wakes us again.
       take_signals();
       while (const std::optional<os::ChildEvent> event = os::next_child_event()) {
         if (tree_) tree_->on_child(*event);
       }
-      while (os::readable(launcher_)) read_order();
+      for (const std::optional<Message>& order : orders) order ? obey(*order) : on_launcher_gone();
       if (tree_) advance();
     }
     if (!unsettled_ || !plan_.on_orphaned) return;
@@ -33,55 +39,62 @@ class Server {
   }
 
  private:
+  /// An empty one is the last, and means that the launcher has gone.
+  [[nodiscard]] std::vector<std::optional<Message>> read_orders() const {
+    std::vector<std::optional<Message>> orders;
+    while ((orders.empty() || orders.back()) && os::readable(launcher_))
+      orders.push_back(receive(launcher_));
+    return orders;
+  }
+
   void take_signals() {
     while (const std::optional<os::Signal> signal = signals_.take()) {
-      if (signal->number == nested_stop_signal() && tree_) tree_->stop(Cause::enclosing);
+      if (signal->number == nested_stop_signal() && tree_)
+        tree_->lifecycle().stop(os::now(), Cause::enclosing);
     }
   }
 
-  void read_order() {
-    const std::optional<Message> order = receive(launcher_);
-    // An enclosing guard signals us before our launcher, whose order may be a result of that.
-    take_signals();
-    if (!order) {
-      launcher_ = -1;
-      if (tree_) tree_->stop(Cause::orphaned);
-    } else if (order->header.kind == Kind::prepare) {
+  void on_launcher_gone() {
+    launcher_ = -1;
+    if (tree_) tree_->lifecycle().stop(os::now(), Cause::orphaned);
+  }
+
+  void obey(const Message& order) {
+    if (order.header.kind == Kind::prepare) {
       if (!tree_) tree_.emplace(plan_, inherited_, family_, tripwire_, launcher_);
-      unsettled_ = RunId{order->text};
+      unsettled_ = RunId{order.text};
       started_ = Token::none;
       send(launcher_, {.kind = Kind::ready, .number = tree_->pid()});
-    } else if (order->header.kind == Kind::settled) {
+    } else if (order.header.kind == Kind::settled) {
       unsettled_.reset();
     } else if (tree_) {
-      obey(order->header, order->text);
+      steer(*tree_, order.header, order.text);
     }
   }
 
-  void obey(const Header& order, const std::string& text) {
+  void steer(Tree& tree, const Header& order, const std::string& text) {
     switch (order.kind) {
       case Kind::start:
         started_ = order.token;
-        return tree_->start({order.deadline, order.token, split(text, '\n'), order.number != 0});
+        return tree.start({order.deadline, order.token, split(text, '\n')});
       case Kind::extend:
-        return tree_->extend(order.deadline);
+        return tree.lifecycle().extend(order.deadline);
       case Kind::signal:
-        return tree_->signal(order.number, false);
+        return tree.lifecycle().forward(order.number, false);
       case Kind::signal_group:
-        return tree_->signal(order.number, true);
+        return tree.lifecycle().forward(order.number, true);
       case Kind::stop:
-        return tree_->stop(order.ending.cause);
+        return tree.lifecycle().stop(os::now(), order.ending.cause);
       case Kind::hurry:
-        return tree_->hurry();
+        return tree.lifecycle().hurry(os::now());
       default:
         return;
     }
   }
 
   void advance() {
-    std::optional<Ending> ending = tree_->advance();
+    const std::optional<Ending> ending = tree_->advance();
     if (!ending) return;
-    if (!tree_->started()) ending->cause = Cause::orphaned;
     tripwire_.disarm();
     result_ = result_of(*ending);
     send(launcher_, {.kind = Kind::ended, .ending = *ending},

@@ -45,7 +45,8 @@ Launcher::Launcher(pg::Target target, const protocol::Request& request, Job job,
       idle_signals_(signals_while_idle(false, job_.on_signal, inherited)),
       output_(job_.relay, target, job_.capture, reporter),
       client_(std::move(target), request_, reporter) {
-  job_.plan.grace = request.terms.grace;
+  job_.plan.rules.grace = request.terms.grace;
+  job_.plan.rules.nested = !request.enclosing.empty();
   if (!job_.health.empty()) health_.emplace(job_.health_every, inherited, reporter);
   output_.redirect(job_.plan.command);
   os::block_signals(os::signal_set({SIGPIPE}));
@@ -165,7 +166,7 @@ Finished Launcher::supervise_command(guard::Guard& guard, const protocol::Grant&
   client_.hooks.on_renewed = [&guard](Instant deadline) { guard.extend(deadline); };
   client_.hooks.on_lost = [&](const std::string& reason) {
     loss = reason;
-    if (job_.plan.stop_when_lost) return guard.stop(guard::Cause::lease);
+    if (job_.plan.rules.stop_when_lost) return guard.stop(guard::Cause::lease);
     reporter_.warn("on-lost",
                    fmt::format("the lease was lost: {}; the command runs on because of --on-lost "
                                "continue, and another host may now run the task too",
@@ -176,13 +177,13 @@ Finished Launcher::supervise_command(guard::Guard& guard, const protocol::Grant&
     guard.stop(guard::Cause::request);
   };
   const auto on_started = [&] {
-    client_.start_renewing(grant, !job_.plan.stop_when_lost);
+    client_.start_renewing(grant, !job_.plan.rules.stop_when_lost);
     if (health_)
       health_->start(beside(job_.plan.command, job_.health, variables_for(grant)),
                      [&guard] { guard.stop(guard::Cause::unhealthy); });
     if (job_.on_started) job_.on_started(grant);
   };
-  const guard::Start start{grant.deadline, grant.run.token, variables_for(grant), grant.run.joined};
+  const guard::Start start{grant.deadline, grant.run.token, variables_for(grant)};
   const auto stop_threads = [this] {
     client_.stop_renewing();
     if (health_) health_->finish();

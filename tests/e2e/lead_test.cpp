@@ -131,5 +131,16 @@ TEST_F(Lead, ACheckThatHangsCountsAsFailedAndHoldsUpNoEnd) {
   EXPECT_TRUE(exits(pgsolo(lead + Words{"10ms", "-c", "sleep 0.2; exit 3"}), 3));
 }
 
+TEST_F(Lead, NeverMissesTheEndOfItsCommandAfterTerm) {
+  // TERM makes the launcher give two orders, and the command may end between them. Nothing else
+  // would wake the guard within this lease and grace.
+  for (int round = 0; round < 40; ++round) {
+    Process& leader =
+        start({"lead", "t", "--lease", "1h", "--grace", "1h", "-c", "echo up; exec sleep 1h"});
+    leader.await_output("up");
+    EXPECT_EQ(leader.end_with(SIGTERM).code, 143);
+  }
+}
+
 }  // namespace
 }  // namespace pgsolo::test

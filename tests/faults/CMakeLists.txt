@@ -17,7 +17,7 @@ endfunction()
 
 pgsolo_sabotage(takeover_wait protocol/claimant.cpp
   "context.host.now() >= expiry.dead_at(lease)" "context.ledger.try_lock(lease.keys, lease.mode)")
-pgsolo_sabotage(guard_deadline guard/tree.cpp "if (plan_.stop_when_lost) deadline_" "if (false) deadline_")
+pgsolo_sabotage(guard_deadline guard/lifecycle.cpp "if (rules_.stop_when_lost) deadline_" "if (false) deadline_")
 pgsolo_sabotage(promotion_wait protocol/promotion_wait.cpp "if (now >= safe_at) return" "if (true) return")
 
 add_executable(chaos chaos/faults.cpp chaos/main.cpp chaos/world.cpp)

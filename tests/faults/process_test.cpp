@@ -169,5 +169,22 @@ TEST_F(ProcessFault, ADatabaseClockThatCallsALiveRunOldDoesNotEndIt) {
   EXPECT_EQ(stage.names("term"), Words{});
 }
 
+TEST_F(ProcessFault, ANestedRunLosesItsGraceWhenTheOuterLauncherAndThenItsGuardDie) {
+  int round = 0;
+  for (const Words& between : {Words{}, Words{program, "run", "middle", "--grace", "1h", "--"}}) {
+    const std::string inner = fmt::format("inner{}", ++round);
+    Process& outer = hold(inner,
+                          Words{"run", "t"} + terms() + Words{"--"} + between +
+                              Words{program, "run", "t", "--grace", "1h"},
+                          {"stubborn"});
+    Process& waiter = line_up("waiter", Words{"run", "t", "--wait"} + terms(), {"for=0"});
+    const pid_t guard = guard_of(outer);
+    outer.end_with(SIGKILL);
+    await("the inner command's TERM", [&] { return stage.saw("term", inner); });
+    ::kill(guard, SIGKILL);
+    EXPECT_TRUE(exits(waiter.wait(), 0));
+  }
+}
+
 }  // namespace
 }  // namespace pgsolo::test

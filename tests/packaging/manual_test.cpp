@@ -183,7 +183,7 @@ TEST(Guarantees, NameFunctionsAndTestsThatExist) {
       text += file.path().filename().string() + (file.is_regular_file() ? read_text(file) : "");
     return text;
   };
-  const std::string protocol = all_in(SOURCE_DIR "/src/protocol");
+  const std::string protocol = all_in(SOURCE_DIR "/src/protocol") + all_in(SOURCE_DIR "/src/guard");
   const std::string tests = all_in(SOURCE_DIR "/tests");
   int rules = 0;
   for (const std::string& line : lines_of(read_text(SOURCE_DIR "/docs/testing.md"))) {

@@ -11,7 +11,9 @@ endif()
 
 find_library(PGSOLO_BOOST_CONTEXT boost_context REQUIRED)
 add_library(sim_world OBJECT
-  checker.cpp cluster.cpp command.cpp launcher.cpp link.cpp loop.cpp main.cpp play.cpp random_script.cpp script.cpp)
+  checker.cpp cluster.cpp command.cpp guards.cpp launcher.cpp link.cpp loop.cpp main.cpp play.cpp random_script.cpp
+  script.cpp)
+set_source_files_properties(guards.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(sim_world PUBLIC sim_ledger ${PGSOLO_BOOST_CONTEXT})
 add_executable(sim)
 target_link_libraries(sim PRIVATE sim_world)
@@ -24,6 +26,8 @@ include(sabotage.cmake)
 
 add_test(NAME Simulator.FindsNoViolationIn10000Schedules COMMAND sim --schedules 10000)
 set_tests_properties(Simulator.FindsNoViolationIn10000Schedules PROPERTIES TIMEOUT 300 PROCESSORS 3)
+add_test(NAME Simulator.FindsNoViolationIn20000SchedulesOfGuards COMMAND sim --guards --schedules 20000)
+set_tests_properties(Simulator.FindsNoViolationIn20000SchedulesOfGuards PROPERTIES TIMEOUT 300)
 
 file(GLOB scenarios CONFIGURE_DEPENDS scenarios/*.txt)
 foreach(scenario IN LISTS scenarios)

@@ -6,6 +6,7 @@
 #include <iostream>
 #include <sstream>
 
+#include "sim/guards.hpp"
 #include "sim/play.hpp"
 #include "sim/script.hpp"
 
@@ -15,21 +16,30 @@ namespace {
 /// In a scenario's file, the expected trace follows this line.
 constexpr std::string_view divider = "----\n";
 
-int replay(std::uint64_t seed, Tracing tracing) {
+/// Plays one seed. Its trace has all that is needed to follow it.
+using Game = Played (*)(std::uint64_t seed, Tracing tracing);
+
+Played play_random_script(std::uint64_t seed, Tracing tracing) {
   const std::string script = random_script(seed);
-  const Played played = play(script, seed, tracing);
-  std::cout << script << divider << played.trace;
+  Played played = play(script, seed, tracing);
+  if (tracing != Tracing::off) played.trace = fmt::format("{}{}{}", script, divider, played.trace);
+  return played;
+}
+
+int replay(Game game, std::uint64_t seed, Tracing tracing) {
+  const Played played = game(seed, tracing);
+  std::cout << played.trace;
   return played.violation.empty() ? 0 : 1;
 }
 
-int search(std::uint64_t first, std::uint64_t count) {
+int search(Game game, std::uint64_t first, std::uint64_t count) {
   Counts total;
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
-    const Played played = play(random_script(seed), seed, Tracing::off);
+    const Played played = game(seed, Tracing::off);
     if (!played.violation.empty()) {
-      replay(seed, Tracing::story);
-      std::cout << fmt::format("seed {0}: {1}\nTo see it again: sim --replay {0} [--verbose]\n",
-                               seed, played.violation);
+      replay(game, seed, Tracing::story);
+      std::cout << fmt::format("seed {0}: {1}\nTo see it again: sim {2}--replay {0}\n", seed,
+                               played.violation, game == play_guards ? "--guards " : "");
       return 1;
     }
     for (const auto& [name, times] : played.counts) total[name] += times;
@@ -67,6 +77,8 @@ int main(int argc, char** argv) {
   app.add_option("--schedules", count, "How many random schedules to play")->capture_default_str();
   app.add_option("--from", first, "The first seed")->capture_default_str();
   const auto* replaying = app.add_option("--replay", seed, "Print this seed's script and trace");
+  bool guards = false;
+  app.add_flag("--guards", guards, "Play nested guards and their processes, and not the protocol");
   bool verbose = false;
   app.add_flag("--verbose", verbose, "With --replay: trace every transaction");
   app.add_option("scenario", scenarios, "Play these files, and compare their traces")
@@ -75,8 +87,9 @@ int main(int argc, char** argv) {
   app.add_flag("--rewrite", rewrite, "Write each scenario's trace into its file");
   CLI11_PARSE(app, argc, argv);
   try {
-    if (*replaying) return replay(seed, verbose ? Tracing::transactions : Tracing::story);
-    if (scenarios.empty()) return search(first, count);
+    const Game game = guards ? play_guards : play_random_script;
+    if (*replaying) return replay(game, seed, verbose ? Tracing::transactions : Tracing::story);
+    if (scenarios.empty()) return search(game, first, count);
     int code = 0;
     for (const std::string& path : scenarios) code |= check_scenario(path, rewrite);
     return code;
