@@ -125,17 +125,17 @@ class Ledger {
   /// Marks the timeline as waited out on the keys that the run still holds for itself.
   virtual void adopt_timeline(const Lease& run, ServerId server, const std::string& timeline) = 0;
 
-  // Endings. Each may be repeated.
+  // Endings. Each may be repeated, may arrive late, and may reach another server than the one
+  // before it. So each that ends a lease also settles its once-key, its attempt and its item, and
+  // does that only while the lease with this token is running.
 
-  /// Completes or refunds the once-key, settles the item, unlocks, and wakes the next waiter.
-  /// Deletes and records the run's rows that no fenced transaction pins, and returns how many.
+  /// Unlocks, and wakes the next waiter. Deletes and records the run's rows that no fenced
+  /// transaction pins, and returns how many.
   virtual std::size_t finish(const Finish& finish) = 0;
 
-  /// Marks the run's remaining rows as ended, records them, and returns how many.
-  virtual std::size_t finish_pinned(const Finish& finish) = 0;
-
-  /// Records a run whose rows are gone, or corrects the record of one that was taken for lost.
-  virtual void finish_late(const Finish& finish) = 0;
+  /// Marks the run's remaining rows as ended, and records them. If there are none, it records the
+  /// run all the same, or corrects its record if that says that it was lost.
+  virtual void finish_pinned(const Finish& finish) = 0;
 
   /// Ends another launcher's run as lost, unless it has renewed since it was read on that server.
   virtual void take_over(const Lease& run, ServerId server) = 0;

@@ -4,15 +4,22 @@
 // under a running one. The lock only meets other applications. The promise rests on leases, which
 // are rows in the ledger, and on these rules. A run's *bound* is its lease plus its grace.
 //
-// 1. A command starts only after an acknowledged claim. A claim is a compare-and-set on the task's
-//    token, on the server that gave the snapshot. So when it commits, the snapshot's leases are
-//    still all that there are, and none of them was in the way.      TaskClaimant, find_blockers
+// 1. A command starts only after an acknowledged claim, and the claims of one task commit one after
+//    another, as each writes the task's row. None commits while a lease is in its way:
+//    a. A task's claim is a compare-and-set on the token, on the server that gave the snapshot. So
+//       the snapshot's leases are still all that there are.           TaskClaimant, find_blockers
+//    b. An item's claim needs no snapshot. It locks the task's row, and then looks for itself that
+//       no run excludes workers, and that no lease has that item.                    ItemClaimant
+//    c. A joined run makes no claim on its task, and has no lease on it. It is a descendant of a
+//       command that has one, and so a part of that command for all the rules below. What else it
+//       needs, such as a once-key or a further task, it claims as in a.            join_enclosing
 //
 // 2. A run's deadline is the time at which its last acknowledged claim or renewal was *sent*, plus
 //    the lease. The write can't have committed before it was sent.                   keep_lease
 //
 // 3. By the deadline plus the grace, the command has been killed, whatever became of the launcher
-//    and the network. So it is dead a bound after its last write committed.             Deadline
+//    and the network. So it is dead a bound after its last write committed. If its guard has died
+//    too, the guard of each nested run kills its own part at once.    Deadline, guard::Lifecycle
 //
 // 4. A lease leaves the ledger in two ways. Its launcher or its guard ends it, once the command is
 //    dead. Or a successor does, having seen its renewal counter stand still for a bound on its own
@@ -26,7 +33,13 @@
 //
 // 6. What was seen or timed on one server says nothing about another, and behind a pooler any two
 //    statements may reach different ones. So snapshots name their server, and each write that
-//    rests on one does nothing anywhere else.                                           ServerId
+//    rests on one does nothing anywhere else. An item's claim names the server on which its worker
+//    has waited as in 5.                                                                ServerId
+//
+// The promise needs no more. That no work is lost takes one further rule:
+//
+// 7. The transaction that ends a lease settles its once-key, its attempt and its item. It finds the
+//    lease by its token, so a write that arrives late can't touch the next claim.         record
 //
 // This assumes that hosts' boot clocks agree in rate to 0.1%, that KILL takes at most 250 ms, and
 // that a deposed primary acknowledges no write. No rule uses a wall clock, but to forget a bound

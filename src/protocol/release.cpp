@@ -22,10 +22,7 @@ void prune(const Context& context, const Grant& grant) {
 
 void record(Ledger& ledger, const Finish& finish) {
   PGSOLO_INVARIANT(finish.result.began || finish.result.outcome != Outcome::succeeded);
-  const std::size_t rows = finish.run.keys.size();
-  std::size_t ended = ledger.finish(finish);
-  if (ended < rows) ended += ledger.finish_pinned(finish);
-  if (ended < rows && finish.result.shown()) ledger.finish_late(finish);
+  if (ledger.finish(finish) < finish.run.keys.size()) ledger.finish_pinned(finish);
 }
 
 bool release(const Context& context, const Grant& grant, const Result& result, Instant ended_at,

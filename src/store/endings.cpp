@@ -26,8 +26,9 @@ pg::Values finish_values(const pg::Session& session, const Finish& finish) {
   return values;
 }
 
-std::vector<pg::Query> finish_queries(const pg::Session& session, const Finish& finish, bool wake) {
-  const pg::Values values = finish_values(session, finish);
+/// What goes before the end of a lease, in its transaction. None of it does anything once that
+/// lease has ended.
+std::vector<pg::Query> settling_queries(const Finish& finish, const pg::Values& values) {
   const Lease& run = finish.run;
   const bool succeeded = finish.result.outcome == Outcome::succeeded;
   std::vector<pg::Query> queries;
@@ -36,18 +37,19 @@ std::vector<pg::Query> finish_queries(const pg::Session& session, const Finish& 
   };
   if (!run.once.empty() && succeeded) add(sql::complete_key);
   if (!run.once.empty() && !finish.result.began) add(sql::refund_attempt);
-  if (run.mode == Mode::item) {
-    if (succeeded) {
-      add(sql::item_done);
-    } else {
-      add(finish.result.began ? sql::item_failed : sql::item_put_back);
-    }
-  } else if (session.pinned()) {
-    // Before the commit, so that the waiter whom the commit wakes finds the lock free.
-    queries.push_back({sql::unlock});
-  }
-  if (wake) queries.push_back(wake_next(run));
-  add(sql::finish);
+  if (run.mode == Mode::item && succeeded) add(sql::item_done);
+  if (run.mode == Mode::item && !succeeded)
+    add(finish.result.began ? sql::item_failed : sql::item_put_back);
+  return queries;
+}
+
+std::vector<pg::Query> finish_queries(const pg::Session& session, const Finish& finish, bool wake) {
+  const pg::Values values = finish_values(session, finish);
+  std::vector<pg::Query> queries = settling_queries(finish, values);
+  // Before the commit, so that the waiter whom the commit wakes finds the lock free.
+  if (session.pinned() && finish.run.mode != Mode::item) queries.push_back({sql::unlock});
+  if (wake) queries.push_back(wake_next(finish.run));
+  queries.push_back({sql::finish, values, pg::Use::often});
   return queries;
 }
 
@@ -75,14 +77,12 @@ void Ledger::prepare_finish(const Lease& run) {
                                   expects_waiters_));
 }
 
-std::size_t Ledger::finish_pinned(const Finish& finish) {
-  return session_
-      .transact({wake_next(finish.run), {sql::finish_pinned, finish_values(session_, finish)}})
-      .size();
-}
-
-void Ledger::finish_late(const Finish& finish) {
-  session_.transact({{sql::finish_late, finish_values(session_, finish)}});
+void Ledger::finish_pinned(const Finish& finish) {
+  const pg::Values values = finish_values(session_, finish);
+  std::vector<pg::Query> queries = settling_queries(finish, values);
+  queries.insert(queries.end(), {wake_next(finish.run), {sql::finish_pinned, values}});
+  if (finish.result.shown()) queries.push_back({sql::finish_late, values});
+  session_.transact(queries);
 }
 
 void Ledger::take_over(const Lease& run, protocol::ServerId server) {

@@ -81,8 +81,7 @@ class Ledger : public protocol::Ledger {
   void prepare_claim(const protocol::Claim& claim) override;
 
   std::size_t finish(const protocol::Finish& finish) override;
-  std::size_t finish_pinned(const protocol::Finish& finish) override;
-  void finish_late(const protocol::Finish& finish) override;
+  void finish_pinned(const protocol::Finish& finish) override;
   void take_over(const Lease& run, protocol::ServerId server) override;
   std::size_t sweep(const std::vector<std::string>& keys) override;
   protocol::Pruned prune(const protocol::TaskKey& task, WallTime cutoff) override;

@@ -58,20 +58,77 @@ void Checker::on_end(Handle command, bool succeeded) {
   alive_.erase(command);
 }
 
+bool Checker::has_started(const std::string& task, Token token) const {
+  return std::any_of(started_.begin(), started_.end(), [&](const Command& command) {
+    return command.run.token == token && command.run.task == task;
+  });
+}
+
 void Checker::on_commit(const Tables& tables, Promises& promises) {
   for (const Lease& row : tables.leases) {
-    if (row.state == LeaseState::waiting || (row.once.empty() && !row.order) ||
-        !promises.claims.emplace(row.key, row.token).second)
-      continue;
-    if (row.order && std::exchange(promises.orders[row.key], *row.order) > *row.order)
-      loop_.fail(fmt::format("order: {} has started after a higher one", *row.order));
-    if (promises.finished_keys.contains({tables.tasks.at(row.key).name, row.once}))
-      loop_.fail(fmt::format("a finished key runs again: {}", row.once));
+    if (row.state != LeaseState::waiting && promises.claims.emplace(row.key, row.token).second)
+      check_claim(tables, row, promises);
+  }
+  check_keys(tables, promises);
+  check_items(tables, promises);
+  check_leases(tables);
+}
+
+void Checker::check_claim(const Tables& tables, const Lease& row, Promises& promises) {
+  const std::pair key(tables.tasks.at(row.key).name, row.once);
+  if (row.order && std::exchange(promises.orders[row.key], *row.order) > *row.order)
+    loop_.fail(fmt::format("order: {} has started after a higher one", *row.order));
+  if (promises.finished_keys.contains(key))
+    loop_.fail(fmt::format("a finished key runs again: {}", row.once));
+  if (!row.once.empty()) promises.attempts[key].push_back(row.token);
+}
+
+void Checker::check_keys(const Tables& tables, Promises& promises) {
+  std::erase_if(promises.attempts,
+                [&tables](const auto& each) { return !tables.once.contains(each.first); });
+  for (const auto& [key, tokens] : promises.attempts) {
+    const auto made =
+        std::count_if(tokens.begin(), tokens.end(),
+                      [&, &task = key.first](Token token) { return has_started(task, token); });
+    if (tables.once.at(key).attempts < made)
+      loop_.fail("tables: an attempt that was made doesn't count: " + key.second);
   }
   for (const auto& [key, state] : tables.once) {
     if (state.done) promises.finished_keys.insert(key);
   }
+  for (const auto& [id, run] : tables.history) {
+    const auto key = tables.once.find({id.first, run.once});
+    if (run.outcome == Outcome::succeeded && key != tables.once.end() && !key->second.done &&
+        !promises.finished_keys.contains(key->first))
+      loop_.fail("tables: a run has succeeded, and its key is open: " + run.once);
+  }
+}
 
+void Checker::check_leases(const Tables& tables) {
+  const auto is_running = [](const Tables::Request& request, const Lease& row) {
+    return request.state == Tables::Request::State::running && request.last_run == row.id;
+  };
+  std::set<std::int64_t> leased;
+  for (const Lease& row : tables.leases) {
+    if (row.state != LeaseState::running) continue;
+    if (tables.history.contains({row.task, row.token}))
+      loop_.fail("tables: a run is in the history, and still has its lease");
+    const auto request = tables.requests.find(row.request);
+    if (request != tables.requests.end() && is_running(request->second, row)) {
+      leased.insert(row.request);
+    } else if (!row.item.empty() &&
+               std::any_of(alive_.begin(), alive_.end(),
+                           [&row](const Command& each) { return each.run.token == row.token; })) {
+      loop_.fail("tables: an item has its lease and its command, and is not running: " + row.item);
+    }
+  }
+  for (const auto& [id, request] : tables.requests) {
+    if (request.state == Tables::Request::State::running && !leased.contains(id))
+      loop_.fail("tables: an item is running, and has no lease: " + request.item);
+  }
+}
+
+void Checker::check_items(const Tables& tables, Promises& promises) {
   std::erase_if(promises.asked, [&](const auto& asked) {
     const auto success = succeeded_.find(asked.first);
     if (success != succeeded_.end() && success->second >= asked.second) return true;

@@ -19,6 +19,8 @@ struct Promises {
   std::map<std::string, std::int64_t> orders;
   /// The tokens of the runs that have been claimed.
   std::set<std::pair<std::string, Token>> claims;
+  /// The tokens of the claims of each once-key, for as long as the key has its row.
+  std::map<std::pair<std::string, std::string>, std::vector<Token>> attempts;
   /// When each item that must still run was last asked for.
   std::map<std::string, Time> asked;
 };
@@ -40,12 +42,18 @@ class Checker {
   Handle on_start(Command command);
   void on_end(Handle command, bool succeeded);
 
-  /// No finished key is claimed again, no order after a higher one, and no item is lost.
+  /// No finished key is claimed again, no order after a higher one, no item is lost, and the tables
+  /// agree with each other.
   void on_commit(const Tables& tables, Promises& promises);
 
  private:
   void check_overlap(const Command& command);
   void check_token(const Command& command);
+  void check_claim(const Tables& tables, const Lease& row, Promises& promises);
+  void check_keys(const Tables& tables, Promises& promises);
+  void check_items(const Tables& tables, Promises& promises);
+  void check_leases(const Tables& tables);
+  [[nodiscard]] bool has_started(const std::string& task, Token token) const;
 
   Loop& loop_;
   std::list<Command> alive_;

@@ -38,7 +38,7 @@ void Cluster::run(Server& server, Backend& backend, const Transaction& transacti
   after_commit(server);
   const std::string_view name = transaction.name;
   if (name == "adopt_timeline") loop_.count("timelines adopted");
-  if (name == "finish_late") loop_.count("results recorded late");
+  if (name == "finish_pinned") loop_.count("ends that took a second write");
   if (running() >= before) return;
   if (name == "take_over") return loop_.count("takeovers");
   notify_if(server, [&server](const Session& session) {

@@ -8,6 +8,14 @@ using namespace std::chrono_literals;
 using Mishap = Machine::Mishap;
 using protocol::Attachment;
 
+namespace {
+
+bool aims_at(const std::string& target, const Transaction& transaction) {
+  return target.empty() ? transaction.writes : target == transaction.name;
+}
+
+}  // namespace
+
 Instant Machine::clock(Time time) const { return booted + time + time * drift / 1'000'000; }
 
 Time Machine::when(Instant instant) const {
@@ -131,14 +139,16 @@ void Link::travel(Duration delay, std::function<void()> arrive) {
 }
 
 std::optional<Machine::Ambush> Link::mishap_for(const Transaction& transaction) {
-  if (const auto& ambush = machine_.ambush;
-      ambush &&
-      (ambush->target.empty() ? transaction.writes : ambush->target == transaction.name)) {
-    return std::exchange(machine_.ambush, std::nullopt);
+  if (auto& ambushes = machine_.ambushes;
+      !ambushes.empty() && aims_at(ambushes.front().target, transaction)) {
+    const Machine::Ambush first = ambushes.front();
+    ambushes.pop_front();
+    return first;
   }
   if (machine_.noise == 0 || !loop_.dice.one_in(machine_.noise)) return std::nullopt;
-  return Machine::Ambush{.mishap = static_cast<Mishap>(loop_.dice.roll() % 4),
-                         .delay = loop_.dice.between(0s, 4s)};
+  return Machine::Ambush{
+      .mishap = static_cast<Mishap>(loop_.dice.roll() % Machine::mishap_names.size()),
+      .delay = loop_.dice.between(0s, 4s)};
 }
 
 void Link::execute(Transaction transaction) {
@@ -147,17 +157,21 @@ void Link::execute(Transaction transaction) {
   call->ambush = mishap_for(call->transaction);
   if (call->ambush) loop_.count("messages lost or late");
   if (!session_->silent)
-    travel(call->delay_by(Mishap::delay_message), [this, call] { deliver(call); });
+    travel(call->delay_by(Mishap::delay_message) + call->delay_by(Mishap::stray_message),
+           [this, call] { deliver(call); });
+  if (call->meets(Mishap::stray_message)) answer(call, "the connection was closed");
   if (!await(request_.terms.statement_timeout(), [&call] { return call->answered; }))
     give_up("no answer in time");
   if (call->error != nullptr) give_up(call->error);
 }
 
 void Link::deliver(const std::shared_ptr<Call>& call) {
-  Session& session = *call->session;
+  const Session& session = *call->session;
   const Transaction& transaction = call->transaction;
   // A message that is held up also holds up the end of its connection, which follows it.
-  const bool overtaken = call->meets(Mishap::delay_message) && session_ != call->session;
+  const bool overtaken =
+      (call->meets(Mishap::delay_message) || call->meets(Mishap::stray_message)) &&
+      session_ != call->session;
   if (call->meets(Mishap::lose_message) || (!session.open && !overtaken))
     return answer(call, "the connection was closed");
   Server* server = session.server != nullptr ? session.server : cluster_.pooler_target();
@@ -170,19 +184,29 @@ void Link::deliver(const std::shared_ptr<Call>& call) {
   if (transaction.writes && cluster_.read_only()) return answer(call, "the server is read-only");
   if (transaction.writes && server->deposed) return;
 
+  if (transaction.writes && overtaken) loop_.count("commits after their sender had moved on");
+  commit(call, *server);
+}
+
+void Link::commit(const std::shared_ptr<Call>& call, Server& server) {
+  Session& session = *call->session;
+  const Transaction& transaction = call->transaction;
   if (loop_.tracing == Tracing::transactions)
-    loop_.note(machine_.name, "  {} on {}", transaction.name, server->name);
+    loop_.note(machine_.name, "  {} on {}", transaction.name, server.name);
   if (session.pinned) session.expires_at = loop_.now() + request_.terms.bound();
-  cluster_.run(*server, session, transaction);
+  std::optional<Machine::Trap> trap;
+  if (machine_.trap && aims_at(machine_.trap->target, transaction)) trap.swap(machine_.trap);
+  if (trap) trap->before_commit();
+  cluster_.run(server, session, transaction);
   if (!session.open) session.locks.clear();
-  if (transaction.writes && (overtaken || call->meets(Mishap::lose_answer)))
-    loop_.count("commits with no answer");
+  if (transaction.writes && call->meets(Mishap::lose_answer)) loop_.count("commits with no answer");
   answer(call, call->meets(Mishap::lose_answer) ? "the connection was closed" : nullptr);
+  if (trap) trap->after_commit();
 }
 
 void Link::answer(const std::shared_ptr<Call>& call, const char* error) {
   travel(call->delay_by(Mishap::delay_answer), [this, call, error] {
-    if (call->session->silent || call->session != session_) return;
+    if (call->answered || call->session->silent || call->session != session_) return;
     call->answered = true;
     call->error = error;
     fiber_.wake();

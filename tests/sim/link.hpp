@@ -17,15 +17,35 @@ struct Machine {
   /// One in this many messages meets a random mishap. 0 for none.
   std::uint64_t noise = 0;
 
-  enum class Mishap { lose_message, lose_answer, delay_message, delay_answer };
+  enum class Mishap {
+    lose_message,
+    lose_answer,
+    delay_message,
+    delay_answer,
+    /// The connection breaks at once, and the message arrives after the delay all the same.
+    stray_message,
+  };
+  /// In the order of `Mishap`, as scripts have them.
+  static inline const std::vector<std::string> mishap_names{
+      "lose-message", "lose-answer", "delay-message", "delay-answer", "stray-message"};
   struct Ambush {
     Mishap mishap = Mishap::lose_answer;
     /// The transaction's name. Empty for any write.
     std::string target;
     Duration delay{0};
   };
+  /// Each strikes once, when those before it have.
+  std::deque<Ambush> ambushes;
+
+  /// A fault that is aimed at the gap between one write and the next.
+  struct Trap {
+    /// As for an ambush.
+    std::string target;
+    std::function<void()> before_commit;
+    std::function<void()> after_commit;
+  };
   /// It strikes once.
-  std::optional<Ambush> ambush;
+  std::optional<Trap> trap;
 
   [[nodiscard]] Instant clock(Time time) const;
   /// The first true time at which the clock shows this.
@@ -61,6 +81,7 @@ class Link : public MemoryLedger {
   void execute(Transaction transaction) override;
   std::optional<Machine::Ambush> mishap_for(const Transaction& transaction);
   void deliver(const std::shared_ptr<Call>& call);
+  void commit(const std::shared_ptr<Call>& call, Server& server);
   void answer(const std::shared_ptr<Call>& call, const char* error);
   void travel(Duration delay, std::function<void()> arrive);
   bool await(Duration timeout, const std::function<bool()>& condition);

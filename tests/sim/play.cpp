@@ -90,19 +90,42 @@ class Director {
   }
 
   bool harm_network(const Step& step) {
-    const std::vector<std::string> mishaps{"lose-message", "lose-answer", "delay-message",
-                                           "delay-answer"};
+    const std::vector<std::string>& mishaps = Machine::mishap_names;
     const auto mishap = std::find(mishaps.begin(), mishaps.end(), step.verb);
-    if (mishap == mishaps.end() && step.verb != "cut") return false;
+    if (mishap == mishaps.end() && step.verb != "cut" && step.verb != "gap") return false;
     const Launcher* holder = step.words.at(0) == "holder" ? victim("holder") : nullptr;
     Machine& host = holder != nullptr ? holder->machine() : machine(step.words[0]);
-    if (mishap == mishaps.end()) {
+    if (step.verb == "cut") {
       host.cut_until = std::max(host.cut_until, loop_.now() + step.duration("for", 24h));
+    } else if (step.verb == "gap") {
+      set_trap(host, step);
     } else {
-      host.ambush = {static_cast<Machine::Mishap>(mishap - mishaps.begin()),
-                     step.value("of").value_or(""), step.duration("for")};
+      if (!step.has("next")) host.ambushes.clear();
+      host.ambushes.push_back({static_cast<Machine::Mishap>(mishap - mishaps.begin()),
+                               step.value("of").value_or(""), step.duration("for")});
     }
     return true;
+  }
+
+  /// The step after `then` is taken as soon as the host's write has committed. In it, `it` is that
+  /// host, and `lagging` a standby that lacks only that write.
+  void set_trap(Machine& host, const Step& step) {
+    const auto then = std::find(step.words.begin(), step.words.end(), "then");
+    if (step.words.end() - then < 2) throw BadInput("a gap needs 'then' and a step");
+    Step fault{.verb = then[1], .words = {then + 2, step.words.end()}};
+    const std::string standby = fault.has("lagging") ? fmt::format("lagging{}", ++traps_) : "";
+    for (std::string& word : fault.words) {
+      if (word == "it") word = host.name;
+      if (word == "lagging") word = standby;
+    }
+    host.trap = {step.value("after").value_or(""),
+                 [this, standby] {
+                   if (!standby.empty() && !cluster_.switching()) cluster_.add_standby(standby);
+                 },
+                 [this, fault] {
+                   loop_.count("faults between two writes");
+                   take(fault);
+                 }};
   }
 
   bool harm_process(const Step& step) {
@@ -223,7 +246,8 @@ class Director {
     calm_ = true;
     for (Machine& each : stage_.machines) {
       each.noise = 0;
-      each.ambush.reset();
+      each.ambushes.clear();
+      each.trap.reset();
     }
     for (Launcher* service : services_) service->dismiss();
     // Messages that are held up may still arrive until then.
@@ -282,6 +306,7 @@ class Director {
   Cluster& cluster_ = stage_.cluster;
   std::vector<Launcher*> services_;
   std::vector<Launcher*> probes_;
+  int traps_ = 0;
   bool calm_ = false;
   bool settled_ = false;
   bool over_ = false;

@@ -112,12 +112,14 @@ class Author {
     const Words all{"cut",         "cut",          "drop",         "forget",   "ambush",
                     "ambush",      "freeze",       "hold-guard",   "kill",     "restart",
                     "synchronous", "asynchronous", "asynchronous", "siblings", "operator",
-                    "application", "clock",        "read-only",    "crowd"};
+                    "application", "clock",        "read-only",    "crowd",    "gap",
+                    "gap",         "late"};
     Words kinds;
     for (std::uint64_t left = 1 + dice_.roll() % 4; left > 0; --left)
       kinds.push_back(dice_.pick(all));
     // A clock that goes back can take the tokens with it in such a failover, as the manual says.
-    may_set_back_ = !contains(kinds, "asynchronous") && !contains(kinds, "siblings");
+    may_set_back_ =
+        !contains(kinds, "asynchronous") && !contains(kinds, "siblings") && !contains(kinds, "gap");
     for (std::uint64_t left = 2 + dice_.roll() % 8; left > 0; --left) {
       const Time when = dice_.between(0s, span - 1ms);
       add_fault(when, dice_.pick(kinds));
@@ -132,12 +134,12 @@ class Author {
       return add(when, line({pick({"kill ", "kill ", "kill-guard ", "kill-both "}), target}));
     if (kind == "hold-guard") add(when, line({pick({"freeze ", "cut "}), target, " for=5s"}));
     if (kind == "ambush") {
-      return add(when,
-                 line({pick({"lose-message ", "lose-answer ", "delay-message ", "delay-answer "}),
-                       dice_.pick(hosts_), lasting,
-                       pick({"", " of=claim", " of=claim_item", " of=renew", " of=take_over",
-                             " of=finish", " of=read", " of=record_promotion_age"})}));
+      return add(when, line({pick(Machine::mishap_names), " ", dice_.pick(hosts_), lasting,
+                             pick({"", " of=claim", " of=claim_item", " of=renew", " of=take_over",
+                                   " of=finish", " of=read", " of=record_promotion_age"})}));
     }
+    if (kind == "late") return add_late_write(when);
+    if (kind == "gap") return add_gap(when, target, lasting);
     if (kind == "read-only" || kind == "crowd") return add(when, kind + lasting);
     if (kind == "restart") return add(when, "restart for=" + time(10ms, 3s));
     if (kind == "synchronous")
@@ -153,6 +155,24 @@ class Author {
       return add(when, line({"step-clock ", may_set_back_ && dice_.one_in(2) ? "back=" : "forward=",
                              time(1s, 8s)}));
     add(when, line({kind, " ", target}));
+  }
+
+  /// A claim's answer is lost, and what the launcher does about that arrives late.
+  void add_late_write(Time when) {
+    const std::string host = dice_.pick(hosts_);
+    add(when, line({"lose-answer ", host, pick({" of=claim", " of=claim_item"})}));
+    add(when, line({"stray-message ", host, " next for=", time(10ms, 2s), maybe(2, " of=finish")}));
+  }
+
+  void add_gap(Time when, const std::string& target, const std::string& lasting) {
+    // A fence makes a run's end take two writes.
+    if (dice_.one_in(2)) add(when, line({"fence ", target, " for=5s"}));
+    add(when, line({"gap ", target,
+                    pick({"", "", " after=finish", " after=finish", " after=claim",
+                          " after=claim_item", " after=take_over", " after=take_ticket"}),
+                    " then ",
+                    pick({"failover lagging", "failover lagging", "failover", "restart for=100ms",
+                          "kill it", "kill-both it", "freeze it" + lasting, "cut it" + lasting})}));
   }
 
   std::string switching() {

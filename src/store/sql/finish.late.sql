@@ -1,5 +1,6 @@
--- Records a run whose lease was taken over, or lost in a failover. Only an outcome of "lost" is
--- corrected, so repeating this changes nothing.
+-- After finish.pinned.sql: records a run whose lease was taken over, or lost in a failover. Only an
+-- outcome of "lost" is corrected, so repeating this changes nothing. A success completes the
+-- once-key. It removes the item's request too, unless a later claim has merged others into that.
 WITH logged AS (
   INSERT INTO pgsolo.run AS r (task, token, once, item, host, os_user, pid, program, note, started_at,
                                waited_us, ended_at, outcome, exit_code, signal)
@@ -11,7 +12,16 @@ WITH logged AS (
   SET outcome = excluded.outcome, ended_at = excluded.ended_at, exit_code = excluded.exit_code,
       signal = excluded.signal
   WHERE r.outcome = 'lost' AND excluded.outcome <> 'lost'
-  RETURNING task)
+  RETURNING task),
+completed AS (
+  INSERT INTO pgsolo.once (task, key, attempts, done) SELECT :'task', :'once', 1, true
+  -- A joined run has no history.
+  WHERE :'succeeded' AND :'once'::text IS NOT NULL AND (:'key' <> ALL (:'own_keys'::text[]) OR EXISTS (SELECT FROM logged))
+  ON CONFLICT (task, key) DO UPDATE SET done = true),
+done AS (
+  DELETE FROM pgsolo.request
+  WHERE :'succeeded' AND id = :'request' AND last_run = :'id' AND state <> 'running' AND EXISTS (SELECT FROM logged)
+    AND NOT EXISTS (SELECT FROM pgsolo.run WHERE task = :'task' AND token > :'token' AND item = :'item'))
 UPDATE pgsolo.task
 SET succeeded = succeeded + :'succeeded', failed = failed + :'failed',
     timed_out = timed_out + :'timed_out', stopped = stopped + :'stopped', lost = lost + :'lost',

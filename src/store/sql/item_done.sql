@@ -1,2 +1,4 @@
--- A success removes the request, even if the run was taken for lost and a retry is waiting.
-DELETE FROM pgsolo.request WHERE id = :'request' AND last_run = :'id';
+-- A success removes the request. If the run's lease has ended already, finish.late.sql decides that.
+DELETE FROM pgsolo.request WHERE id = :'request' AND last_run = :'id'
+  AND EXISTS (SELECT FROM pgsolo.lease
+              WHERE key = :'key' AND id = :'id' AND token = :'token' AND state = 'running' FOR NO KEY UPDATE);

@@ -9,6 +9,8 @@ logged AS (
   INSERT INTO pgsolo.run (task, token, once, item, host, os_user, pid, program, note, started_at,
                           waited_us, ended_at, outcome)
   SELECT task, token, once, item, host, os_user, pid, program, note, since, waited_us, now(), 'lost'
-  FROM ended WHERE task IS NOT NULL)
+  FROM ended WHERE task IS NOT NULL
+  -- Across a failover, an older pgsolo can record a run and leave its lease.
+  ON CONFLICT (task, token) DO NOTHING)
 UPDATE pgsolo.task SET lost = lost + 1, last_outcome = 'lost', last_duration_us = :'duration'
 WHERE key = ANY (ARRAY(SELECT key FROM ended WHERE task IS NOT NULL));

@@ -211,6 +211,7 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
       claim.run = tickets_.back();
       claim.has_ticket = true;
     }
+    if (!claim.has_ticket && !runs_.empty() && one_in(4)) claim.run.id = runs_.back().id;
     if (one_in(2)) claim.run.once = fmt::format("k{}", ids_ / 20 + pick(2));
     claim.run.joined = !claim.run.once.empty() && one_in(4);
     if (!one_in(4)) claim.period_end = WallTime{24h * pick(3)};
@@ -236,6 +237,8 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
                     .forget_bounds_after = some_retention()};
     claim.run.keys = {claim.run.key};
     claim.run.mode = Mode::item;
+    // A launcher keeps its id when it claims again.
+    if (!runs_.empty() && one_in(2)) claim.run.id = runs_.back().id;
     const std::optional<ClaimedItem> real = real_[session_].claim_item(claim);
     // The server takes an item's token from its clock.
     now_ = real ? WallTime{Duration{value_of(real->run.token)}} : os::wall_now();
@@ -296,13 +299,9 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
     if (one_in(4)) {
       run->renewals = static_cast<std::int64_t>(pick(2));
       run->renewed_at = run->since;
-      const std::size_t before = database_.tables.read_runs(all_keys_).size();
-      both("take_over", [&, server = some_server()](protocol::Ledger& ledger) {
+      return end_rows("take_over", [&, server = some_server()](protocol::Ledger& ledger) {
         return ledger.take_over(*run, server), "";
       });
-      ++answers[database_.tables.read_runs(all_keys_).size() < before ? "take_over 1"
-                                                                      : "take_over 0"];
-      return;
     }
     const Finish finish{*run,
                         one_of<Result>({{Outcome::succeeded, 0},
@@ -316,14 +315,20 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
                         one_in(2) ? std::optional<Duration>(1ms) : std::nullopt};
     if (one_in(3)) real_[session_].prepare_finish(*run);
     const std::string all = std::to_string(run->keys.size());
-    if (both("finish", [&](protocol::Ledger& ledger) {
-          return std::to_string(ledger.finish(finish));
-        }) == all)
-      return read_retry(*run);
-    both("finish_pinned",
-         [&](protocol::Ledger& ledger) { return std::to_string(ledger.finish_pinned(finish)); });
-    if (finish.result.shown())
-      both("finish_late", [&](protocol::Ledger& ledger) { return ledger.finish_late(finish), ""; });
+    // Behind a pooler, the first write may have gone to another server.
+    if (one_in(6) || both("finish", [&](protocol::Ledger& ledger) {
+                       return std::to_string(ledger.finish(finish));
+                     }) != all) {
+      end_rows("finish_pinned",
+               [&](protocol::Ledger& ledger) { return ledger.finish_pinned(finish), ""; });
+    }
+    read_retry(*run);
+  }
+
+  void end_rows(const std::string& name, const Call& call) {
+    const std::size_t before = database_.tables.read_runs(all_keys_).size();
+    both(name, call);
+    ++answers[fmt::format("{} {:d}", name, database_.tables.read_runs(all_keys_).size() < before)];
   }
 
   void use_wait_list() {

@@ -201,13 +201,8 @@ std::size_t MemoryLedger::finish(const Finish& finish) {
   });
 }
 
-std::size_t MemoryLedger::finish_pinned(const Finish& finish) {
-  return transact("finish_pinned", writing,
-                  [=](In in) { return in.tables.finish_pinned(in.at, finish); });
-}
-
-void MemoryLedger::finish_late(const Finish& finish) {
-  transact("finish_late", writing, [=](In in) { in.tables.finish_late(in.at, finish); });
+void MemoryLedger::finish_pinned(const Finish& finish) {
+  transact("finish_pinned", writing, [=](In in) { in.tables.finish_pinned(in.at, finish); });
 }
 
 void MemoryLedger::take_over(const Lease& run, ServerId server) {

@@ -83,8 +83,7 @@ class MemoryLedger : public protocol::Ledger {
                       const std::string& timeline) override;
 
   std::size_t finish(const protocol::Finish& finish) override;
-  std::size_t finish_pinned(const protocol::Finish& finish) override;
-  void finish_late(const protocol::Finish& finish) override;
+  void finish_pinned(const protocol::Finish& finish) override;
   void take_over(const Lease& run, protocol::ServerId server) override;
   std::size_t sweep(const Keys& keys) override;
   protocol::Pruned prune(const protocol::TaskKey& task, WallTime cutoff) override;

@@ -116,11 +116,14 @@ std::optional<WallTime> Tables::take_ticket(Moment at, const Lease& waiter) {
   ticket.token = Token::none;
   ticket.once.clear();
   ticket.since = at.now;
+  const bool joins = std::none_of(leases.begin(), leases.end(), [&waiter](const Lease& row) {
+    return row.key == waiter.key && is_ticket_of(row, waiter);
+  });
   for (Lease& row : leases) {
     if (row.state != LeaseState::waiting) continue;
     if (contains(waiter.keys, row.key)) ticket.since = std::max(ticket.since, row.since + 1us);
     const bool older = (waiter.latest && row.latest) || (row.order && row.order < waiter.order);
-    if (older && row.key == waiter.key && row.id != waiter.id && row.ended_by.empty())
+    if (joins && older && row.key == waiter.key && row.id != waiter.id && row.ended_by.empty())
       row.ended_by = waiter.owner.host;
   }
   keep_ticket(at, waiter);
@@ -301,75 +304,106 @@ void Tables::adopt_timeline(const Lease& run, const std::string& timeline) {
 void Tables::record(Moment at, const Lease& row, const Finish& finish) {
   if (row.task.empty() || !finish.result.shown()) return;
   history[{row.task, row.token}] = {finish.result.outcome,
-                                    finish.duration ? finish.run.since + *finish.duration : at.now};
+                                    finish.duration ? finish.run.since + *finish.duration : at.now,
+                                    row.once, row.item};
   ++tasks.at(row.key).counts[finish.result.outcome];
+}
+
+bool Tables::holds(const Lease& run) const {
+  return std::any_of(leases.begin(), leases.end(), [&run](const Lease& row) {
+    return row.key == run.key && is_row_of(row, run);
+  });
+}
+
+void Tables::complete_key(const Lease& run) {
+  if (!run.once.empty())
+    once.try_emplace({run.task, run.once}, Once{{.attempts = 1}}).first->second.done = true;
+}
+
+void Tables::settle_key(const Lease& run, const Result& result) {
+  if (!holds(run)) return;
+  if (result.outcome == Outcome::succeeded) complete_key(run);
+  const auto key = once.find({run.task, run.once});
+  if (result.began || key == once.end() || key->second.last_run != run.id) return;
+  --key->second.attempts;
+  key->second.last_run = {};
 }
 
 void Tables::settle_item(Moment at, const Lease& run, const Result& result) {
   const auto found = requests.find(run.request);
-  if (found == requests.end() || found->second.last_run != run.id) return;
+  if (!holds(run) || found == requests.end() || found->second.last_run != run.id) return;
   Request& request = found->second;
   if (result.outcome == Outcome::succeeded) {
     requests.erase(found);
     return;
   }
   if (request.state != State::running) return;
+  if (!result.began) return request.put_back(at.now);
   request.state = State::waiting;
   request.time = at.now;
-  if (!result.began) {
-    --request.attempts;
-  } else if (request.attempts < request.attempts_allowed) {
+  if (request.attempts < request.attempts_allowed) {
     request.time += 750ms * (1 << std::clamp<std::int64_t>(request.attempts - 1, 0, 12));
   } else {
     request.state = State::failed;
   }
 }
 
+void Tables::settle(Moment at, const Finish& finish) {
+  settle_key(finish.run, finish.result);
+  settle_item(at, finish.run, finish.result);
+}
+
 std::size_t Tables::finish(Moment at, const Finish& finish) {
-  const Lease& run = finish.run;
-  const auto key = once.find({run.task, run.once});
-  if (!run.once.empty() && finish.result.outcome == Outcome::succeeded)
-    once.try_emplace({run.task, run.once}, Once{{.attempts = 1}}).first->second.done = true;
-  if (!finish.result.began && key != once.end() && key->second.last_run == run.id) {
-    --key->second.attempts;
-    key->second.last_run = {};
-  }
-  if (run.mode == Mode::item) settle_item(at, run, finish.result);
+  settle(at, finish);
   return std::erase_if(leases, [&](const Lease& row) {
-    const bool ends = is_row_of(row, run) && !pinned.contains({row.key, row.token});
+    const bool ends = is_row_of(row, finish.run) && !pinned.contains({row.key, row.token});
     if (ends) record(at, row, finish);
     return ends;
   });
 }
 
-std::size_t Tables::finish_pinned(Moment at, const Finish& finish) {
-  std::size_t rows = 0;
+void Tables::finish_pinned(Moment at, const Finish& last) {
+  settle(at, last);
+  mark_ended(at, last);
+  if (last.result.shown()) record_late(at, last);
+}
+
+void Tables::mark_ended(Moment at, const Finish& finish) {
   for (Lease& row : leases) {
     if (!is_row_of(row, finish.run)) continue;
     row.state = LeaseState::ended;
     record(at, row, finish);
-    ++rows;
-  }
-  return rows;
-}
-
-void Tables::finish_late(Moment at, const Finish& finish) {
-  for (const std::string& key : finish.run.own_keys()) {
-    if (key != finish.run.key || !tasks.contains(key)) continue;
-    const Lease row{.key = key, .task = tasks.at(key).name, .token = finish.run.token};
-    const auto known = history.find({row.task, row.token});
-    if (known == history.end() ||
-        (known->second.outcome == Outcome::lost && finish.result.outcome != Outcome::lost))
-      record(at, row, finish);
   }
 }
 
-bool Tables::take_over(Moment at, const Lease& run, ServerId server) {
+void Tables::record_late(Moment at, const Finish& finish) {
+  const Lease& run = finish.run;
+  const Outcome outcome = finish.result.outcome;
+  if (run.joined && outcome == Outcome::succeeded) complete_key(run);
+  if (run.joined || !tasks.contains(run.key) || tasks.at(run.key).name.empty()) return;
+  const auto known = history.find({run.task, run.token});
+  if (known != history.end() &&
+      (known->second.outcome != Outcome::lost || outcome == Outcome::lost))
+    return;
+  record(at, run, finish);
+  if (outcome != Outcome::succeeded) return;
+  complete_key(run);
+  const bool has_run_since =
+      std::any_of(history.upper_bound({run.task, run.token}), history.end(), [&](const auto& each) {
+        return each.first.first == run.task && each.second.item == run.item;
+      });
+  std::erase_if(requests, [&](const auto& each) {
+    return each.first == run.request && each.second.last_run == run.id &&
+           each.second.state != State::running && !has_run_since;
+  });
+}
+
+void Tables::take_over(Moment at, const Lease& run, ServerId server) {
   const auto row = std::find_if(leases.begin(), leases.end(),
                                 [&run](const Lease& each) { return is_row_of(each, run); });
-  if (row != leases.end() && (row->renewals != run.renewals || server != at.server)) return false;
-  if (run.mode == Mode::item) settle_item(at, run, {});
-  return finish_pinned(at, {run}) > 0;
+  if (row != leases.end() && (row->renewals != run.renewals || server != at.server)) return;
+  settle_item(at, run, {});
+  mark_ended(at, {run});
 }
 
 std::size_t Tables::sweep(const Keys& keys) {
@@ -385,6 +419,14 @@ Pruned Tables::prune(Moment at, const TaskKey& task, WallTime cutoff) {
   const std::size_t runs = std::erase_if(history, [&](const auto& run) {
     return run.first.first == task.name && run.second.ended_at < cutoff &&
            value_of(run.first.second) < cutoff.time_since_epoch().count();
+  });
+  std::erase_if(retries, [&](const auto& retry) {
+    const auto is_its_lease = [&](const Lease& lease) {
+      return lease.key == task.key && lease.token == retry.first.second;
+    };
+    return retry.first.first == task.name && !history.contains(retry.first) &&
+           value_of(retry.first.second) < cutoff.time_since_epoch().count() &&
+           std::none_of(leases.begin(), leases.end(), is_its_lease);
   });
   const std::size_t periods = std::erase_if(once, [&](const auto& key) {
     const auto runs_it = [&](const Lease& lease) {

@@ -33,10 +33,19 @@ struct Tables {
     std::int64_t attempts = 0;
     std::int64_t attempts_allowed = 0;
     RunId last_run;
+
+    void put_back(WallTime now) {
+      state = State::waiting;
+      time = now;
+      --attempts;
+      last_run = {};
+    }
   };
   struct Run {
     Outcome outcome = Outcome::lost;
     WallTime ended_at;
+    std::string once;
+    std::string item;
   };
   using Keys = std::vector<std::string>;
 
@@ -82,10 +91,8 @@ struct Tables {
   void adopt_timeline(const Lease& run, const std::string& timeline);
 
   std::size_t finish(Moment at, const protocol::Finish& finish);
-  std::size_t finish_pinned(Moment at, const protocol::Finish& finish);
-  void finish_late(Moment at, const protocol::Finish& finish);
-  /// Returns whether it ended the run.
-  bool take_over(Moment at, const Lease& run, protocol::ServerId server);
+  void finish_pinned(Moment at, const protocol::Finish& last);
+  void take_over(Moment at, const Lease& run, protocol::ServerId server);
   std::size_t sweep(const Keys& keys);
   protocol::Pruned prune(Moment at, const protocol::TaskKey& task, WallTime cutoff);
 
@@ -100,7 +107,13 @@ struct Tables {
   void note_bound(const Lease& run, Duration retention);
   void insert_lease(Moment at, Lease row, const std::string& key);
   void record(Moment at, const Lease& row, const protocol::Finish& finish);
+  void record_late(Moment at, const protocol::Finish& finish);
+  void mark_ended(Moment at, const protocol::Finish& finish);
+  [[nodiscard]] bool holds(const Lease& run) const;
+  void complete_key(const Lease& run);
+  void settle_key(const Lease& run, const Result& result);
   void settle_item(Moment at, const Lease& run, const Result& result);
+  void settle(Moment at, const protocol::Finish& finish);
 };
 
 }  // namespace pgsolo::sim
