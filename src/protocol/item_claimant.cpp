@@ -52,7 +52,8 @@ Attempt ItemClaimant::decide(const Context& context, const Snapshot& seen) {
   claim_.server = seen.server;
   claim_.timeline = promotion.timeline();
   claim_.forget_bounds_after = retention_if_shorter(worker, seen, context.request.retention);
-  const Backlog backlog = context.ledger.read_backlog(worker.task, drain_);
+  Backlog backlog = context.ledger.read_backlog(worker.task, drain_);
+  if (put_back_stranded(context, backlog.due)) backlog.due = backlog.open = true;
   if (std::optional<Grant> grant = backlog.due ? claim(context) : std::nullopt) {
     grant->previous_claim_at = seen.task(worker.key)->claimed_at();
     grant->to_prune = due_for_pruning(seen, context.request.retention);
@@ -63,6 +64,17 @@ Attempt ItemClaimant::decide(const Context& context, const Snapshot& seen) {
   if (drain_ && !backlog.open) return refusal::QueueEmpty{};
   return Blocked{.obstacle = obstacle::NoItem{},
                  .retry_at = backlog.next_due ? context.host.now() + *backlog.next_due : never};
+}
+
+/// Looking is slow for a long queue. So an idle worker does it once a lease, and a busy one seldom.
+bool ItemClaimant::put_back_stranded(const Context& context, bool busy) {
+  const Instant now = context.host.now();
+  next_busy_look_at_ = std::min(next_busy_look_at_, now + 10min);
+  if (now < (busy ? next_busy_look_at_ : next_idle_look_at_)) return false;
+  const std::size_t count = context.ledger.put_back_stranded({claim_.run.key, claim_.run.task});
+  next_idle_look_at_ = now + claim_.run.length;
+  next_busy_look_at_ = never;
+  return count > 0;
 }
 
 std::optional<Grant> ItemClaimant::claim(const Context& context) {

@@ -20,6 +20,7 @@ class ItemClaimant : public Claimant {
 
  private:
   Attempt decide(const Context& context, const Snapshot& seen);
+  bool put_back_stranded(const Context& context, bool busy);
   std::optional<Grant> claim(const Context& context);
 
   bool drain_;
@@ -28,6 +29,9 @@ class ItemClaimant : public Claimant {
   /// A busy worker claims without a snapshot until then. It does take one now and then, to make way
   /// for waiters and to notice dead workers.
   Instant next_snapshot_at_;
+  /// When to look for stranded items again.
+  Instant next_idle_look_at_;
+  Instant next_busy_look_at_ = never;
   Backoff polls_{std::chrono::milliseconds{10}, std::chrono::seconds{1}};
   bool claim_unanswered_ = false;
 };

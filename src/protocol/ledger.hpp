@@ -143,6 +143,10 @@ class Ledger {
   /// Deletes the ended rows that no fenced transaction pins, and returns how many.
   virtual std::size_t sweep(const std::vector<std::string>& keys) = 0;
 
+  /// Makes the queue's items due that an older release has left running with no lease, and returns
+  /// how many. It reads all requests.
+  virtual std::size_t put_back_stranded(const TaskKey& queue) = 0;
+
   /// Drops one batch of a task's history, failed items and periods from before `cutoff`.
   virtual Pruned prune(const TaskKey& task, WallTime cutoff) = 0;
 

@@ -100,6 +100,11 @@ std::size_t Ledger::sweep(const std::vector<std::string>& keys) {
   return session_.transact({{sql::sweep, {{"keys", keys}}}}).size();
 }
 
+std::size_t Ledger::put_back_stranded(const protocol::TaskKey& queue) {
+  return session_.transact({{sql::put_back_stranded, {{"task", queue.name}, {"key", queue.key}}}})
+      .size();
+}
+
 protocol::Pruned Ledger::prune(const protocol::TaskKey& task, WallTime cutoff) {
   constexpr std::int64_t batch = 2000;
   const pg::Values values{{"task", task.name},

@@ -84,6 +84,7 @@ class Ledger : public protocol::Ledger {
   void finish_pinned(const protocol::Finish& finish) override;
   void take_over(const Lease& run, protocol::ServerId server) override;
   std::size_t sweep(const std::vector<std::string>& keys) override;
+  std::size_t put_back_stranded(const protocol::TaskKey& queue) override;
   protocol::Pruned prune(const protocol::TaskKey& task, WallTime cutoff) override;
   void prepare_finish(const Lease& run) override;
 

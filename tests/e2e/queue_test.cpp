@@ -205,5 +205,19 @@ TEST_F(Queue, ALongListKeepsItsOrderAndARoleMayNeedOnlyTheFunction) {
       exits(pgsolo({"enqueue", "q", "1", "new", "-v", "-d", db.url("web")}), 0, "enqueued 1 item"));
 }
 
+TEST_F(Queue, AnItemThatAnOlderReleaseLeftRunningWithNoLeaseRunsAgain) {
+  pgsolo({"enqueue", "q", "live"});
+  hold("live", {"work", "q"});
+  const std::string strand =
+      "INSERT INTO pgsolo.request (queue, item, state, attempts, attempts_allowed, last_run) "
+      "VALUES ('q', 'x', 'running', 3, 3, 'gone')";
+  db.sql(strand);
+  Process& drain = start({"work", "q", "--drain", "-c", "echo $PGSOLO_ITEM $PGSOLO_ATTEMPT"});
+  drain.await_output("x 3");
+  stage.release_all();
+  EXPECT_EQ(drain.wait().out, "x 3\n");
+  EXPECT_EQ(stage.names("start"), Words{"live"});
+}
+
 }  // namespace
 }  // namespace pgsolo::test

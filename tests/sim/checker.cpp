@@ -123,7 +123,9 @@ void Checker::check_leases(const Tables& tables) {
     }
   }
   for (const auto& [id, request] : tables.requests) {
-    if (request.state == Tables::Request::State::running && !leased.contains(id))
+    // One that no run has claimed is from a script's `strand`.
+    if (request.state == Tables::Request::State::running && !leased.contains(id) &&
+        !request.last_run.text.empty())
       loop_.fail("tables: an item is running, and has no lease: " + request.item);
   }
 }

@@ -183,7 +183,7 @@ class Director {
   }
 
   bool act_on_task(const Step& step) {
-    if (!contains({"history", "enqueue", "stop", "pause", "prune", "lock"}, step.verb))
+    if (!contains({"history", "enqueue", "strand", "stop", "pause", "prune", "lock"}, step.verb))
       return false;
     const bool all = step.words.at(0) == "*";
     const protocol::TaskKey task{all ? std::string(freeze_mark) : key_of(step.words[0]),
@@ -200,6 +200,11 @@ class Director {
       if (step.verb == "prune" && tables.prune(at, task, at.now).periods > 0)
         loop_.count("prunings of periods");
       if (step.verb == "lock") lock(server, task.key, step.duration("for"));
+      if (step.verb == "strand") {
+        loop_.count("items stranded by an older release");
+        tables.strand(task.name, step.words.at(1));
+        server.promises.asked[step.words[1]] = loop_.now();
+      }
       if (step.verb == "enqueue") enqueue(server, at, step.words);
       if (step.verb == "pause") pause(tables.tasks.at(task.key), at, step);
     });

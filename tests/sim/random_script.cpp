@@ -104,7 +104,7 @@ class Author {
     add(start, fmt::format("{} {} {}", verb, name, job(kind)));
     for (int left = kind == "work" ? 4 : 0; left > 0; --left) {
       const Time when = dice_.between(0s, span - 1ms);
-      add(when, "enqueue t " + pick({"x", "y", "z", "x y"}));
+      add(when, dice_.one_in(20) ? "strand t w" : "enqueue t " + pick({"x", "y", "z", "x y"}));
     }
   }
 
@@ -166,10 +166,12 @@ class Author {
 
   void add_gap(Time when, const std::string& target, const std::string& lasting) {
     // A fence makes a run's end take two writes.
-    if (dice_.one_in(2)) add(when, line({"fence ", target, " for=5s"}));
+    const bool fenced = dice_.one_in(2);
+    if (fenced) add(when, line({"fence ", target, " for=5s"}));
     add(when, line({"gap ", target,
-                    pick({"", "", " after=finish", " after=finish", " after=claim",
-                          " after=claim_item", " after=take_over", " after=take_ticket"}),
+                    fenced ? " after=finish"
+                           : pick({"", "", " after=finish", " after=claim", " after=claim_item",
+                                   " after=take_over", " after=take_ticket"}),
                     " then ",
                     pick({"failover lagging", "failover lagging", "failover", "restart for=100ms",
                           "kill it", "kill-both it", "freeze it" + lasting, "cut it" + lasting})}));

@@ -73,11 +73,12 @@ pgsolo_safeguard(JoinedKeyWaitsOutPromotion src/protocol/promotion_wait.cpp "!(w
 pgsolo_safeguard(OrderInTheClaim tests/sim/ledger/tables.cpp "highest_order, claim.order)" "highest_order, OFF ? std::nullopt : claim.order)"
   FINDS order)
 
-pgsolo_safeguard(SettlingInTheSecondWrite tests/sim/ledger/tables.cpp "settle(at, last)" "if (!OFF) settle(at, last)"
+pgsolo_safeguard(SettlingInTheSecondWrite tests/sim/ledger/tables.cpp "settle(at, last)" "OFF ? settle_key(last.run, last.result) : settle(at, last)"
   FINDS "tables: an item is running")
 pgsolo_safeguard(TheTokenInARefund tests/sim/ledger/tables.cpp "if (!holds(run)) return" "if (!OFF && !holds(run)) return" FINDS "tables: an attempt")
 pgsolo_safeguard(TheTokenInAPutBack tests/sim/ledger/tables.cpp "if (!holds(run) || found" "if ((!OFF && !holds(run)) || found"
   FINDS "tables: an item has its lease")
+pgsolo_safeguard(TheLookForStrandedItems src/protocol/item_claimant.cpp "if (put_back_stranded(" "if (!OFF && put_back_stranded(" FINDS "no progress")
 
 pgsolo_safeguard(EarliestKill src/guard/lifecycle.cpp "  kill_at_ = std::min(kill_at_, kill_at)"
   "  if (!OFF || !stopping_) kill_at_ = std::min(kill_at_, kill_at)" GUARDS)

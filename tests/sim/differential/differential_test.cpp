@@ -400,6 +400,16 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
     const std::string item = one_of<std::string>({"x", "y", "z"});
     client_(fmt::format("SELECT pgsolo.enqueue('q', '{}')", item));
     tables.enqueue(moment(), "q", item);
+    if (one_in(4)) {
+      client_(
+          "INSERT INTO pgsolo.request (queue, item, state, attempts) VALUES ('q', 'z', 'running', "
+          "1)");
+      tables.strand("q", "z");
+    } else if (one_in(2)) {
+      both("put_back_stranded", [&](protocol::Ledger& ledger) {
+        return std::to_string(ledger.put_back_stranded(tasks_[2]));
+      });
+    }
     if (one_in(2)) {
       application_("COMMIT; BEGIN");
       tables.pinned.clear();
@@ -489,7 +499,7 @@ TEST_P(Differential, TheLedgerInMemoryDoesWhatPostgresDoes) {
   for (const char* answer :
        {"claim 0", "claim 1", "claim_item 0", "claim_item 1", "renew 111", "renew 010", "finish 0",
         "finish 1", "finish 2", "finish_pinned 1", "take_over 0", "take_over 1", "sweep 1",
-        "try_lock 01", "try_lock 10"}) {
+        "put_back_stranded 1", "try_lock 01", "try_lock 10"}) {
     EXPECT_GT(answers[answer], 0) << answer;
   }
 }

@@ -213,6 +213,11 @@ std::size_t MemoryLedger::sweep(const Keys& keys) {
   return transact("sweep", writing, [=](In in) { return in.tables.sweep(keys); });
 }
 
+std::size_t MemoryLedger::put_back_stranded(const TaskKey& queue) {
+  return transact("put_back_stranded", writing,
+                  [=](In in) { return in.tables.put_back_stranded(in.at, queue); });
+}
+
 Pruned MemoryLedger::prune(const TaskKey& task, WallTime cutoff) {
   return transact("prune", writing, [=](In in) { return in.tables.prune(in.at, task, cutoff); });
 }

@@ -86,6 +86,7 @@ class MemoryLedger : public protocol::Ledger {
   void finish_pinned(const protocol::Finish& finish) override;
   void take_over(const Lease& run, protocol::ServerId server) override;
   std::size_t sweep(const Keys& keys) override;
+  std::size_t put_back_stranded(const protocol::TaskKey& queue) override;
   protocol::Pruned prune(const protocol::TaskKey& task, WallTime cutoff) override;
 
   bool crowded() override { return false; }

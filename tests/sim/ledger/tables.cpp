@@ -413,6 +413,19 @@ std::size_t Tables::sweep(const Keys& keys) {
   });
 }
 
+std::size_t Tables::put_back_stranded(Moment at, const TaskKey& queue) {
+  std::set<std::int64_t> leased;
+  for (const Lease& row : read_runs({queue.key})) leased.insert(row.request);
+  std::size_t count = 0;
+  for (auto& [id, request] : requests) {
+    if (request.queue != queue.name || request.state != State::running || leased.contains(id))
+      continue;
+    request.put_back(at.now);
+    ++count;
+  }
+  return count;
+}
+
 Pruned Tables::prune(Moment at, const TaskKey& task, WallTime cutoff) {
   if (!tasks.contains(task.key)) return {};
   Task& row = tasks.at(task.key);
@@ -455,6 +468,10 @@ void Tables::enqueue(Moment at, const std::string& queue, const std::string& ite
   };
   if (std::count_if(requests.begin(), requests.end(), waits) < 2)
     requests[++last_request] = {.queue = queue, .item = item, .time = at.now};
+}
+
+void Tables::strand(const std::string& queue, const std::string& item) {
+  requests[++last_request] = {.queue = queue, .item = item, .state = State::running, .attempts = 1};
 }
 
 bool Tables::fence(const std::string& key, Token token) {

@@ -94,10 +94,13 @@ struct Tables {
   void finish_pinned(Moment at, const protocol::Finish& last);
   void take_over(Moment at, const Lease& run, protocol::ServerId server);
   std::size_t sweep(const Keys& keys);
+  std::size_t put_back_stranded(Moment at, const protocol::TaskKey& queue);
   protocol::Pruned prune(Moment at, const protocol::TaskKey& task, WallTime cutoff);
 
   // What applications and operators do.
   void enqueue(Moment at, const std::string& queue, const std::string& item);
+  /// Adds an item that is running with no lease, as an older release can leave it.
+  void strand(const std::string& queue, const std::string& item);
   bool fence(const std::string& key, Token token);
   void request_stop(const std::string& key);
   void dismiss_waiters(const std::string& key);
