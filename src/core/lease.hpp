@@ -69,6 +69,8 @@ struct Lease {
   /// A waiter's `--order`, on its own task's row. A forced one has none, so that it is never
   /// replaced.
   std::optional<std::int64_t> order;
+  /// Whether the run's claim has given the task an order, to be taken back if it never begins.
+  bool ordered = false;
   /// A worker's `--retry-delay`. The ledger doesn't keep it.
   std::optional<Duration> retry_delay;
   /// Who has told it to stop running, or has replaced it as a waiter.

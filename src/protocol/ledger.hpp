@@ -126,8 +126,8 @@ class Ledger {
   virtual void adopt_timeline(const Lease& run, ServerId server, const std::string& timeline) = 0;
 
   // Endings. Each may be repeated, may arrive late, and may reach another server than the one
-  // before it. So each that ends a lease also settles its once-key, its attempt and its item, and
-  // does that only while the lease with this token is running.
+  // before it. So each that ends a lease also settles its once-key, its attempt, its item and its
+  // order, and does that only while the lease with this token is running.
 
   /// Unlocks, and wakes the next waiter. Deletes and records the run's rows that no fenced
   /// transaction pins, and returns how many.

@@ -281,6 +281,7 @@ Claim TaskClaimant::claim_for(const Context& context, const Snapshot& seen) cons
               .order = context.request.order};
   claim.run.token = next_token(seen);
   claim.run.since = seen.now;
+  claim.run.ordered = claim.order.has_value();
   claim.run.waited = ticket_.requested() ? context.host.now() - started_ : 0s;
   for (const std::string& key : wanted_.keys) claim.seen_tokens.push_back(seen.task(key)->token);
   return claim;

@@ -44,6 +44,10 @@ Lease to_lease(const pg::Row& row) {
   LeaseState state = LeaseState::running;
   if (row.text("state") == "waiting") state = LeaseState::waiting;
   if (row.text("state") == "ended") state = LeaseState::ended;
+  // Version 0.1 fails if the table gets another column, so `request` has several uses. It is an
+  // item's request, a waiter's order, or the task's order from before an ordered run.
+  const std::optional<std::int64_t> request = row.maybe_integer("request");
+  const bool has_item = row.maybe_text("item").has_value();
   return {.key = row.text("key"),
           .id = {row.text("id")},
           .state = state,
@@ -55,7 +59,7 @@ Lease to_lease(const pg::Row& row) {
           .token = Token{row.integer("token")},
           .once = row.text("once"),
           .item = row.text("item"),
-          .request = state == LeaseState::waiting ? 0 : row.integer("request"),
+          .request = has_item ? request.value_or(0) : 0,
           .owner = to_owner(row),
           .since = row.time("since"),
           .waited = row.duration("waited_us"),
@@ -64,7 +68,8 @@ Lease to_lease(const pg::Row& row) {
           .length = row.duration("length_us"),
           .bound = row.duration("bound_us"),
           .latest = row.flag("latest"),
-          .order = state == LeaseState::waiting ? row.maybe_integer("request") : std::nullopt,
+          .order = state == LeaseState::waiting ? request : std::nullopt,
+          .ordered = state != LeaseState::waiting && request && !has_item && row.maybe_text("task"),
           .ended_by = row.text("ended_by")};
 }
 

@@ -37,6 +37,7 @@ std::vector<pg::Query> settling_queries(const Finish& finish, const pg::Values& 
   };
   if (!run.once.empty() && succeeded) add(sql::complete_key);
   if (!run.once.empty() && !finish.result.began) add(sql::refund_attempt);
+  if (run.ordered && !finish.result.began) add(sql::restore_order);
   if (run.mode == Mode::item && succeeded) add(sql::item_done);
   if (run.mode == Mode::item && !succeeded)
     add(finish.result.began ? sql::item_failed : sql::item_put_back);

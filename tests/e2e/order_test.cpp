@@ -44,5 +44,17 @@ TEST_F(Order, HoldsWhenPipelinesRace) {
   EXPECT_TRUE(silent(shell("sort -nc log && [ $(tail -n 1 log) = 12 ]")));
 }
 
+TEST_F(Order, AReleaseThatCouldNotBeStartedLocksNoEarlierOneOut) {
+  const Words run{"--", "true"};
+  const Words missing{"--", "./missing.sh"};
+  EXPECT_TRUE(exits(pgsolo(deploy(12) + missing), 127));
+  EXPECT_TRUE(silent(pgsolo(deploy(10) + run)));
+  EXPECT_TRUE(exits(pgsolo(deploy(12) + Words{"--shared", "--pooled"} + missing), 127));
+  EXPECT_TRUE(exits(pgsolo(deploy(13) + Words{"--force", "--also", "u"} + missing), 127));
+  EXPECT_TRUE(exits(pgsolo(deploy(9) + run), 75, "older than 10"));
+  EXPECT_TRUE(exits(pgsolo(deploy(11) + Words{"--", "false"}), 1));
+  EXPECT_TRUE(exits(pgsolo(deploy(10) + run), 75, "older than 11"));
+}
+
 }  // namespace
 }  // namespace pgsolo::test

@@ -5,6 +5,8 @@
 namespace pgsolo::sim {
 namespace {
 
+bool is_forced(const Lease& row) { return row.owner.note == Checker::forced_note; }
+
 bool share_a_task(const Lease& one, const Lease& other) {
   const auto holds = [](const Lease& run, const std::string& key) {
     return contains(run.keys, key) && !(run.joined && key == run.key);
@@ -69,6 +71,7 @@ void Checker::on_commit(const Tables& tables, Promises& promises) {
     if (row.state != LeaseState::waiting && promises.claims.emplace(row.key, row.token).second)
       check_claim(tables, row, promises);
   }
+  check_orders(tables, promises);
   check_keys(tables, promises);
   check_items(tables, promises);
   check_leases(tables);
@@ -76,11 +79,37 @@ void Checker::on_commit(const Tables& tables, Promises& promises) {
 
 void Checker::check_claim(const Tables& tables, const Lease& row, Promises& promises) {
   const std::pair key(tables.tasks.at(row.key).name, row.once);
-  if (row.order && std::exchange(promises.orders[row.key], *row.order) > *row.order)
-    loop_.fail(fmt::format("order: {} has started after a higher one", *row.order));
+  for (const auto& [earlier, stands] : promises.orders) {
+    if (row.order && !is_forced(row) && earlier.key == row.key && earlier.order > row.order &&
+        has_started(earlier.task, earlier.token))
+      loop_.fail(fmt::format("order: {} has started after a higher one", *row.order));
+  }
+  if (row.order) promises.orders.push_back({row});
   if (promises.finished_keys.contains(key))
     loop_.fail(fmt::format("a finished key runs again: {}", row.once));
   if (!row.once.empty()) promises.attempts[key].push_back(row.token);
+}
+
+void Checker::check_orders(const Tables& tables, Promises& promises) {
+  for (auto& [run, stands] : promises.orders) {
+    const auto is_its_lease = [&run = run](const Lease& row) {
+      return row.token == run.token && row.state == LeaseState::running;
+    };
+    if (stands || std::any_of(tables.leases.begin(), tables.leases.end(), is_its_lease)) continue;
+    const auto record = tables.history.find({run.task, run.token});
+    stands = has_started(run.task, run.token) || run.mode != Mode::exclusive ||
+             (record != tables.history.end() && record->second.outcome == Outcome::lost);
+    if (!*stands) loop_.count("orders taken back");
+  }
+  for (const auto& [key, task] : tables.tasks) {
+    const auto explains = [&task = task](const Promises::OrderedClaim& claim) {
+      return claim.run.key == task.key && claim.run.order == task.highest_order &&
+             claim.stands.value_or(true);
+    };
+    if (task.highest_order &&
+        std::none_of(promises.orders.begin(), promises.orders.end(), explains))
+      loop_.fail(fmt::format("order: {} locks others out, and never started", *task.highest_order));
+  }
 }
 
 void Checker::check_keys(const Tables& tables, Promises& promises) {

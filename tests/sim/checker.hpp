@@ -15,8 +15,12 @@ namespace pgsolo::sim {
 struct Promises {
   /// By task and key.
   std::set<std::pair<std::string, std::string>> finished_keys;
-  /// The highest order that has been claimed, by key.
-  std::map<std::string, std::int64_t> orders;
+  struct OrderedClaim {
+    Lease run;
+    /// Empty while it has its lease. Then, whether its command has started or may have.
+    std::optional<bool> stands;
+  };
+  std::vector<OrderedClaim> orders;
   /// The tokens of the runs that have been claimed.
   std::set<std::pair<std::string, Token>> claims;
   /// The tokens of the claims of each once-key, for as long as the key has its row.
@@ -28,6 +32,9 @@ struct Promises {
 class Checker {
  public:
   explicit Checker(Loop& loop) : loop_(loop) {}
+
+  /// The note by which a lease is known to be from a launcher with `--force`.
+  static constexpr const char* forced_note = "forced";
 
   struct Command {
     std::string who;
@@ -42,14 +49,15 @@ class Checker {
   Handle on_start(Command command);
   void on_end(Handle command, bool succeeded);
 
-  /// No finished key is claimed again, no order after a higher one, no item is lost, and the tables
-  /// agree with each other.
+  /// No finished key is claimed again, no order after a higher one or for nothing, no item is lost,
+  /// and the tables agree with each other.
   void on_commit(const Tables& tables, Promises& promises);
 
  private:
   void check_overlap(const Command& command);
   void check_token(const Command& command);
   void check_claim(const Tables& tables, const Lease& row, Promises& promises);
+  void check_orders(const Tables& tables, Promises& promises);
   void check_keys(const Tables& tables, Promises& promises);
   void check_items(const Tables& tables, Promises& promises);
   void check_leases(const Tables& tables);

@@ -29,6 +29,7 @@ Launcher::Launcher(Stage& stage, Machine& machine, Job job, Launcher* parent)
       fiber_(loop_, [this] { main(); }) {
   job_.request.owner = {
       .host = machine.name, .user = "sim", .pid = std::ssize(stage.launchers) + 1};
+  if (job_.request.force) job_.request.owner.note = Checker::forced_note;
   if (parent == nullptr) return;
   job_.request.enclosing = parent->job_.request.enclosing;
   job_.request.enclosing.push_back(parent->id_.text);
@@ -80,6 +81,7 @@ bool Launcher::launch(protocol::Claimant& claimant) {
 
 Result Launcher::run_command() {
   if (now() >= grant_.deadline || dismissed_) return {.began = false};
+  if (job_.missing) return {.outcome = Outcome::failed, .began = false};
   if (grant_.run.joined) loop_.count("commands that joined a run");
   if (!grant_.run.item.empty()) loop_.count("commands for an item");
   const auto on_term = [this] {

@@ -22,6 +22,8 @@ struct Job {
   Duration shortest{0};
   Duration longest{0};
   bool stubborn = false;
+  /// Whether there is no such program.
+  bool missing = false;
   /// One in this many commands fails. 0 for none.
   std::uint64_t failures = 0;
   /// If there are any, the command is a script that runs these side by side.

@@ -84,7 +84,8 @@ class Author {
                    maybe(4, " shared"), waiting(), manners()});
     if (kind == "keyed") return line({"t", key(), maybe(3, " shared"), waiting(), manners()});
     if (kind == "ordered")
-      return line({"t order=", pick({"1", "2", "3"}), maybe(3, " shared"), waiting(), manners()});
+      return line({"t order=", pick({"1", "2", "3"}), maybe(3, " shared"), maybe(4, " missing"),
+                   waiting(), manners()});
     if (kind == "work") return line({"t attempts=3", manners()});
     if (kind != "nested") return line({"t", kind == "lead" ? "" : waiting(), manners()});
     const std::string mode = pick({"", " shared", " shared", " slots=2"});

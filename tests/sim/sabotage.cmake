@@ -73,6 +73,7 @@ pgsolo_safeguard(JoinedKeyWaitsOutPromotion src/protocol/promotion_wait.cpp "!(w
 pgsolo_safeguard(OrderInTheClaim tests/sim/ledger/tables.cpp "highest_order, claim.order)" "highest_order, OFF ? std::nullopt : claim.order)"
   FINDS order)
 
+pgsolo_safeguard(TakingAnOrderBack tests/sim/ledger/tables.cpp "if (!run.ordered ||" "if (OFF || !run.ordered ||" FINDS "order: . locks")
 pgsolo_safeguard(SettlingInTheSecondWrite tests/sim/ledger/tables.cpp "settle(at, last)" "OFF ? settle_key(last.run, last.result) : settle(at, last)"
   FINDS "tables: an item is running")
 pgsolo_safeguard(TheTokenInARefund tests/sim/ledger/tables.cpp "if (!holds(run)) return" "if (!OFF && !holds(run)) return" FINDS "tables: an attempt")

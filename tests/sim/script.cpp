@@ -55,6 +55,7 @@ Job parse_one_job(const std::string& verb, const Step& options) {
           .shortest = shortest,
           .longest = options.duration("to", shortest),
           .stubborn = options.has("stubborn"),
+          .missing = options.has("missing"),
           .failures = static_cast<std::uint64_t>(options.number("fails"))};
 }
 

@@ -60,8 +60,8 @@ std::string text_of(const std::vector<Lease>& leases) {
         value_of(row.token), static_cast<int>(row.state), row.task, join(row.keys, " "),
         name_of(row.mode), row.slots, row.joined, row.once, row.item, row.request, row.renewals,
         row.length.count(), row.bound.count(), row.latest, row.ended_by.empty()));
-    if (row.state == LeaseState::waiting)
-      lines.back() += fmt::format(" {}", row.order.value_or(-1));
+    lines.back() += row.state == LeaseState::waiting ? fmt::format(" {}", row.order.value_or(-1))
+                                                     : fmt::format(" {}", row.ordered);
   }
   return sorted(lines);
 }
@@ -216,7 +216,8 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
     claim.run.joined = !claim.run.once.empty() && one_in(4);
     if (!one_in(4)) claim.period_end = WallTime{24h * pick(3)};
     if (!claim.run.once.empty() && !one_in(3)) claim.retry_after = 1h * (1 + pick(3));
-    claim.order = claim.run.order;
+    if (!claim.run.joined) claim.order = claim.run.order;
+    claim.run.ordered = claim.order.has_value();
     claim.run.token = Token{micros(os::wall_now())};
     for (const std::string& key : claim.run.keys)
       claim.seen_tokens.push_back(one_in(10) ? Token{1} : database_.tables.tasks.at(key).token);

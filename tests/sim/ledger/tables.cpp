@@ -103,6 +103,7 @@ void Tables::insert_lease(Moment at, Lease row, const std::string& key) {
   row.task = row.joined || (!main && row.state == LeaseState::running) ? "" : tasks.at(key).name;
   if (!main) row.once.clear();
   if (!main) row.order.reset();
+  row.ordered = row.ordered && main && row.state == LeaseState::running;
   row.key = key;
   row.renewals = 0;
   row.renewed_at = at.now;
@@ -219,6 +220,8 @@ std::optional<WallTime> Tables::claim(Moment at, const Claim& claim) {
     if (is_new || !claim.period_end || (key.period_end && key.period_end < claim.period_end))
       key.period_end = claim.period_end;
   }
+  run.order = claim.order;
+  if (claim.order) earlier_orders[{run.key, run.token}] = tasks.at(run.key).highest_order;
   tasks.at(run.key).highest_order = std::max(tasks.at(run.key).highest_order, claim.order);
   if (claim.retry_after) retries[{run.task, run.token}] = {run.id, *claim.retry_after};
   if (claim.has_ticket) drop_ticket(run);
@@ -348,7 +351,15 @@ void Tables::settle_item(Moment at, const Lease& run, const Result& result) {
   }
 }
 
+void Tables::restore_order(const Lease& run) {
+  if (!run.ordered || !holds(run)) return;
+  Task& task = tasks.at(run.key);
+  if (run.mode == Mode::exclusive || task.token == run.token)
+    task.highest_order = earlier_orders.at({run.key, run.token});
+}
+
 void Tables::settle(Moment at, const Finish& finish) {
+  if (!finish.result.began) restore_order(finish.run);
   settle_key(finish.run, finish.result);
   settle_item(at, finish.run, finish.result);
 }

@@ -56,6 +56,8 @@ struct Tables {
   std::map<std::pair<std::string, Token>, Run> history;
   /// The run and its delay, by task and token.
   std::map<std::pair<std::string, Token>, std::pair<RunId, Duration>> retries;
+  /// A task's highest order from before each ordered claim, by key and token.
+  std::map<std::pair<std::string, Token>, std::optional<std::int64_t>> earlier_orders;
   std::map<std::string, Duration> promotion_ages;
   /// The last token with each bound, by key.
   std::map<std::string, std::map<Duration, Token>> bounds;
@@ -116,6 +118,7 @@ struct Tables {
   void complete_key(const Lease& run);
   void settle_key(const Lease& run, const Result& result);
   void settle_item(Moment at, const Lease& run, const Result& result);
+  void restore_order(const Lease& run);
   void settle(Moment at, const protocol::Finish& finish);
 };
 
