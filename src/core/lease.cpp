@@ -25,7 +25,9 @@ bool Lease::fresh(WallTime now) const {
 
 std::vector<std::string> Lease::own_keys() const {
   std::vector<std::string> own = keys;
-  if (joined) std::erase(own, key);
+  std::erase_if(own, [this](const std::string& each) {
+    return borrowed.contains(each) || (joined && each == key);
+  });
   return own;
 }
 

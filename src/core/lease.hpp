@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -48,9 +49,11 @@ struct Lease {
   std::vector<std::string> keys;
   Mode mode = Mode::exclusive;
   std::int64_t slots = 0;
-  /// An enclosing run holds the task. If `keys` has the task's key all the same, that row holds
-  /// only the once-key.
+  /// Whether an enclosing run holds the task of `key`.
   bool joined = false;
+  /// Those of `keys` that an enclosing run holds, each with that run's token. The row on such a key
+  /// holds only the once-key, and lets `pgsolo.fence` accept our token. A read leaves this empty.
+  std::map<std::string, Token> borrowed;
   Token token = Token::none;
   /// Empty unless the run has one.
   std::string once;

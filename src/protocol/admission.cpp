@@ -62,12 +62,13 @@ Blockers find_blockers(const Lease& wanted, const Nesting& nesting,
     if (lease.state == LeaseState::ended) blockers.ended.push_back(lease);
     if (lease.state == LeaseState::waiting) blockers.waiters.push_back(lease);
   };
+  const std::vector<std::string> own_keys = wanted.own_keys();
   for (const std::string& key : wanted.keys) {
     std::vector<const Lease*> sharers;
     for (const Lease& other : leases) {
       if (other.key != key || !counts(other)) continue;
       // A joined run holds only its once-key: the task is held for it.
-      const bool contends = !other.joined && !(wanted.joined && key == wanted.key);
+      const bool contends = !other.joined && contains(own_keys, key);
       if (same_work(other) || (contends && !compatible(wanted, other))) {
         add(other);
       } else if (contends) {

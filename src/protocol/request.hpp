@@ -92,7 +92,7 @@ enum class ServerId : std::int64_t { none = 0 };
 struct Grant {
   /// Has no keys if an enclosing run holds all that is needed.
   Lease run;
-  /// For the command: the run's own, or that of the run which it has joined.
+  /// For the command: the run's own, or that of an enclosing run which holds all of its tasks.
   Token token = Token::none;
   /// 0 without a once-key or an item.
   std::int64_t attempt = 0;

@@ -95,11 +95,10 @@ void TaskClaimant::resolve(const Context& context) {
 std::optional<Refusal> TaskClaimant::join_enclosing(const Context& context, const Snapshot& seen,
                                                     Grant& grant) {
   const Terms& terms = context.request.terms;
-  wanted_.keys = keys_of(tasks_);
-  wanted_.joined = false;
   wanted_.length = terms.lease;
   nesting_ = {.nested = !context.request.enclosing.empty()};
   Duration enclosing_lease{0};
+  std::map<std::string, Token> held;
   for (const Lease& run : seen.leases) {
     if (run.state != LeaseState::running || !contains(context.request.enclosing, run.id.text) ||
         run.owner.host != wanted_.owner.host || !context.host.is_ancestor(run.owner.pid)) {
@@ -108,13 +107,26 @@ std::optional<Refusal> TaskClaimant::join_enclosing(const Context& context, cons
     nesting_.enclosing.push_back(run.id.text);
     if (run.joined) continue;
     if (!covers(run, wanted_)) return refusal::Deadlock{run.mode};
-    if (run.key == wanted_.key) {
-      wanted_.joined = true;
-      grant.token = run.token;
-      enclosing_lease = run.length;
-    }
-    // The enclosing run doesn't hold our once-key, so that still takes a row.
-    if (run.key != wanted_.key || !once_) std::erase(wanted_.keys, run.key);
+    held[run.key] = run.token;
+    if (run.key == wanted_.key) enclosing_lease = run.length;
+  }
+  wanted_.joined = held.contains(wanted_.key);
+
+  // The command gets one token, which must be good for each of its tasks, and no lower than any
+  // that they have had. An enclosing run's will do only if that run holds them all.
+  const bool keeps_token = std::all_of(tasks_.begin(), tasks_.end(), [&](const TaskKey& task) {
+    return task.name.empty() ||
+           (wanted_.joined && held.contains(task.key) && held[task.key] == held[wanted_.key]);
+  });
+  if (keeps_token && wanted_.joined) grant.token = held[wanted_.key];
+  wanted_.keys.clear();
+  wanted_.borrowed.clear();
+  for (const TaskKey& task : tasks_) {
+    // On a task that is held for it, a run still needs a row for its once-key, or for its token.
+    const bool needs_row =
+        (once_ && task.key == wanted_.key) || (!keeps_token && !task.name.empty());
+    if (needs_row || !held.contains(task.key)) wanted_.keys.push_back(task.key);
+    if (needs_row && held.contains(task.key)) wanted_.borrowed[task.key] = held[task.key];
   }
   // A lease that is only for the once-key must not end the command in an outage that the enclosing
   // run was meant to survive.
@@ -305,7 +317,7 @@ Attempt TaskClaimant::claim(const Context& context, const Snapshot& seen, Grant 
     grant.run.since = *since;
     grant.deadline = sent_at + wanted_.length;
   }
-  if (!wanted_.joined) grant.token = grant.run.token;
+  if (grant.token == Token::none) grant.token = grant.run.token;
   grant.server = seen.server;
   grant.granted_at = context.host.now();
   grant.previous_claim_at = seen.task(wanted_.key)->claimed_at();
@@ -364,6 +376,7 @@ Lease TaskClaimant::as_waiter() const {
   Lease waiter = wanted_;
   waiter.keys = wanted_.own_keys();
   waiter.joined = false;
+  waiter.borrowed.clear();
   return waiter;
 }
 

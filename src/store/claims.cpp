@@ -18,12 +18,12 @@ bool is_simple(const pg::Session& session, const Lease& run) {
 
 std::vector<pg::Query> claim_queries(const pg::Session& session, const protocol::Claim& claim) {
   const Lease& run = claim.run;
-  std::vector<std::string> seen_tokens;
-  for (const Token token : claim.seen_tokens)
-    seen_tokens.push_back(std::to_string(value_of(token)));
+  const auto enclosing_token = [&run](const std::string& key) {
+    return run.borrowed.contains(key) ? run.borrowed.at(key) : Token::none;
+  };
   pg::Values values = values_of(run);
-  values.insert({{"seen_token", seen_tokens.at(0)},
-                 {"seen_tokens", seen_tokens},
+  values.insert({{"seen_token", claim.seen_tokens.at(0)},
+                 {"seen_tokens", pg::column(claim.seen_tokens, std::identity())},
                  {"server", value_of(claim.server)},
                  {"timeline", claim.timeline},
                  {"period_end", claim.period_end},
@@ -32,7 +32,7 @@ std::vector<pg::Query> claim_queries(const pg::Session& session, const protocol:
                  {"has_ticket", claim.has_ticket},
                  {"session_lock", session.pinned()},
                  {"exclusive", run.mode == Mode::exclusive},
-                 {"joined_key", pg::null_if_empty(run.joined ? run.key : "")},
+                 {"enclosing_tokens", pg::column(run.keys, enclosing_token)},
                  {"lock_keys", session.pinned() ? std::vector<std::string>{} : run.own_keys()}});
 
   std::vector<pg::Query> queries;

@@ -45,7 +45,8 @@ Lease to_lease(const pg::Row& row) {
   if (row.text("state") == "waiting") state = LeaseState::waiting;
   if (row.text("state") == "ended") state = LeaseState::ended;
   // Version 0.1 fails if the table gets another column, so `request` has several uses. It is an
-  // item's request, a waiter's order, or the task's order from before an ordered run.
+  // item's request, a waiter's order, the task's order from before an ordered run, or the token of
+  // the run that holds the task for a joined one.
   const std::optional<std::int64_t> request = row.maybe_integer("request");
   const bool has_item = row.maybe_text("item").has_value();
   return {.key = row.text("key"),

@@ -84,5 +84,40 @@ TEST_F(Fence, OfOneSlotDoesNotHoldUpAnother) {
   EXPECT_TRUE(silent(pgsolo({"run", "t", "--slots", "2", "--", "true"})));
 }
 
+TEST_F(Fence, AcceptsTheNewTokenOfAJoinedRunForEachOfItsTasks) {
+  const auto fence_of = [](const std::string& task, std::int64_t token) {
+    return fmt::format("SELECT pgsolo.fence('{}', {})", task, token);
+  };
+  write_text(stage / "script",
+             fmt::format(R"(echo $PGSOLO_TOKEN >{0}; pgsolo run u -- printenv PGSOLO_TOKEN
+                            pgsolo run t --also u $1 -- sh -c 'pgsolo run t -- printenv PGSOLO_TOKEN; exec "$@"' sh {1})",
+                         stage / "outer", join(stage.probe("$2"), " ").substr(3)));
+  for (const std::string options : {"-q", "--once=k"}) {
+    Process& outer = start({"run", "t", "--", "sh", stage / "script", options, options});
+    const std::int64_t inner = stage.await_start(options).token;
+    const std::int64_t outer_token = std::stoll(read_text(stage / "outer"));
+    const Words shown = lines_of(outer.out());
+    EXPECT_GT(inner, std::stoll(shown.at(0)));
+    EXPECT_EQ(std::stoll(shown.at(1)), outer_token);
+    EXPECT_NO_THROW(application(fence_of("u", inner) + "; " + fence_of("t", outer_token)));
+    EXPECT_EQ(json_size(pgsolo({"status", "t", "--json"}).out, "/0/holders"), 1);
+
+    application("BEGIN; " + fence_of("t", inner));
+    stage.release(options);
+    EXPECT_TRUE(exits(outer.wait(), 0));
+    EXPECT_TRUE(exits(pgsolo({"run", "t", "--", "true"}), 75, "pgsolo.fence"));
+    application("COMMIT");
+    EXPECT_EQ(raised(application, fence_of("t", inner)), "55000");
+  }
+  EXPECT_EQ(db.sql("SELECT count(*) FROM pgsolo.run WHERE task = 't'"), "2");
+}
+
+TEST_F(Fence, RefusesANestedRunsTokenForATaskWhoseHolderHasGone) {
+  hold("holder", {"run", "t", "--", program, "run", "u", "--also", "t"});
+  EXPECT_NO_THROW(application(fence()));
+  db.sql("UPDATE pgsolo.lease SET state = 'ended' WHERE task = 't'");
+  EXPECT_EQ(raised(application, fence()), "55000");
+}
+
 }  // namespace
 }  // namespace pgsolo::test

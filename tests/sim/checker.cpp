@@ -8,11 +8,9 @@ namespace {
 bool is_forced(const Lease& row) { return row.owner.note == Checker::forced_note; }
 
 bool share_a_task(const Lease& one, const Lease& other) {
-  const auto holds = [](const Lease& run, const std::string& key) {
-    return contains(run.keys, key) && !(run.joined && key == run.key);
-  };
-  return std::any_of(one.keys.begin(), one.keys.end(),
-                     [&](const std::string& key) { return holds(one, key) && holds(other, key); });
+  const std::vector<std::string> ours = one.own_keys();
+  const std::vector<std::string> theirs = other.own_keys();
+  return std::find_first_of(ours.begin(), ours.end(), theirs.begin(), theirs.end()) != ours.end();
 }
 
 /// As the manual has it, but for the number of slots.
@@ -49,7 +47,11 @@ void Checker::check_overlap(const Command& command) {
 /// Runs that go side by side may start in either order.
 void Checker::check_token(const Command& command) {
   for (const Command& earlier : started_) {
-    if (earlier.run.token >= command.run.token && exclude_each_other(command.run, earlier.run))
+    // Runs that have only a once-key in common may have joined one run, and show its token.
+    if (const bool too_low =
+            earlier.run.token >= command.run.token ||
+            (earlier.token >= command.token && share_a_task(command.run, earlier.run));
+        too_low && exclude_each_other(command.run, earlier.run))
       loop_.fail(
           fmt::format("the token of {} is no higher than that of {}", command.who, earlier.who));
   }

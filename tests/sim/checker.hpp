@@ -39,6 +39,8 @@ class Checker {
   struct Command {
     std::string who;
     Lease run;
+    /// The one that it is shown.
+    Token token = Token::none;
     /// The ids of the runs that it is nested in.
     std::vector<std::string> enclosing;
     Time started_at{0};

@@ -83,6 +83,8 @@ Result Launcher::run_command() {
   if (now() >= grant_.deadline || dismissed_) return {.began = false};
   if (job_.missing) return {.outcome = Outcome::failed, .began = false};
   if (grant_.run.joined) loop_.count("commands that joined a run");
+  if (grant_.run.joined && grant_.token == grant_.run.token)
+    loop_.count("commands that joined a run, with a new token");
   if (!grant_.run.item.empty()) loop_.count("commands for an item");
   const auto on_term = [this] {
     for (Launcher* inner : nested_) {
@@ -93,8 +95,9 @@ Result Launcher::run_command() {
   };
   nested_.clear();
   Command& command = commands_.emplace_back(
-      loop_, stage_.checker, machine_, Checker::Command{name_, grant_.run, job_.request.enclosing},
-      grant_.deadline, job_.request.terms.grace, job_.stubborn,
+      loop_, stage_.checker, machine_,
+      Checker::Command{name_, grant_.run, grant_.token, job_.request.enclosing}, grant_.deadline,
+      job_.request.terms.grace, job_.stubborn,
       Command::Hooks{on_term, [this] { on_command_end(); }});
   current_ = &command;
   start_script(command);

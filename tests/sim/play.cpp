@@ -151,9 +151,13 @@ class Director {
 
   void fence(const protocol::Grant& grant, Duration duration) {
     cluster_.write([&](Server& server, Moment /*at*/) {
-      const std::pair pin(grant.run.key, grant.token);
-      if (server.tables.fence(pin.first, pin.second))
-        loop_.after(duration, [&server, pin] { server.tables.pinned.erase(pin); });
+      const std::string& key = grant.run.key;
+      if (!server.tables.fence(key, grant.token)) return;
+      const Token enclosing =
+          grant.run.borrowed.contains(key) ? grant.run.borrowed.at(key) : grant.token;
+      loop_.after(duration, [&server, key, enclosing, token = grant.token] {
+        for (const Token each : {token, enclosing}) server.tables.pinned.erase({key, each});
+      });
     });
   }
 

@@ -91,7 +91,8 @@ class Author {
     const std::string mode = pick({"", " shared", " shared", " slots=2"});
     std::string text = line({"t", mode, waiting(), manners()});
     for (std::uint64_t left = 1 + dice_.roll() % 2; left > 0; --left) {
-      text += line({" + ", dice_.one_in(6) ? "u" : "t", mode, maybe(6, " also=v"),
+      text += line({" + ", dice_.one_in(6) ? "u" : "t", mode,
+                    dice_.one_in(4) ? pick({" also=v", " also=v", " also=t"}) : "",
                     dice_.one_in(5) ? "" : key(), maybe(2, " wait=3s"), manners()});
     }
     return text;

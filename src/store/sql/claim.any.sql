@@ -4,12 +4,13 @@
 -- lock_keys are locked for this transaction only, which shows that no application has them. A
 -- session that keeps its locks has taken them before.
 --
--- Only a row with a task leaves history. The keys of --also are held, and not run, and the row on
--- joined_key holds only the once-key.
+-- Only a row with a task leaves history. The keys of --also are held, and not run. A key that is not
+-- among own_keys is held by the enclosing run with that token of enclosing_tokens. Its row has a
+-- once-key, if need be an empty one, which is how all versions know that it holds no task.
 WITH unchanged AS (
   SELECT FROM pgsolo.task
   WHERE key = ANY (:'keys') AND token = (:'seen_tokens'::int8[])[array_position(:'keys'::text[], key)]
-    AND (:'forced' OR paused_at IS NULL OR key = :'joined_key')),
+    AND (:'forced' OR paused_at IS NULL OR key <> ALL (:'own_keys'))),
 won AS (
   UPDATE pgsolo.task
   SET token = :'token', timeline = :'timeline', longest_bound_us = greatest(longest_bound_us, :'bound')
@@ -37,8 +38,9 @@ attempt AS (
 INSERT INTO pgsolo.lease (key, task, token, state, since, once, item, request,
                           id, keys, mode, slots, latest, host, os_user, pid, program, note,
                           waited_us, length_us, bound_us, renewals, renewed_at)
-SELECT key, CASE WHEN key = :'key' AND :'joined_key'::text IS NULL THEN name END, token, 'running', now(),
-       CASE WHEN key = :'key' THEN :'once' END, NULL, NULL,
+SELECT key, CASE WHEN key = :'key' AND key = ANY (:'own_keys') THEN name END, token, 'running', now(),
+       coalesce(CASE WHEN key = :'key' THEN :'once' END, CASE WHEN key <> ALL (:'own_keys') THEN '' END), NULL,
+       nullif((:'enclosing_tokens'::int8[])[array_position(:'keys'::text[], key)], 0),
        :'id', :'key_list', :'mode', :'slots', :'latest', :'host', :'os_user', :'pid', :'program', :'note',
        :'waited', :'length', :'bound', 0, now()
 FROM won RETURNING since;

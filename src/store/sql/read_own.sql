@@ -6,4 +6,4 @@ SELECT DISTINCT ON (l.token) t.name,
        l.bound_us, l.renewals, l.renewed_at, l.ended_by
 FROM pgsolo.lease AS l JOIN pgsolo.task AS t ON t.key = l.key
 WHERE l.id = :'id' AND l.state <> 'ended'
-ORDER BY l.token, l.once, l.task, l.key;
+ORDER BY l.token, nullif(l.once, ''), l.task, l.once, l.key;

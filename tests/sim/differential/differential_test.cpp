@@ -213,7 +213,12 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
     }
     if (!claim.has_ticket && !runs_.empty() && one_in(4)) claim.run.id = runs_.back().id;
     if (one_in(2)) claim.run.once = fmt::format("k{}", ids_ / 20 + pick(2));
-    claim.run.joined = !claim.run.once.empty() && one_in(4);
+    claim.run.joined = one_in(claim.run.once.empty() ? 8 : 4);
+    for (const std::string& key : claim.run.keys) {
+      if (key == claim.run.key ? claim.run.joined : one_in(4))
+        claim.run.borrowed[key] = database_.tables.tasks.at(key).token;
+    }
+    std::erase_if(claim.run.borrowed, [](const auto& each) { return each.second == Token::none; });
     if (!one_in(4)) claim.period_end = WallTime{24h * pick(3)};
     if (!claim.run.once.empty() && !one_in(3)) claim.retry_after = 1h * (1 + pick(3));
     if (!claim.run.joined) claim.order = claim.run.order;
@@ -280,8 +285,14 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
     });
     read_retry(*run);
     both("read_own", [&](protocol::Ledger& ledger) { return text_of(ledger.read_own(run->id)); });
-    if (one_in(2) && database_.tables.fence(run->key, run->token))
-      application_(fmt::format("SELECT pgsolo.fence('{}', {})", run->task, value_of(run->token)));
+    const std::string fence =
+        fmt::format("SELECT pgsolo.fence('{}', {})", run->task, value_of(run->token));
+    if (one_in(2)) return;
+    if (database_.tables.fence(run->key, run->token)) {
+      application_(fence);
+    } else {
+      EXPECT_THROW(client_(fence), pg::SqlError);
+    }
   }
 
   void read_retry(const Lease& run) {

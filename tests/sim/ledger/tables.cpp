@@ -46,7 +46,7 @@ std::vector<Lease> Tables::read_runs(const Keys& keys) const {
 std::vector<Lease> Tables::read_own(const RunId& id) const {
   std::map<Token, Lease> by_token;
   const auto rank = [](const Lease& row) {
-    return std::tuple(row.once.empty(), row.task.empty(), row.task, row.key);
+    return std::tuple(row.once.empty(), row.task.empty(), row.task, !row.joined, row.key);
   };
   for (const Lease& row : leases) {
     if (row.id != id || row.state == LeaseState::ended) continue;
@@ -99,7 +99,7 @@ Backlog Tables::read_backlog(Moment at, const std::string& queue, bool draining)
 
 void Tables::insert_lease(Moment at, Lease row, const std::string& key) {
   const bool main = key == row.key;
-  row.joined = row.joined && main;
+  row.joined = !contains(row.own_keys(), key);
   row.task = row.joined || (!main && row.state == LeaseState::running) ? "" : tasks.at(key).name;
   if (!main) row.once.clear();
   if (!main) row.order.reset();
@@ -208,8 +208,8 @@ std::optional<WallTime> Tables::claim(Moment at, const Claim& claim) {
   for (std::size_t i = 0; i < run.keys.size(); ++i) {
     const auto task = tasks.find(run.keys[i]);
     if (task == tasks.end() || task->second.token != claim.seen_tokens[i]) return std::nullopt;
-    const bool joined = run.joined && task->first == run.key;
-    if (task->second.pause && !claim.forced && !joined) return std::nullopt;
+    if (task->second.pause && !claim.forced && contains(run.own_keys(), task->first))
+      return std::nullopt;
   }
   if (!run.once.empty()) {
     const auto [row, is_new] = once.try_emplace({run.task, run.once});
@@ -486,11 +486,19 @@ void Tables::strand(const std::string& queue, const std::string& item) {
 }
 
 bool Tables::fence(const std::string& key, Token token) {
-  const bool live = std::any_of(leases.begin(), leases.end(), [&](const Lease& row) {
-    return row.key == key && row.token == token && row.state == LeaseState::running;
-  });
-  if (live) pinned.emplace(key, token);
-  return live;
+  const auto find = [&](Token wanted) {
+    return std::find_if(leases.begin(), leases.end(), [&](const Lease& row) {
+      return row.key == key && row.token == wanted && row.state == LeaseState::running;
+    });
+  };
+  const auto row = find(token);
+  if (row == leases.end()) return false;
+  if (row->borrowed.contains(key)) {
+    if (find(row->borrowed.at(key)) == leases.end()) return false;
+    pinned.emplace(key, row->borrowed.at(key));
+  }
+  pinned.emplace(key, token);
+  return true;
 }
 
 void Tables::request_stop(const std::string& key) {
