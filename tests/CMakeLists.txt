@@ -28,5 +28,5 @@ add_subdirectory(bench)
 add_library(fuzz_target OBJECT fuzz/crontab_fuzzer.cpp)
 target_link_libraries(fuzz_target PRIVATE pgsolo_calendar)
 
-gtest_discover_tests(pgsolo_tests TEST_FILTER -Released.* DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
-gtest_discover_tests(pgsolo_tests TEST_FILTER Released.* DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300 LABELS released)
+gtest_discover_tests(pgsolo_tests TEST_FILTER -Released* DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+gtest_discover_tests(pgsolo_tests TEST_FILTER Released* DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300 LABELS released)

@@ -1,4 +1,4 @@
-// This program and the released one, on one database. tests/released/run builds the latter.
+// This program and a released one, on one database. tests/released/run builds those.
 #include <regex>
 
 #include "os/host.hpp"
@@ -13,11 +13,11 @@ class Released : public EndToEnd {
  protected:
   /// Makes the fixture's helpers start this program, or the released one.
   void use_new() { program = tested_program(); }
-  void use_old() { program = source + "/build/pgsolo"; }
+  void use_old() { program = source() + "/build/pgsolo"; }
 
   Exit old(const Words& arguments) {
     Launch run = launch(arguments);
-    run.arguments.front() = source + "/build/pgsolo";
+    run.arguments.front() = source() + "/build/pgsolo";
     return execute(run);
   }
 
@@ -38,14 +38,37 @@ class Released : public EndToEnd {
                  "t");
   }
 
-  const std::string source =
-      os::environment("PGSOLO_RELEASED").value_or("PGSOLO_RELEASED is unset");
+  [[nodiscard]] std::string source() const {
+    return os::environment("PGSOLO_RELEASED").value_or("PGSOLO_RELEASED is unset") + '/' + version;
+  }
+
+  std::string version = "0.1.0";
 };
 
-TEST_F(Released, SchemaFileKeysAndJobNamesAreUnchanged) {
-  EXPECT_EQ(old({"--version"}).out, "pgsolo 0.1.0\n");
-  EXPECT_EQ(read_text(SOURCE_DIR "/src/store/schema/001.sql"),
-            read_text(source + "/src/pg/schema/001.sql"));
+using Released01 = Released;
+
+class Released02 : public Released {
+ protected:
+  Released02() { version = "0.2.0"; }
+};
+
+class EachRelease : public Released, public testing::WithParamInterface<std::string> {
+ protected:
+  EachRelease() { version = GetParam(); }
+};
+
+INSTANTIATE_TEST_SUITE_P(Released, EachRelease, testing::Values("0.1.0", "0.2.0"),
+                         [](const auto& each) { return replace_all(each.param, ".", "_"); });
+
+TEST_P(EachRelease, SchemaFilesKeysAndJobNamesAreUnchanged) {
+  EXPECT_TRUE(old({"--version"}).out.starts_with("pgsolo " + version));
+  const Path schema = source() + (version == "0.1.0" ? "/src/pg/schema" : "/src/store/schema");
+  for (const auto& file : std::filesystem::recursive_directory_iterator(schema)) {
+    // The others, such as install.sql, only put the numbered ones together.
+    if (!file.path().filename().string().starts_with('0')) continue;
+    EXPECT_EQ(read_text(SOURCE_DIR "/src/store/schema" / file.path().lexically_relative(schema)),
+              read_text(file));
+  }
   EXPECT_EQ(pgsolo({"key", "été"}).out, old({"key", "été"}).out);
   write_text(stage / "crontab",
              "A='b c'\nMAILTO=x\n0 0 29 2 * /opt/backup.sh --all%input\n0 0 29 FEB * X=1 date\n");
@@ -56,7 +79,7 @@ TEST_F(Released, SchemaFileKeysAndJobNamesAreUnchanged) {
   EXPECT_EQ(lines_of(pgsolo(check).out).at(0), lines_of(old(check).out).at(0));
 }
 
-TEST_F(Released, EachReadsWhatTheOtherWroteBeforeAndAfterTheUpgrade) {
+TEST_P(EachRelease, EachReadsWhatTheOtherWroteBeforeAndAfterTheUpgrade) {
   const auto write = [this](const std::string& prefix) {
     pgsolo({"run", prefix + "once", "--once", "k", "--note", "it's é", "--also", prefix + "also",
             "--", "true"});
@@ -104,7 +127,7 @@ TEST_F(Released, EachReadsWhatTheOtherWroteBeforeAndAfterTheUpgrade) {
   EXPECT_TRUE(exits(pgsolo({"doctor"}), 0));
 }
 
-TEST_F(Released, TheTwoExcludeEachOtherInEveryMode) {
+TEST_P(EachRelease, TheTwoExcludeEachOtherInEveryMode) {
   pgsolo({"init"});
   int round = 0;
   for (const bool old_holds : {true, false}) {
@@ -125,7 +148,7 @@ TEST_F(Released, TheTwoExcludeEachOtherInEveryMode) {
   EXPECT_EQ(occurrences(join(stage.names("start"), " "), "waiter"), round);
 }
 
-TEST_F(Released, EachTakesOverFromTheOther) {
+TEST_P(EachRelease, EachTakesOverFromTheOther) {
   const Words run{"run", "t", "--wait", "--lease", "2", "--grace", "500ms"};
   use_old();
   Process& first = hold("first", run, {"stubborn"});
@@ -140,7 +163,7 @@ TEST_F(Released, EachTakesOverFromTheOther) {
   EXPECT_EQ(outcomes(), "lost lost");
 }
 
-TEST_F(Released, TheOldOneWaitsForTheKeyOfAJoinedRun) {
+TEST_P(EachRelease, TheOldOneWaitsForTheKeyOfAJoinedRun) {
   const Words run{"run", "t", "--shared"};
   hold("inner", run + Words{"--", program} + run + Words{"--once", "k"});
   EXPECT_TRUE(exits(old(run + Words{"--once", "k", "--", "true"}), 75));
@@ -148,7 +171,7 @@ TEST_F(Released, TheOldOneWaitsForTheKeyOfAJoinedRun) {
   EXPECT_EQ(json_size(old({"status", "--json"}).out, "/0/holders"), 1);
 }
 
-TEST_F(Released, AMixedFleetGoesThroughAnUpgradeAndAReconnect) {
+TEST_P(EachRelease, AMixedFleetGoesThroughAnUpgradeAndAReconnect) {
   const Words lease{"--lease", "10"};
   write_text(stage / "crontab",
              "# pgsolo: name=tick wait=30\n* * * * * * " + probe_line("tick", {"for=20"}));
@@ -206,7 +229,7 @@ TEST_F(Released, AMixedFleetGoesThroughAnUpgradeAndAReconnect) {
       "t");
 }
 
-TEST_F(Released, AnUpgradeGivesWayToADumpAndStallsNoRenewal) {
+TEST_F(Released01, AnUpgradeGivesWayToADumpAndStallsNoRenewal) {
   use_old();
   Process& holder = hold("holder", {"run", "t", "--lease", "3"});
   use_new();
@@ -230,7 +253,7 @@ TEST_F(Released, AnUpgradeGivesWayToADumpAndStallsNoRenewal) {
   EXPECT_TRUE(silent(holder.wait()));
 }
 
-TEST_F(Released, ARoleThatMayNotUpgradeWorksQuietlyUntilADbaDoes) {
+TEST_F(Released01, ARoleThatMayNotUpgradeWorksQuietlyUntilADbaDoes) {
   db.sql("CREATE ROLE jobs LOGIN");
   old({"init", "--grant", "jobs"});
   const std::size_t errors = occurrences(db.log(), "ERROR");
@@ -261,7 +284,7 @@ TEST_F(Released, ARoleThatMayNotUpgradeWorksQuietlyUntilADbaDoes) {
   EXPECT_TRUE(silent(old({"run", "t", "-d", db.url("jobs"), "--", "true"})));
 }
 
-TEST_F(Released, TheOldSchemaIsUpgradedBesideAPublicationThatCameLater) {
+TEST_P(EachRelease, TheOldSchemaIsUpgradedBesideAPublicationThatCameLater) {
   old({"run", "t", "--", "true"});
   db.sql("CREATE PUBLICATION everything FOR ALL TABLES");
   EXPECT_TRUE(silent(pgsolo({"run", "t", "--", "true"})));
@@ -269,7 +292,7 @@ TEST_F(Released, TheOldSchemaIsUpgradedBesideAPublicationThatCameLater) {
   EXPECT_TRUE(silent(old({"run", "t", "--", "true"})));
 }
 
-TEST_F(Released, EnqueueOutlastsAFullNotifyQueueOnTheOldSchema) {
+TEST_F(Released01, EnqueueOutlastsAFullNotifyQueueOnTheOldSchema) {
   old({"enqueue", "q", "a"});
   const Client stuck_listener = db.fill_notify_queue();
   EXPECT_TRUE(silent(pgsolo({"enqueue", "q", "c", "a", "b"})));
@@ -277,7 +300,7 @@ TEST_F(Released, EnqueueOutlastsAFullNotifyQueueOnTheOldSchema) {
   EXPECT_EQ(pgsolo({"work", "q", "--drain", "--", "printenv", "PGSOLO_ITEM"}).out, "a\nc\nb\n");
 }
 
-TEST_F(Released, BothNameAPromotionAlikeAndShareTheWaitForIt) {
+TEST_P(EachRelease, BothNameAPromotionAlikeAndShareTheWaitForIt) {
   const Postgres standby(db, db.port());
   standby.promote();
   const Words run{"run", "t",  "-v",          "--lease", "1",   "--grace",
@@ -290,7 +313,7 @@ TEST_F(Released, BothNameAPromotionAlikeAndShareTheWaitForIt) {
             "1");
 }
 
-TEST_F(Released, ARoleThatTheOldOneGrantsAfterTheUpgradeCanRunTasksWithTheNew) {
+TEST_F(Released01, ARoleThatTheOldOneGrantsAfterTheUpgradeCanRunTasksWithTheNew) {
   pgsolo({"init"});
   db.sql("CREATE ROLE jobs LOGIN");
   EXPECT_TRUE(silent(old({"init", "--grant", "jobs"})));
@@ -307,7 +330,7 @@ TEST_F(Released, ARoleThatTheOldOneGrantsAfterTheUpgradeCanRunTasksWithTheNew) {
   EXPECT_TRUE(silent(run(standby, "1")));
 }
 
-TEST_F(Released, TheBoundOfAnOldRunKeepsCounting) {
+TEST_F(Released01, TheBoundOfAnOldRunKeepsCounting) {
   const auto short_run_40_minutes_later = [this] {
     db.sql(
         "UPDATE pgsolo.task SET token = token - 2400000000; UPDATE pgsolo.bound SET token = token "
@@ -323,7 +346,7 @@ TEST_F(Released, TheBoundOfAnOldRunKeepsCounting) {
   EXPECT_EQ(short_run_40_minutes_later(), "1");
 }
 
-TEST_F(Released, HealthFollowsTheOldOnesRuns) {
+TEST_F(Released01, HealthFollowsTheOldOnesRuns) {
   const auto health = [this] { return json_at(pgsolo({"status", "--json"}).out, "/0/health"); };
   old({"run", "t", "--", "false"});
   EXPECT_EQ(health(), "failing");
@@ -336,7 +359,7 @@ TEST_F(Released, HealthFollowsTheOldOnesRuns) {
   EXPECT_EQ(health(), "ok");
 }
 
-TEST_F(Released, TheOldOnesPauseIsNotEndedByAnEarlierTimedOne) {
+TEST_F(Released01, TheOldOnesPauseIsNotEndedByAnEarlierTimedOne) {
   pgsolo({"pause", "t", "--new", "--for", "1h"});
   EXPECT_TRUE(exits(old({"run", "t", "--", "true"}), 75));
   old({"resume", "t"});
@@ -348,7 +371,7 @@ TEST_F(Released, TheOldOnesPauseIsNotEndedByAnEarlierTimedOne) {
   EXPECT_TRUE(exits(old({"doctor"}), 0));
 }
 
-TEST_F(Released, TheOldOneWaitsInLineWithOrdersAndCanBeSentAway) {
+TEST_P(EachRelease, TheOldOneWaitsInLineWithOrdersAndCanBeSentAway) {
   hold("first", {"run", "t", "--order", "1"});
   line_up("second", {"run", "t", "--wait", "--order", "2"});
   use_old();
@@ -359,7 +382,7 @@ TEST_F(Released, TheOldOneWaitsInLineWithOrdersAndCanBeSentAway) {
   EXPECT_TRUE(exits(waiter.wait(), 75));
 }
 
-TEST_F(Released, TheOldOneDoesNotShowARemovedTaskAndCanRunItAgain) {
+TEST_P(EachRelease, TheOldOneDoesNotShowARemovedTaskAndCanRunItAgain) {
   old({"run", "t", "--", "false"});
   EXPECT_TRUE(silent(pgsolo({"remove", "t"})));
   EXPECT_EQ(json_size(old({"status", "--json"}).out), 0);
@@ -367,7 +390,7 @@ TEST_F(Released, TheOldOneDoesNotShowARemovedTaskAndCanRunItAgain) {
   EXPECT_EQ(status_of("t", "recent"), R"(["succeeded"])");
 }
 
-TEST_F(Released, OnTheOldSchemaEachNewFeatureWorksOrNamesTheUpgrade) {
+TEST_F(Released01, OnTheOldSchemaEachNewFeatureWorksOrNamesTheUpgrade) {
   db.sql("CREATE ROLE jobs LOGIN");
   old({"init", "--grant", "jobs"});
   const auto as_jobs = [this](const Words& arguments) {
@@ -392,6 +415,75 @@ TEST_F(Released, OnTheOldSchemaEachNewFeatureWorksOrNamesTheUpgrade) {
     EXPECT_TRUE(has(answer.body, "pgsolo init"));
   }
   EXPECT_FALSE(upgraded());
+}
+
+TEST_P(EachRelease, TheOldOneMeetsWhatTheNewOneKeepsInALease) {
+  Process& outer =
+      hold("inner", {"run", "t", "--order", "7", "--lease", "2", "--grace", "0", "--", program,
+                     "run", "t", "--also", "u", "--lease", "2", "--grace", "0"});
+  EXPECT_EQ(json_size(old({"status", "t", "--json"}).out, "/0/holders"), 1);
+  for (const char* task : {"t", "u"}) EXPECT_TRUE(exits(old({"run", task, "--", "true"}), 75));
+  outer.signal(SIGSTOP);
+  use_old();
+  EXPECT_TRUE(
+      silent(pgsolo(Words{"run", "t", "--also", "u", "--wait"} + stage.probe("next", {"for=0"}))));
+  use_new();
+  EXPECT_TRUE(exits(pgsolo({"run", "t", "--order", "6", "--", "true"}), 75, "older than 7"));
+}
+
+TEST_F(Released02, AllThatItStoredKeepsItsMeaningThroughTheUpgrade) {
+  const Words pass{"alert", "--one-pass", "--", "cat"};
+  const Words retried{"run", "retried", "--once", "k", "--attempts", "2", "--retry-delay", "1h"};
+  use_old();
+  pgsolo(pass);
+  pgsolo({"run", "deploy", "--order", "41", "--", "true"});
+  pgsolo({"run", "nightly", "--expect", "0 0 29 2 *", "--capture", "-c", "echo oops; false"});
+  Process& sleeper = start(retried + Words{"--", "false"});
+  sleeper.await_output("trying again");
+  sleeper.end_with(SIGTERM);
+  pgsolo({"pause", "--all", "--namespace", "prod", "--for", "1h", "--note", "upgrade"});
+  write_text(stage / "crontab", "# pgsolo: name=job\n0 0 29 2 * echo fired\n");
+  Process& scheduler = start({"cron", stage / "crontab"});
+  db.await_sql("SELECT count(*) FROM pgsolo.scheduler", "1");
+  EXPECT_TRUE(exits(pgsolo({"trigger", "job", "--wait"}), 0));
+  scheduler.end_with(SIGTERM);
+  EXPECT_TRUE(has(pgsolo(pass).out, "nightly"));
+  const auto reports = [this] {
+    return pgsolo({"status", "--json"}).out + pgsolo({"history", "--json"}).out +
+           pgsolo({"events", "--json"}).out + pgsolo({"logs", "nightly"}).out;
+  };
+  const std::string as_written = reports();
+
+  use_new();
+  EXPECT_EQ(reports(), as_written);
+  EXPECT_FALSE(upgraded());
+  EXPECT_TRUE(silent(pgsolo({"init"})));
+  EXPECT_TRUE(upgraded());
+  for (const bool is_new : {true, false}) {
+    is_new ? use_new() : use_old();
+    EXPECT_EQ(reports(), as_written);
+    EXPECT_TRUE(silent(pgsolo(pass)));
+  }
+  use_new();
+  EXPECT_TRUE(exits(pgsolo({"run", "deploy", "--order", "40", "--", "true"}), 75, "older than 41"));
+  EXPECT_TRUE(exits(pgsolo(retried + Words{"--", "true"}), 75, "not due"));
+  EXPECT_TRUE(exits(pgsolo({"run", "prod/t", "--", "true"}), 75, "upgrade"));
+}
+
+TEST_F(Released02, OnItsSchemaARoleThatMayNotUpgradeCanDoAllThatItCould) {
+  db.sql("CREATE ROLE jobs LOGIN");
+  old({"init", "--grant", "jobs"});
+  const std::size_t errors = occurrences(db.log(), "ERROR");
+  EXPECT_TRUE(silent(shell(fmt::format(R"sh(set -e; export PGSOLO_DATABASE_URL={}
+      pgsolo run t --order 2 --capture --expect @daily -- pgsolo run t --also u -c \
+        'psql -qo /dev/null $PGSOLO_DATABASE_URL -c "SELECT pgsolo.fence(\$\$t\$\$, $PGSOLO_TOKEN)"; echo hi' >/dev/null
+      pgsolo pause --all --for 1h; pgsolo resume --all; pgsolo alert --one-pass -- cat
+      for report in status events hosts 'logs t'; do pgsolo $report >/dev/null; done
+      pgsolo remove t --force)sh",
+                                       db.url("jobs")))));
+  EXPECT_EQ(occurrences(db.log(), "ERROR"), errors) << db.log();
+  EXPECT_FALSE(upgraded());
+  EXPECT_TRUE(has(pgsolo({"doctor", "--json", "-d", db.url("jobs")}).out, "lacks additions"));
 }
 
 }  // namespace
