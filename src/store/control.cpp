@@ -54,15 +54,18 @@ bool forget(pg::Session& session, const TaskName& task, const std::string& key) 
   return !session.transact({{sql::forget, {{"task", task.str()}, {"key", key}}}}).empty();
 }
 
-Valuables count_valuables(pg::Session& session, const TaskName& task) {
-  const pg::Row row = session.transact({{sql::valuables, {{"task", task.str()}}}}).at(0);
-  return {row.integer("keys"), row.integer("items")};
-}
-
-bool remove(pg::Session& session, const TaskName& task, Token held, bool forced) {
+Removal remove(pg::Session& session, const TaskName& task, Token held, bool forced) {
   const pg::Values values{
       {"task", task.str()}, {"key", LockKey::of(task).str()}, {"token", held}, {"forced", forced}};
-  return !session.transact({{sql::remove, values}}).empty();
+  const pg::Row row = session.transact({{sql::remove, values}}).at(0);
+  return {row.flag("removed"), row.integer("once_keys"), row.integer("items"), row.text("hosts"),
+          row.maybe_integer("highest_order")};
+}
+
+std::optional<std::int64_t> read_highest_order(pg::Session& session, const TaskName& task) {
+  const pg::Rows rows =
+      session.transact({{sql::highest_order, {{"key", LockKey::of(task).str()}}}});
+  return rows.empty() ? std::nullopt : rows.front().maybe_integer("highest_order");
 }
 
 }  // namespace pgsolo::store

@@ -1,6 +1,7 @@
 // What an operator can tell a task.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,15 +28,23 @@ std::vector<Owner> dismiss_waiters(pg::Session& session, const TaskName& task,
 /// Returns whether the key was on record.
 bool forget(pg::Session& session, const TaskName& task, const std::string& key);
 
-struct Valuables {
+struct Removal {
+  bool removed = false;
+  /// What the task had that nothing could bring back: once-keys with no end, and items still to do.
   std::int64_t once_keys = 0;
   std::int64_t items = 0;
+  /// "web-1, web-2", if live schedulers have it as a job.
+  std::string hosts;
+  /// The highest order, if the task is removed and keeps that.
+  std::optional<std::int64_t> order;
 };
 
-Valuables count_valuables(pg::Session& session, const TaskName& task);
+/// For a caller that holds the task with this token. It removes nothing if a scheduler has the
+/// task, or if it has once-keys or items, unless it is `forced`. That also drops its highest order.
+/// It needs `SchemaLevel::v0_2`.
+Removal remove(pg::Session& session, const TaskName& task, Token held, bool forced);
 
-/// For a caller that holds the task. Returns false if another has claimed it since. With `forced`,
-/// its highest order goes too. It needs `SchemaLevel::v0_2`.
-bool remove(pg::Session& session, const TaskName& task, Token held, bool forced);
+/// It needs `SchemaLevel::v0_2`.
+std::optional<std::int64_t> read_highest_order(pg::Session& session, const TaskName& task);
 
 }  // namespace pgsolo::store

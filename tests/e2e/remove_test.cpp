@@ -54,11 +54,29 @@ TEST_F(Remove, TakesForceForKeysItemsAndTheOrder) {
   EXPECT_TRUE(silent(shell("pgsolo remove t --force && pgsolo remove q --force")));
   EXPECT_EQ(pgsolo(once).out + status_of("q"), "ran\nunknown");
 
-  EXPECT_EQ(
-      shell("pgsolo run d --order 9 -- true; pgsolo remove d; pgsolo run d --order 1 -- echo early")
-          .out,
-      "");
-  EXPECT_EQ(shell("pgsolo remove d --force; pgsolo run d --order 1 -- echo anew").out, "anew\n");
+  pgsolo({"run", "d", "--order", "9", "--", "true"});
+  EXPECT_TRUE(exits(pgsolo({"remove", "d"}), 0, "still refuses an --order below 9"));
+  EXPECT_TRUE(exits(pgsolo({"run", "d", "--order", "1", "--", "true"}), 75));
+  const std::string advice = pgsolo({"remove", "d"}).err;
+  EXPECT_TRUE(silent(shell(advice.substr(advice.find("pgsolo remove")))));
+  EXPECT_EQ(pgsolo({"run", "d", "--order", "1", "--", "echo", "anew"}).out, "anew\n");
+}
+
+TEST_F(Remove, KeepsAnItemThatIsEnqueuedWhileItIsUnderWay) {
+  pgsolo({"run", "q", "--", "true"});
+  // The lock on another table holds up the removal, after all that comes before it.
+  Client application(db.url());
+  application("BEGIN; LOCK pgsolo.told");
+  Process& removal = start({"remove", "q"});
+  db.await_sql("SELECT count(*) FROM pg_locks WHERE NOT granted", "1");
+  application("SELECT pgsolo.enqueue('q', 'x'); COMMIT");
+  EXPECT_TRUE(exits(removal.wait(), 75, "1 item"));
+  EXPECT_EQ(pgsolo({"work", "q", "--drain", "--", "printenv", "PGSOLO_ITEM"}).out, "x\n");
+
+  application("BEGIN; SELECT pgsolo.enqueue('q', 'y')");
+  EXPECT_TRUE(silent(pgsolo({"remove", "q"})));
+  application("COMMIT");
+  EXPECT_EQ(pgsolo({"work", "q", "--drain", "--", "printenv", "PGSOLO_ITEM"}).out, "y\n");
 }
 
 }  // namespace

@@ -21,6 +21,16 @@ bool exclude_each_other(const Lease& one, const Lease& other) {
   return one.slots != other.slots || (!one.item.empty() && one.item == other.item);
 }
 
+/// As the manual has it: a removal drops the periods, and only by force the rest.
+void drop_promises(const std::string& task, bool forced, Promises& promises) {
+  std::erase_if(promises.finished_keys, [&](const auto& key) {
+    return key.first == task && (forced || key.second.starts_with("period"));
+  });
+  if (!forced) return;
+  std::erase_if(promises.orders, [&task](const auto& claim) { return claim.run.task == task; });
+  promises.asked.clear();
+}
+
 }  // namespace
 
 Checker::Handle Checker::on_start(Command command) {
@@ -69,6 +79,10 @@ bool Checker::has_started(const std::string& task, Token token) const {
 }
 
 void Checker::on_commit(const Tables& tables, Promises& promises) {
+  for (; promises.removals < tables.removals.size(); ++promises.removals) {
+    const auto& [task, forced] = tables.removals[promises.removals];
+    drop_promises(task, forced, promises);
+  }
   for (const Lease& row : tables.leases) {
     if (row.state != LeaseState::waiting && promises.claims.emplace(row.key, row.token).second)
       check_claim(tables, row, promises);
@@ -89,6 +103,8 @@ void Checker::check_claim(const Tables& tables, const Lease& row, Promises& prom
   if (row.order) promises.orders.push_back({row});
   if (promises.finished_keys.contains(key))
     loop_.fail(fmt::format("a finished key runs again: {}", row.once));
+  if (!row.item.empty() && row.task.empty())
+    loop_.fail("tables: an item runs, and will leave no history: " + row.item);
   if (!row.once.empty()) promises.attempts[key].push_back(row.token);
 }
 

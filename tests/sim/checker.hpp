@@ -27,6 +27,8 @@ struct Promises {
   std::map<std::pair<std::string, std::string>, std::vector<Token>> attempts;
   /// When each item that must still run was last asked for.
   std::map<std::string, Time> asked;
+  /// How many of the tables' removals have been taken into account.
+  std::size_t removals = 0;
 };
 
 class Checker {

@@ -64,7 +64,7 @@ bool Launcher::launch(protocol::Claimant& claimant) {
     return false;
   }
   grant_ = std::get<protocol::Grant>(std::move(acquired));
-  const Result result = run_command();
+  const Result result = job_.removal == Job::Removal::none ? run_command() : remove_task();
   link_.set_interrupted(dismissed_);
   const Duration timeout = result.outcome == Outcome::lost ? 2s : 30s;
   const Instant ended_at = now();
@@ -73,10 +73,20 @@ bool Launcher::launch(protocol::Claimant& claimant) {
   if (recorded && result.outcome == Outcome::succeeded && !grant_.run.once.empty() &&
       !stage_.cluster.has_lost_commits()) {
     stage_.cluster.write([this](Server& server, Moment /*at*/) {
-      server.promises.finished_keys.emplace(grant_.run.task, grant_.run.once);
+      if (server.tables.removals.empty())
+        server.promises.finished_keys.emplace(grant_.run.task, grant_.run.once);
     });
   }
   return true;
+}
+
+Result Launcher::remove_task() {
+  protocol::failure_of([this] {
+    const bool removed = link_.remove(grant_.run, job_.removal == Job::Removal::forced);
+    loop_.note(name_, "{}", removed ? "has removed the task" : "may not remove the task");
+    loop_.count(removed ? "tasks removed" : "removals refused");
+  });
+  return {.began = false};
 }
 
 Result Launcher::run_command() {

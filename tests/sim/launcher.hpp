@@ -16,6 +16,8 @@ struct Job {
   bool drain = false;
   /// As `lead --restart`: the same launcher asks again after each run.
   bool restart = false;
+  /// As `pgsolo remove`, with or without `--force`: it holds the task for that, and runs nothing.
+  enum class Removal { none, plain, forced } removal = Removal::none;
   /// How long the launcher takes to start.
   Duration delay{0};
   /// How long the command takes.
@@ -72,6 +74,7 @@ class Launcher : private protocol::Host, private Reporter {
   void main();
   bool launch(protocol::Claimant& claimant);
   Result run_command();
+  Result remove_task();
   void start_script(Command& command);
   void on_command_end();
   void settle_as_guard();

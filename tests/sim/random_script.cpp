@@ -115,7 +115,7 @@ class Author {
                     "ambush",      "freeze",       "hold-guard",   "kill",     "restart",
                     "synchronous", "asynchronous", "asynchronous", "siblings", "operator",
                     "application", "clock",        "read-only",    "crowd",    "gap",
-                    "gap",         "late"};
+                    "gap",         "late",         "remove"};
     Words kinds;
     for (std::uint64_t left = 1 + dice_.roll() % 4; left > 0; --left)
       kinds.push_back(dice_.pick(all));
@@ -139,6 +139,12 @@ class Author {
       return add(when, line({pick(Machine::mishap_names), " ", dice_.pick(hosts_), lasting,
                              pick({"", " of=claim", " of=claim_item", " of=renew", " of=take_over",
                                    " of=finish", " of=read", " of=record_promotion_age"})}));
+    }
+    if (kind == "remove") {
+      // An application may enqueue while it is under way.
+      if (dice_.one_in(2))
+        add(std::min<Time>(when + dice_.between(0s, 20ms), span - 1ms), "enqueue t x");
+      return add(when, line({"remove r t lease=1s grace=0 pooled wait=2s", maybe(4, " force")}));
     }
     if (kind == "late") return add_late_write(when);
     if (kind == "gap") return add_gap(when, target, lasting);

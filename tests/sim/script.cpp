@@ -91,6 +91,12 @@ std::vector<Step> parse_script(const std::string& text) {
 }
 
 Job parse_job(const std::string& verb, const std::vector<std::string>& words) {
+  if (verb == "remove") {
+    Job job = parse_one_job("run", {.words = words});
+    job.removal =
+        std::exchange(job.request.force, true) ? Job::Removal::forced : Job::Removal::plain;
+    return job;
+  }
   auto end = std::find(words.begin(), words.end(), "+");
   Job job = parse_one_job(verb, {.words = {words.begin(), end}});
   while (end != words.end()) {

@@ -12,41 +12,40 @@ namespace {
 
 using namespace std::chrono_literals;
 
-void refuse_if_wanted(pg::Session& session, const TaskName& task) {
-  const std::string subject = "task " + in_quotes(task.str());
-  if (const std::vector<std::string> hosts = store::hosts_of_job(session, task); !hosts.empty())
-    throw Failure(
-        exit_code::busy,
-        fmt::format("{} is still in the crontab on {}; take it out, and reload that first", subject,
-                    join(hosts, ", ")));
+void refuse_if_awaited(pg::Session& session, const TaskName& task) {
   for (const store::TaskStatus& status : store::read_status(session, task, "").tasks) {
     if (!status.waiters.empty())
-      throw Failure(exit_code::busy,
-                    fmt::format("{} is waited for by {}; pgsolo stop --waiting ends that", subject,
-                                wording::describe(status.waiters.front().owner)));
+      throw Failure(
+          exit_code::busy,
+          fmt::format("task {} is waited for by {}; pgsolo stop --waiting ends that",
+                      in_quotes(task.str()), wording::describe(status.waiters.front().owner)));
   }
 }
 
-void refuse_if_valuable(pg::Session& session, const TaskName& task) {
-  const auto [keys, items] = store::count_valuables(session, task);
-  if (keys == 0 && items == 0) return;
-  throw Failure(
-      exit_code::busy,
-      fmt::format("task {} has {}; to drop that too, add --force", in_quotes(task.str()),
-                  keys > 0 ? counted(keys, "--once key") + ", whose work could then run again"
-                           : counted(items, "item") + " still to do"));
+std::string why_it_stays(const store::Removal& removal, bool forced) {
+  if (!removal.hosts.empty())
+    return fmt::format("is still in the crontab on {}; take it out, and reload that first",
+                       removal.hosts);
+  if (forced || removal.once_keys + removal.items == 0) return "has just been run, and stays";
+  return fmt::format("has {}; to drop that too, add --force",
+                     removal.once_keys > 0 ? counted(removal.once_keys, "--once key") +
+                                                 ", whose work could then run again"
+                                           : counted(removal.items, "item") + " still to do");
 }
 
 }  // namespace
 
 int remove_command(const Context& context) {
   const TaskName task = context.task();
+  const std::string subject = "task " + in_quotes(task.str());
   const bool forced = context.options.flag("force");
   pg::Session session = context.connect(pg::Access::write, 10min);
-  require_task(session, task);
-  store::upgrade_if_outdated(session);
-  store::require(session, store::SchemaLevel::v0_2);
-  refuse_if_wanted(session, task);
+  if (store::has_schema(session)) store::upgrade_if_outdated(session);
+  // A task that was removed without --force is in no report, and may still have an order to drop.
+  if (!store::require(session, store::SchemaLevel::v0_2) ||
+      !store::read_highest_order(session, task))
+    require_task(session, task);
+  refuse_if_awaited(session, task);
 
   // It takes the task as a run would. That keeps runs out, and takes over from a holder that is
   // dead.
@@ -63,18 +62,25 @@ int remove_command(const Context& context) {
     throw Failure(exit_code::busy, wording::describe(*refusal, request));
   const auto& grant = std::get<protocol::Grant>(acquired);
   const auto release = [&] { client.release(grant, {.began = false}, os::now(), 5s, -1); };
+  store::Removal removal;
   try {
-    if (!forced) refuse_if_valuable(session, task);
-    if (!store::remove(session, task, grant.token, forced))
-      throw Failure(exit_code::busy,
-                    fmt::format("task {} has just been run, and stays", in_quotes(task.str())));
+    removal = store::remove(session, task, grant.token, forced);
   } catch (...) {
     release();
     throw;
   }
   release();
+  if (!removal.removed)
+    throw Failure(exit_code::busy, fmt::format("{} {}", subject, why_it_stays(removal, forced)));
   record_act(session, task.str(), "removed", forced ? "with --force" : "");
-  context.log.say(Level::state, fmt::format("task {} is removed", in_quotes(task.str())));
+  if (removal.order) {
+    context.log.say(Level::notice,
+                    fmt::format("{} is removed, but still refuses an --order below {}; to drop "
+                                "that too, run: pgsolo remove {} --force",
+                                subject, *removal.order, shell_word(task.str())));
+  } else {
+    context.log.say(Level::state, subject + " is removed");
+  }
   return exit_code::ok;
 }
 

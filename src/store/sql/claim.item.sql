@@ -1,10 +1,11 @@
 -- The claim of a queue's oldest due item that isn't running. It follows lock_tasks.sql, so it sees
 -- the lease of every earlier claim, and needs no snapshot. The item's other requests are merged into
--- this one, but for those that an application's open transaction pins.
+-- this one, but for those that an application's open transaction pins. A queue that has been removed
+-- has no name until a worker's next snapshot, and a run of it would leave no history.
 WITH picked AS MATERIALIZED (
   SELECT id, item, attempts FROM pgsolo.request
   WHERE queue = :'task' AND due_at <= now() AND pg_postmaster_start_time() = :'server'
-    AND EXISTS (SELECT FROM pgsolo.task WHERE key = :'key' AND paused_at IS NULL)
+    AND EXISTS (SELECT FROM pgsolo.task WHERE key = :'key' AND paused_at IS NULL AND name IS NOT NULL)
     AND NOT EXISTS (SELECT FROM pgsolo.task WHERE key = ANY (:'freezes') AND paused_at IS NOT NULL)
     AND NOT EXISTS (SELECT FROM pgsolo.lease WHERE key = :'key' AND state <> 'waiting'
                       AND mode NOT IN ('item', 'shared') AND (task IS NOT NULL OR once IS NULL))

@@ -141,10 +141,12 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
   void step() {
     session_ = pick(real_.size());
     const std::vector<void (Differential::*)()> kinds{
-        &Differential::claim,           &Differential::claim,         &Differential::claim_item,
-        &Differential::use_run,         &Differential::end_run,       &Differential::end_run,
-        &Differential::end_run,         &Differential::use_wait_list, &Differential::look,
-        &Differential::act_from_outside};
+        &Differential::claim,      &Differential::claim,
+        &Differential::claim_item, &Differential::use_run,
+        &Differential::end_run,    &Differential::end_run,
+        &Differential::end_run,    &Differential::use_wait_list,
+        &Differential::look,       &Differential::act_from_outside,
+        &Differential::remove};
     const Tables before = database_.tables;
     const WallTime began = os::wall_now();
     (this->*one_of(kinds))();
@@ -343,6 +345,19 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
     ++answers[fmt::format("{} {:d}", name, database_.tables.read_runs(all_keys_).size() < before)];
   }
 
+  void remove() {
+    const std::optional<Lease> run = some_run();
+    if (!run || !one_in(6)) return;
+    const bool forced = one_in(2);
+    const bool removed =
+        store::remove(real_[2].session(), TaskName(run->task), run->token, forced).removed;
+    EXPECT_EQ(removed, fake_[2].remove(*run, forced));
+    ++answers[fmt::format("remove {:d}", removed)];
+    claim_item();
+    both("create_tasks",
+         [this](protocol::Ledger& ledger) { return ledger.create_tasks(tasks_), ""; });
+  }
+
   void use_wait_list() {
     if (tickets_.empty() || one_in(2)) {
       tickets_.push_back(some_lease(pick(2)));
@@ -511,7 +526,7 @@ TEST_P(Differential, TheLedgerInMemoryDoesWhatPostgresDoes) {
   for (const char* answer :
        {"claim 0", "claim 1", "claim_item 0", "claim_item 1", "renew 111", "renew 010", "finish 0",
         "finish 1", "finish 2", "finish_pinned 1", "take_over 0", "take_over 1", "sweep 1",
-        "put_back_stranded 1", "try_lock 01", "try_lock 10"}) {
+        "remove 0", "remove 1", "put_back_stranded 1", "try_lock 01", "try_lock 10"}) {
     EXPECT_GT(answers[answer], 0) << answer;
   }
 }

@@ -218,6 +218,10 @@ std::size_t MemoryLedger::put_back_stranded(const TaskKey& queue) {
                   [=](In in) { return in.tables.put_back_stranded(in.at, queue); });
 }
 
+bool MemoryLedger::remove(const Lease& held, bool forced) {
+  return transact("remove", writing, [=](In in) { return in.tables.remove(held, forced); });
+}
+
 Pruned MemoryLedger::prune(const TaskKey& task, WallTime cutoff) {
   return transact("prune", writing, [=](In in) { return in.tables.prune(in.at, task, cutoff); });
 }

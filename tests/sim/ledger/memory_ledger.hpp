@@ -89,6 +89,9 @@ class MemoryLedger : public protocol::Ledger {
   std::size_t put_back_stranded(const protocol::TaskKey& queue) override;
   protocol::Pruned prune(const protocol::TaskKey& task, WallTime cutoff) override;
 
+  /// As `store::remove`.
+  bool remove(const Lease& held, bool forced);
+
   bool crowded() override { return false; }
   void upgrade_schema() override {}
   void prepare_claim(const protocol::Claim& /*claim*/) override {}

@@ -242,7 +242,7 @@ std::optional<ClaimedItem> Tables::claim_item(Moment at, const ItemClaim& claim)
   if (claim.forget_bounds_after) note_last_bound(run);
   const auto task = tasks.find(run.key);
   if (at.server != claim.server || task == tasks.end() || task->second.pause) return std::nullopt;
-  if (frozen(freeze_keys(run.task))) return std::nullopt;
+  if (task->second.name.empty() || frozen(freeze_keys(run.task))) return std::nullopt;
   Keys busy;
   for (const Lease& row : leases) {
     if (row.key != run.key || row.state == LeaseState::waiting || row.joined) continue;
@@ -515,6 +515,32 @@ void Tables::dismiss_waiters(const std::string& key) {
     any = true;
   }
   if (any) tasks.at(key).token = Token{value_of(tasks.at(key).token) + 1};
+}
+
+bool Tables::remove(const Lease& held, bool forced) {
+  const auto is_its = [&held](const auto& row) { return row.first.first == held.task; };
+  const auto in_its_queue = [&held](const auto& row) { return row.second.queue == held.task; };
+  const bool has_keys = std::any_of(once.begin(), once.end(), [&](const auto& key) {
+    return is_its(key) && !key.second.period_end;
+  });
+  const bool has_items = std::any_of(requests.begin(), requests.end(), [&](const auto& request) {
+    return in_its_queue(request) && request.second.state != State::failed;
+  });
+  if (!holds(held) || tasks.at(held.key).token != held.token) return false;
+  if (!forced && (has_keys || has_items)) return false;
+  Task& task = tasks.at(held.key);
+  task.name.clear();
+  task.token = Token{value_of(task.token) + 1};
+  task.is_queue = false;
+  task.pause.reset();
+  task.counts.clear();
+  if (forced) task.highest_order.reset();
+  std::erase_if(history, is_its);
+  std::erase_if(once, is_its);
+  std::erase_if(retries, is_its);
+  std::erase_if(requests, in_its_queue);
+  removals.emplace_back(held.task, forced);
+  return true;
 }
 
 }  // namespace pgsolo::sim

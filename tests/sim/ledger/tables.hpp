@@ -65,6 +65,8 @@ struct Tables {
   std::map<std::pair<std::string, std::string>, std::pair<Instant, WallTime>> sightings;
   std::map<std::int64_t, Request> requests;
   std::int64_t last_request = 0;
+  /// For the checker: each task that has been removed, and whether by force.
+  std::vector<std::pair<std::string, bool>> removals;
   /// The leases that a fenced transaction pins, by key.
   std::set<std::pair<std::string, Token>> pinned;
 
@@ -106,6 +108,8 @@ struct Tables {
   bool fence(const std::string& key, Token token);
   void request_stop(const std::string& key);
   void dismiss_waiters(const std::string& key);
+  /// Returns whether it did.
+  bool remove(const Lease& held, bool forced);
 
  private:
   void note_last_bound(const Lease& run);
