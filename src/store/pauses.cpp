@@ -81,6 +81,19 @@ void pause(pg::Session& session, const Pausable& subject, const std::string& who
   session.transact(queries);
 }
 
+bool await_claims(pg::Session& session) {
+  try {
+    // Later writers queue behind this lock, so it must not wait long.
+    session.transact(
+        {{sql::give_way, {{"limit", "100ms"}}}, pg::utility("LOCK pgsolo.task IN SHARE MODE")},
+        pg::OnConflict::fail);
+    return true;
+  } catch (const pg::SqlError& error) {
+    if (!pg::is_conflict(error)) throw;
+    return false;
+  }
+}
+
 bool resume(pg::Session& session, const Pausable& subject) {
   end_pause_if_over(session, subject);
   const pg::Values values{{"key", subject.key}};

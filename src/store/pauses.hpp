@@ -55,6 +55,10 @@ class Pauses {
 void pause(pg::Session& session, const Pausable& subject, const std::string& who,
            const std::string& note, std::optional<Duration> length = std::nullopt);
 
+/// A claim that began before a freeze doesn't see it. This waits a moment until every transaction
+/// that was writing a task's row has ended, and returns false if one hasn't.
+bool await_claims(pg::Session& session);
+
 /// Returns whether it was paused.
 bool resume(pg::Session& session, const Pausable& subject);
 

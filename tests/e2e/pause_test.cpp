@@ -64,5 +64,22 @@ TEST_F(Pausing, ASecondPauseKeepsTheFirstOnesNoteAndNeverShortensIt) {
   EXPECT_EQ(status_of("t", "pause/until"), "null");
 }
 
+TEST_F(Pausing, AFreezeWaitsForAClaimThatIsUnderWay) {
+  pgsolo({"run", "t", "--", "true"});
+  Client slow(db.url());
+  slow("BEGIN; SELECT FROM pgsolo.task FOR NO KEY UPDATE");
+  start(Words{"run", "t"} + stage.probe("a"));
+  db.await_sql("SELECT count(*) FROM pg_locks WHERE NOT granted", "1");
+  Process& freeze = start({"pause", "--all"});
+  db.await_log("LOCK pgsolo.task");
+  EXPECT_TRUE(freeze.running());
+  slow("COMMIT");
+  EXPECT_TRUE(silent(freeze.wait()));
+  // On a slow machine the claim may have timed out, and have seen the freeze at its next try.
+  const bool shown = status_of("t", "holders") != "[]";
+  if (shown) stage.await_start("a");
+  EXPECT_EQ(stage.saw("start", "a"), shown);
+}
+
 }  // namespace
 }  // namespace pgsolo::test

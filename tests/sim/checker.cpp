@@ -74,7 +74,7 @@ void Checker::on_end(Handle command, bool succeeded) {
 
 bool Checker::has_started(const std::string& task, Token token) const {
   return std::any_of(started_.begin(), started_.end(), [&](const Command& command) {
-    return command.run.token == token && command.run.task == task;
+    return command.run.token == token && command.run.task == task && !command.run.keys.empty();
   });
 }
 
@@ -105,7 +105,18 @@ void Checker::check_claim(const Tables& tables, const Lease& row, Promises& prom
     loop_.fail(fmt::format("a finished key runs again: {}", row.once));
   if (!row.item.empty() && row.task.empty())
     loop_.fail("tables: an item runs, and will leave no history: " + row.item);
+  check_pauses(tables, row, promises);
   if (!row.once.empty()) promises.attempts[key].push_back(row.token);
+}
+
+void Checker::check_pauses(const Tables& tables, const Lease& row, const Promises& promises) {
+  for (const std::string& key : {row.key, std::string(freeze_mark)}) {
+    const auto task = tables.tasks.find(key);
+    if (task == tables.tasks.end() || !task->second.pause || row.joined) continue;
+    const protocol::Pause& pause = *task->second.pause;
+    if (!is_forced(row) && (!pause.freeze || promises.freeze == pause.since))
+      loop_.fail("pause: a claim has passed it, on " + row.owner.host);
+  }
 }
 
 void Checker::check_orders(const Tables& tables, Promises& promises) {
@@ -164,8 +175,9 @@ void Checker::check_leases(const Tables& tables) {
     if (request != tables.requests.end() && is_running(request->second, row)) {
       leased.insert(row.request);
     } else if (!row.item.empty() &&
-               std::any_of(alive_.begin(), alive_.end(),
-                           [&row](const Command& each) { return each.run.token == row.token; })) {
+               std::any_of(alive_.begin(), alive_.end(), [&row](const Command& each) {
+                 return each.run.token == row.token && each.run.id == row.id;
+               })) {
       loop_.fail("tables: an item has its lease and its command, and is not running: " + row.item);
     }
   }

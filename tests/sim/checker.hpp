@@ -27,6 +27,8 @@ struct Promises {
   std::map<std::pair<std::string, std::string>, std::vector<Token>> attempts;
   /// When each item that must still run was last asked for.
   std::map<std::string, Time> asked;
+  /// The start of the last freeze whose command has returned.
+  std::optional<WallTime> freeze;
   /// How many of the tables' removals have been taken into account.
   std::size_t removals = 0;
 };
@@ -61,6 +63,7 @@ class Checker {
   void check_overlap(const Command& command);
   void check_token(const Command& command);
   void check_claim(const Tables& tables, const Lease& row, Promises& promises);
+  void check_pauses(const Tables& tables, const Lease& row, const Promises& promises);
   void check_orders(const Tables& tables, Promises& promises);
   void check_keys(const Tables& tables, Promises& promises);
   void check_items(const Tables& tables, Promises& promises);

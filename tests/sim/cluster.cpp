@@ -26,14 +26,15 @@ Server* Cluster::pooler_target() {
   return pooled_->up ? pooled_ : nullptr;
 }
 
-void Cluster::run(Server& server, Backend& backend, const Transaction& transaction) {
+void Cluster::run(Server& server, Backend& backend, const Transaction& transaction,
+                  std::optional<bool> saw_freeze) {
   close_if(server, [this](const Session& session) { return loop_.now() >= session.expires_at; });
   const auto running = [&server] {
     return std::count_if(server.tables.leases.begin(), server.tables.leases.end(),
                          [](const Lease& row) { return row.state == LeaseState::running; });
   };
   const auto before = running();
-  transaction.body(server, backend, {server.id, wall_clock()});
+  transaction.body(server, backend, {server.id, wall_clock(), saw_freeze});
   if (!transaction.writes) return;
   after_commit(server);
   const std::string_view name = transaction.name;
@@ -112,6 +113,7 @@ Server& Cluster::copy_primary(const std::string& name) {
   copy.standby = copy.up = true;
   copy.backends.clear();
   copy.tables.pinned.clear();
+  copy.tables.claims_under_way = 0;
   return copy;
 }
 

@@ -46,8 +46,9 @@ class Cluster {
   Server* direct_target();
   Server* pooler_target();
 
-  /// Runs a transaction that a server has accepted.
-  void run(Server& server, Backend& backend, const Transaction& transaction);
+  /// Runs a transaction that a server has accepted. `saw_freeze` is as in a `Moment`.
+  void run(Server& server, Backend& backend, const Transaction& transaction,
+           std::optional<bool> saw_freeze);
 
   /// The same for an application or an operator, if there is a primary.
   void write(const std::function<void(Server&, Moment)>& body);

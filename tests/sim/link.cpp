@@ -185,10 +185,22 @@ void Link::deliver(const std::shared_ptr<Call>& call) {
   if (transaction.writes && server->deposed) return;
 
   if (transaction.writes && overtaken) loop_.count("commits after their sender had moved on");
-  commit(call, *server);
+  if (!call->meets(Mishap::slow_claim) || !std::string_view(transaction.name).starts_with("claim"))
+    return commit(call, *server, std::nullopt);
+  loop_.count("slow claims");
+  ++server->tables.claims_under_way;
+  const bool saw_freeze = server->tables.frozen({}, {std::string(freeze_mark)});
+  loop_.after(call->delay_by(Mishap::slow_claim),
+              [this, call, server, id = server->id, saw_freeze] {
+                --server->tables.claims_under_way;
+                if (!server->up || server->id != id)
+                  return answer(call, "the connection was closed");
+                if (!server->deposed) commit(call, *server, saw_freeze);
+              });
 }
 
-void Link::commit(const std::shared_ptr<Call>& call, Server& server) {
+void Link::commit(const std::shared_ptr<Call>& call, Server& server,
+                  std::optional<bool> saw_freeze) {
   Session& session = *call->session;
   const Transaction& transaction = call->transaction;
   if (loop_.tracing == Tracing::transactions)
@@ -197,7 +209,7 @@ void Link::commit(const std::shared_ptr<Call>& call, Server& server) {
   std::optional<Machine::Trap> trap;
   if (machine_.trap && aims_at(machine_.trap->target, transaction)) trap.swap(machine_.trap);
   if (trap) trap->before_commit();
-  cluster_.run(server, session, transaction);
+  cluster_.run(server, session, transaction, saw_freeze);
   if (!session.open) session.locks.clear();
   if (transaction.writes && call->meets(Mishap::lose_answer)) loop_.count("commits with no answer");
   answer(call, call->meets(Mishap::lose_answer) ? "the connection was closed" : nullptr);

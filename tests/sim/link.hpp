@@ -24,10 +24,13 @@ struct Machine {
     delay_answer,
     /// The connection breaks at once, and the message arrives after the delay all the same.
     stray_message,
+    /// A claim looks for freezes at once, and then waits for a lock. Other calls are not held up.
+    slow_claim,
   };
   /// In the order of `Mishap`, as scripts have them.
-  static inline const std::vector<std::string> mishap_names{
-      "lose-message", "lose-answer", "delay-message", "delay-answer", "stray-message"};
+  static inline const std::vector<std::string> mishap_names{"lose-message",  "lose-answer",
+                                                            "delay-message", "delay-answer",
+                                                            "stray-message", "slow-claim"};
   struct Ambush {
     Mishap mishap = Mishap::lose_answer;
     /// The transaction's name. Empty for any write.
@@ -81,7 +84,7 @@ class Link : public MemoryLedger {
   void execute(Transaction transaction) override;
   std::optional<Machine::Ambush> mishap_for(const Transaction& transaction);
   void deliver(const std::shared_ptr<Call>& call);
-  void commit(const std::shared_ptr<Call>& call, Server& server);
+  void commit(const std::shared_ptr<Call>& call, Server& server, std::optional<bool> saw_freeze);
   void answer(const std::shared_ptr<Call>& call, const char* error);
   void travel(Duration delay, std::function<void()> arrive);
   bool await(Duration timeout, const std::function<bool()>& condition);

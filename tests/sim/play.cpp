@@ -223,6 +223,17 @@ class Director {
     } else {
       loop_.after(step.duration("for"), [this] { resume(); });
     }
+    if (pause.freeze) loop_.after(0s, [this, since = at.now] { outwait_claims(since); });
+  }
+
+  /// Once `pause --all` has returned, the operator relies on it.
+  void outwait_claims(WallTime since) {
+    cluster_.write([&](Server& server, Moment /*at*/) {
+      if (!server.tables.await_claims())
+        return loop_.after(20ms, [this, since] { outwait_claims(since); });
+      loop_.count("freezes");
+      server.promises.freeze = since;
+    });
   }
 
   void enqueue(Server& server, Moment at, const std::vector<std::string>& words) {

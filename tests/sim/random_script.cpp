@@ -115,7 +115,7 @@ class Author {
                     "ambush",      "freeze",       "hold-guard",   "kill",     "restart",
                     "synchronous", "asynchronous", "asynchronous", "siblings", "operator",
                     "application", "clock",        "read-only",    "crowd",    "gap",
-                    "gap",         "late",         "remove"};
+                    "gap",         "late",         "freeze-all",   "remove"};
     Words kinds;
     for (std::uint64_t left = 1 + dice_.roll() % 4; left > 0; --left)
       kinds.push_back(dice_.pick(all));
@@ -145,6 +145,12 @@ class Author {
       if (dice_.one_in(2))
         add(std::min<Time>(when + dice_.between(0s, 20ms), span - 1ms), "enqueue t x");
       return add(when, line({"remove r t lease=1s grace=0 pooled wait=2s", maybe(4, " force")}));
+    }
+    if (kind == "freeze-all") {
+      add(when, line({"slow-claim ", dice_.pick(hosts_), pick({" of=claim", " of=claim_item"}),
+                      " for=", time(100ms, 2s)}));
+      return add(std::min<Time>(when + dice_.between(0s, 1s), span - 1ms),
+                 line({"pause *", maybe(2, " timed"), lasting}));
     }
     if (kind == "late") return add_late_write(when);
     if (kind == "gap") return add_gap(when, target, lasting);

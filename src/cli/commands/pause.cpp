@@ -4,6 +4,7 @@
 #include "core/duration.hpp"
 #include "core/failure.hpp"
 #include "core/text.hpp"
+#include "os/clock.hpp"
 #include "store/control.hpp"
 #include "store/pauses.hpp"
 #include "store/schema.hpp"
@@ -26,6 +27,23 @@ std::string in_words(const store::Pausable& subject) {
   return subject.label() == "*" ? "every task" : "every task of " + subject.label();
 }
 
+/// A task's own pause needs none of this, as it writes the same row as a claim does.
+void outwait_claims(pg::Session& session, const store::Pausable& freeze, report::Log& log) {
+  using namespace std::chrono_literals;
+  for (const Instant until = os::now() + 30s; !store::await_claims(session);
+       session.wait(os::now() + 200ms)) {
+    if (os::now() >= until) {
+      throw Failure(exit_code::busy,
+                    fmt::format("{} is paused, but a transaction that writes pgsolo.task has been "
+                                "open for 30s, and may still start a run; repeat this command "
+                                "until it exits 0",
+                                in_words(freeze)));
+    }
+    log.progress("waiting for a run that was just starting");
+  }
+  log.progress("");
+}
+
 }  // namespace
 
 int pause_command(const Context& context) {
@@ -45,6 +63,7 @@ int pause_command(const Context& context) {
   store::pause(session, subject, who_am_i(), note, length);
   record_act(session, subject.label(), "paused",
              join_non_empty({length ? "for " + format_duration(*length) : "", note}, ": "));
+  if (!task) outwait_claims(session, subject, context.log);
 
   const std::optional<protocol::Pause> pause = store::Pauses(session, task).on(subject);
   // Or another has come at the same moment, and has won.

@@ -170,11 +170,13 @@ void Tables::end_timed_pauses(Moment at, const Keys& keys) {
   }
 }
 
-bool Tables::frozen(const Keys& freezes) const {
-  return std::any_of(freezes.begin(), freezes.end(), [this](const std::string& key) {
-    return tasks.contains(key) && tasks.at(key).pause;
+bool Tables::frozen(Moment at, const Keys& freezes) const {
+  return std::any_of(freezes.begin(), freezes.end(), [&](const std::string& key) {
+    return at.saw_freeze.value_or(tasks.contains(key) && tasks.at(key).pause);
   });
 }
+
+bool Tables::await_claims() const { return claims_under_way == 0; }
 
 void Tables::note_last_bound(const Lease& run) {
   for (const std::string& key : run.keys) {
@@ -204,7 +206,7 @@ std::optional<WallTime> Tables::claim(Moment at, const Claim& claim) {
   Lease run = claim.run;
   if (claim.forget_bounds_after) note_last_bound(run);
   if (claim.server != at.server) return std::nullopt;
-  if (!claim.forced && frozen(claim.freezes)) return std::nullopt;
+  if (!claim.forced && frozen(at, claim.freezes)) return std::nullopt;
   for (std::size_t i = 0; i < run.keys.size(); ++i) {
     const auto task = tasks.find(run.keys[i]);
     if (task == tasks.end() || task->second.token != claim.seen_tokens[i]) return std::nullopt;
@@ -242,7 +244,7 @@ std::optional<ClaimedItem> Tables::claim_item(Moment at, const ItemClaim& claim)
   if (claim.forget_bounds_after) note_last_bound(run);
   const auto task = tasks.find(run.key);
   if (at.server != claim.server || task == tasks.end() || task->second.pause) return std::nullopt;
-  if (task->second.name.empty() || frozen(freeze_keys(run.task))) return std::nullopt;
+  if (task->second.name.empty() || frozen(at, freeze_keys(run.task))) return std::nullopt;
   Keys busy;
   for (const Lease& row : leases) {
     if (row.key != run.key || row.state == LeaseState::waiting || row.joined) continue;

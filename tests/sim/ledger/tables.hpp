@@ -13,6 +13,8 @@ namespace pgsolo::sim {
 struct Moment {
   protocol::ServerId server = protocol::ServerId::none;
   WallTime now;
+  /// Set for a slow claim: whether there was a freeze when its statement began.
+  std::optional<bool> saw_freeze;
 };
 
 struct Tables {
@@ -65,6 +67,8 @@ struct Tables {
   std::map<std::pair<std::string, std::string>, std::pair<Instant, WallTime>> sightings;
   std::map<std::int64_t, Request> requests;
   std::int64_t last_request = 0;
+  /// How many slow claims have begun, and not yet committed.
+  int claims_under_way = 0;
   /// For the checker: each task that has been removed, and whether by force.
   std::vector<std::pair<std::string, bool>> removals;
   /// The leases that a fenced transaction pins, by key.
@@ -88,7 +92,7 @@ struct Tables {
 
   void create_task(Moment at, const protocol::TaskKey& task);
   void end_timed_pauses(Moment at, const Keys& keys);
-  [[nodiscard]] bool frozen(const Keys& freezes) const;
+  [[nodiscard]] bool frozen(Moment at, const Keys& freezes) const;
   std::optional<WallTime> claim(Moment at, const protocol::Claim& claim);
   std::optional<protocol::ClaimedItem> claim_item(Moment at, const protocol::ItemClaim& claim);
   protocol::Renewal renew(Moment at, const Lease& run);
@@ -108,6 +112,8 @@ struct Tables {
   bool fence(const std::string& key, Token token);
   void request_stop(const std::string& key);
   void dismiss_waiters(const std::string& key);
+  /// As `store::await_claims`.
+  [[nodiscard]] bool await_claims() const;
   /// Returns whether it did.
   bool remove(const Lease& held, bool forced);
 
