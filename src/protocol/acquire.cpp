@@ -99,6 +99,8 @@ class Acquisition {
   /// When to give up on the database, but for `--wait-for-database`.
   [[nodiscard]] Instant limit_for_outage() const {
     const bool waits = request_.wait.has_value();
+    if (ledger_.first_contact() && request_.longest_outage)
+      return std::min(until_, failing_since_ + *request_.longest_outage);
     if (ledger_.first_contact()) return waits ? until_ : failing_since_ + longest_blip;
     if (standby_since_ != never && (waits || request_.outwaits_standby))
       return std::min(until_, standby_since_ + longest_switchover);

@@ -94,13 +94,15 @@ std::vector<std::string> freezes_over(const std::vector<TaskKey>& tasks,
   return freezes;
 }
 
-std::optional<Blocked> find_pause(const Snapshot& seen, const std::vector<std::string>& keys) {
+std::optional<Blocked> find_pause(const Snapshot& seen, const std::vector<std::string>& keys,
+                                  WallTime after) {
   for (const TaskState& task : seen.tasks) {
     if (!contains(keys, task.key)) continue;
     std::vector<std::string> rows = freezes_over({{task.key, task.name}}, keys);
     rows.insert(rows.begin(), task.key);
     for (const std::string& key : rows) {
-      if (const TaskState* row = seen.task(key); row != nullptr && row->pause)
+      if (const TaskState* row = seen.task(key);
+          row != nullptr && row->pause && row->pause->since > after)
         return Blocked{.obstacle = obstacle::Paused{task.name, *row->pause}, .now = seen.now};
     }
   }

@@ -64,8 +64,9 @@ std::vector<std::string> keys_of(const std::vector<TaskKey>& tasks);
 std::vector<std::string> freezes_over(const std::vector<TaskKey>& tasks,
                                       const std::vector<std::string>& keys);
 
-/// If one of the keys is paused or frozen, says so.
-std::optional<Blocked> find_pause(const Snapshot& seen, const std::vector<std::string>& keys);
+/// If one of the keys has been paused or frozen after this time, says so.
+std::optional<Blocked> find_pause(const Snapshot& seen, const std::vector<std::string>& keys,
+                                  WallTime after = {});
 
 /// The tasks whose old history hasn't been dropped for a while.
 std::vector<TaskKey> due_for_pruning(const Snapshot& seen, Duration retention);

@@ -102,8 +102,10 @@ struct Claim {
   ServerId server = ServerId::none;
   std::string timeline;
   std::optional<WallTime> period_end;
-  /// Whether to claim a task that is paused, or a key that is done.
+  /// Whether to claim a key that is done.
   bool forced = false;
+  /// As `Request::obeys_pauses_after`.
+  std::optional<WallTime> obeys_pauses_after = WallTime{};
   bool has_ticket = false;
   /// Set if a key has had a longer bound. The claim then forgets those that are unused for this
   /// long.

@@ -26,6 +26,11 @@ Lease Request::lease(const RunId& id) const {
           .retry_delay = retry_delay};
 }
 
+std::optional<WallTime> Request::obeys_pauses_after() const {
+  if (!force) return WallTime{};
+  return attempts_made > 0 ? std::optional(passed_pause) : std::nullopt;
+}
+
 std::optional<Duration> Request::retry_after(std::int64_t attempt) const {
   if (!retry_delay || attempt < 1 || attempt >= attempts.value_or(INT64_MAX)) return std::nullopt;
   const Duration longest = std::max<Duration>(*retry_delay, std::chrono::hours{1});

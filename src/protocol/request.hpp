@@ -48,6 +48,10 @@ struct Request {
   bool waits_out_pause = true;
   /// Whether a first contact with a standby is outwaited for a while even without `wait`.
   bool outwaits_standby = false;
+  /// If set, `wait` covers no outage for longer than this.
+  std::optional<Duration> longest_outage;
+  /// Whether a retry outwaits an outage even without `wait`.
+  bool retries_outwait_outages = false;
   /// How long to outwait any one outage, whatever the rest says.
   Duration wait_for_database{0};
   bool latest = false;
@@ -59,6 +63,10 @@ struct Request {
   std::optional<std::int64_t> attempts;
   /// The pause after a first failure. It doubles with each attempt.
   std::optional<Duration> retry_delay;
+  /// How many of them this launcher has made itself.
+  std::int64_t attempts_made = 0;
+  /// The start of the latest pause that its first attempt has passed by force.
+  WallTime passed_pause;
   std::string unless_sql;
 
   Terms terms;
@@ -70,6 +78,15 @@ struct Request {
   Owner owner;
   /// The ids of the runs that this process may be nested in.
   std::vector<std::string> enclosing;
+
+  /// Which attempt this one of its key is, for `attempts` and `retry_delay`. With `force`, those of
+  /// other launchers don't count.
+  [[nodiscard]] std::int64_t counted_attempt(std::int64_t attempt) const {
+    return force ? attempts_made + 1 : attempt;
+  }
+
+  /// A pause holds it back only if it began after this. Empty if none does.
+  [[nodiscard]] std::optional<WallTime> obeys_pauses_after() const;
 
   /// The pause after this attempt of a once-key, if another is to follow a failure.
   [[nodiscard]] std::optional<Duration> retry_after(std::int64_t attempt) const;
@@ -107,6 +124,8 @@ struct Grant {
   /// How long after a failure the next attempt of the once-key is due. Empty if none is to follow.
   std::optional<Duration> retry_after;
   std::optional<WallTime> period_end;
+  /// The start of the latest pause that the snapshot showed, which only force can have passed.
+  WallTime latest_pause;
 };
 
 }  // namespace pgsolo::protocol

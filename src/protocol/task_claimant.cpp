@@ -180,7 +180,8 @@ std::optional<Refusal> TaskClaimant::check_once(const Context& context, const Sn
 std::optional<Attempt> TaskClaimant::check_retry(const Context& context, const Snapshot& seen,
                                                  std::int64_t used) {
   using Why = refusal::AttemptsUsed::Why;
-  if (!once_ || used < 1 || context.request.force) return std::nullopt;
+  const bool forced_first = context.request.force && context.request.attempts_made == 0;
+  if (!once_ || used < 1 || forced_first) return std::nullopt;
   const std::optional<Retry> retry = context.ledger.read_retry(wanted_.task, once_->text);
   if (!retry) return std::nullopt;
   if (retry->stopped) return refusal::AttemptsUsed{once_->text, used, Why::stopped};
@@ -198,8 +199,8 @@ std::optional<Attempt> TaskClaimant::check_retry(const Context& context, const S
 
 std::optional<Attempt> TaskClaimant::find_obstacle(const Context& context, const Snapshot& seen) {
   if (wanted_.keys.empty()) return std::nullopt;
-  if (!context.request.force) {
-    if (std::optional<Blocked> paused = find_pause(seen, wanted_.own_keys()))
+  if (const std::optional<WallTime> after = context.request.obeys_pauses_after()) {
+    if (std::optional<Blocked> paused = find_pause(seen, wanted_.own_keys(), *after))
       return context.request.waits_out_pause ? Attempt(*paused) : refusal::Busy{*paused};
   }
   std::vector<Lease> leases = competitors(context, seen);
@@ -287,6 +288,7 @@ Claim TaskClaimant::claim_for(const Context& context, const Snapshot& seen) cons
               .timeline = promotion.timeline(),
               .period_end = once_ ? once_->period_end : std::nullopt,
               .forced = context.request.force,
+              .obeys_pauses_after = context.request.obeys_pauses_after(),
               .has_ticket = ticket_.requested(),
               .forget_bounds_after = retention_if_shorter(wanted_, seen, context.request.retention),
               .freezes = freezes_over(tasks_, wanted_.own_keys()),
@@ -301,8 +303,9 @@ Claim TaskClaimant::claim_for(const Context& context, const Snapshot& seen) cons
 
 Attempt TaskClaimant::claim(const Context& context, const Snapshot& seen, Grant grant) {
   Claim claim = claim_for(context, seen);
+  if (once_)
+    grant.retry_after = context.request.retry_after(context.request.counted_attempt(grant.attempt));
   // A joined run leaves no history from which others could tell when it failed.
-  grant.retry_after = context.request.retry_after(grant.attempt);
   if (!wanted_.joined) claim.retry_after = grant.retry_after;
   grant.period_end = claim.period_end;
   PGSOLO_INVARIANT(wanted_.joined || contains(wanted_.keys, wanted_.key));
@@ -322,6 +325,9 @@ Attempt TaskClaimant::claim(const Context& context, const Snapshot& seen, Grant 
   grant.granted_at = context.host.now();
   grant.previous_claim_at = seen.task(wanted_.key)->claimed_at();
   grant.to_prune = due_for_pruning(seen, context.request.retention);
+  for (const TaskState& task : seen.tasks) {
+    if (task.pause) grant.latest_pause = std::max(grant.latest_pause, task.pause->since);
+  }
   return grant;
 }
 

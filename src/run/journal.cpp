@@ -72,7 +72,8 @@ void write_journal(store::Ledger& ledger, const protocol::Request& request,
   const std::optional<std::string> cause = protocol::failure_of([&] {
     if (expectation) note_expectation(ledger, request, *expectation);
     if (refusal != nullptr) return note_refusal(ledger, request, once, *refusal);
-    if (request.force) note_force(ledger, request, std::get<protocol::Grant>(acquired).run);
+    if (request.force && request.attempts_made == 0)
+      note_force(ledger, request, std::get<protocol::Grant>(acquired).run);
   });
   if (cause && !ledger.interrupted())
     ledger.session().reporter().warn("unrecorded",

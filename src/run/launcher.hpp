@@ -8,6 +8,7 @@
 #include "core/expectation.hpp"
 #include "guard/guard.hpp"
 #include "os/relay.hpp"
+#include "protocol/attempts.hpp"
 #include "run/finished.hpp"
 #include "run/health_check.hpp"
 #include "run/lease_client.hpp"
@@ -40,14 +41,12 @@ using Launched = std::variant<Finished, protocol::Refusal>;
 
 /// The one path that run, lead, cron and work all take: acquire, start, renew, supervise,
 /// release. It takes over the process's signals, so there is one launcher in a process.
-class Launcher {
+class Launcher : private protocol::Runner {
  public:
   Launcher(pg::Target target, const protocol::Request& request, Job job,
            const os::InheritedSignals& inherited, Reporter& reporter);
 
-  Launcher(const Launcher&) = delete;
-  Launcher& operator=(const Launcher&) = delete;
-  ~Launcher();
+  ~Launcher() override;
 
   /// Runs the command if the claimant gets a lease, again while a once-key is to be retried, and
   /// then its hook. A launcher that may wait also outwaits a shortage of processes or descriptors.
@@ -64,22 +63,26 @@ class Launcher {
   store::Ledger& ledger() { return client_.ledger(); }
 
  private:
-  [[nodiscard]] std::optional<Duration> pause_before_retry(const Finished& finished) const;
-  std::optional<Launched> retry(protocol::Claimant& claimant, const Finished& failed,
-                                Duration pause);
+  std::variant<protocol::Ran, protocol::Refusal> run_once() override;
+  bool rest_before_retry(std::int64_t attempt, Duration pause) override;
+  void tell_of_no_retry(const std::variant<protocol::Refusal, std::string>& why) override;
+  void call_hook() override;
+
   Launched outwait_shortage(protocol::Claimant& claimant);
   Launched try_to_launch(protocol::Claimant& claimant);
   Finished run_command(guard::Guard& guard, protocol::Claimant& claimant,
                        const protocol::Grant& grant);
   Finished supervise_command(guard::Guard& guard, const protocol::Grant& grant, pid_t command);
   [[nodiscard]] std::vector<std::string> variables_for(const protocol::Grant& grant) const;
-  void call_hook(const Finished& finished);
   bool take_quit_signal();
   void drop_idle_signals();
 
   /// A copy, as a retry waits on other terms.
   protocol::Request request_;
   Job job_;
+  /// That of the launch which is under way, and the last command that has ended.
+  protocol::Claimant* claimant_ = nullptr;
+  Finished last_;
   const os::InheritedSignals& inherited_;
   Reporter& reporter_;
   /// While no command runs: the signals that end a wait, and those that mean nothing.

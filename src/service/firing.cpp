@@ -24,7 +24,7 @@ protocol::Request request_for(const Firing& firing, bool brief) {
   const calendar::Span period{firing.time, entry.job.expression.next(firing.time, entry.job.zone)};
   protocol::Request request = entry.request;
   request.owner.pid = ::getpid();
-  request.outwaits_standby = true;
+  request.outwaits_standby = request.retries_outwait_outages = true;
   request.once = [period](WallTime /*now*/) {
     return protocol::OnceKey::period(period.start, period.end);
   };

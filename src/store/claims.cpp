@@ -28,6 +28,7 @@ std::vector<pg::Query> claim_queries(const pg::Session& session, const protocol:
                  {"timeline", claim.timeline},
                  {"period_end", claim.period_end},
                  {"forced", claim.forced},
+                 {"obeys_pauses_after", claim.obeys_pauses_after},
                  {"freezes", claim.freezes},
                  {"has_ticket", claim.has_ticket},
                  {"session_lock", session.pinned()},

@@ -64,8 +64,10 @@ void Narrator::tell(const protocol::Event& event) {
 void Narrator::tell_of_wait(const protocol::event::Waiting& waiting) {
   if (waiting.blocked.quiet) return;
   const WaitWords words = describe(waiting.blocked, request_);
+  // A retry waits without having been asked to, so it says why even where nobody watches.
+  const bool unasked = request_.attempts_made > 0 && words.level == Level::state;
   if (std::exchange(waiting_for_, words.state) != words.state)
-    reporter_.say(words.level, words.detail);
+    reporter_.say(unasked ? Level::notice : words.level, words.detail);
   if (words.level != Level::detail)
     reporter_.progress(fmt::format("waited {}; {}", format_age(waiting.so_far), words.brief));
 }

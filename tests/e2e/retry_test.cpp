@@ -104,5 +104,45 @@ TEST_F(Retries, AHostThatComesInTheDelayHasSkippedNothing) {
                     "needs --attempts 2"));
 }
 
+TEST_F(Retries, ThatAreForcedRunAllTheirAttemptsWhateverTheKeyHasHad) {
+  pgsolo({"run", "t", "--once", "k", "--order", "2", "--", "true"});
+  pgsolo({"pause", "t"});
+  const Exit exit = pgsolo(keyed + Words{"10ms", "--force", "--order", "1", "--unless-sql",
+                                         "SELECT true", "-c", "echo ran; exit 3"});
+  EXPECT_TRUE(exits(exit, 3, "attempt 2 of 3: failed"));
+  EXPECT_EQ(exit.out, "ran\nran\nran\nhook 4\n");
+  EXPECT_EQ(db.sql("SELECT count(*) FROM pgsolo.event WHERE kind = 'forced'"), "1");
+}
+
+TEST_F(Retries, ThatAreForcedEndAtAStopOrAtAPauseThatCameLater) {
+  pgsolo({"pause", "t", "--new"});
+  const Words forced = keyed + Words{"10ms", "--force"};
+  const Exit paused = pgsolo(forced + Words{"-c", "pgsolo pause --all; exit 3"});
+  EXPECT_TRUE(exits(paused, 3, "no further attempt: task 't' is paused with all others"));
+  EXPECT_EQ(paused.out, "hook 1\n");
+
+  Process& holder = hold("a", forced);
+  pgsolo({"stop", "t"});
+  EXPECT_EQ(holder.wait().out, "hook 2\n");
+  EXPECT_EQ(outcomes(), "failed stopped");
+}
+
+TEST_F(Retries, SayWhatTheyWaitForAndGiveUpInALongOutageUnlessToldToWait) {
+  const Words fail{"-c",
+                   fmt::format("until [ -e {} ]; do sleep 0.05; done; exit 3", stage / "gate")};
+  Process& plain = start(keyed + Words{"2s"} + fail);
+  Words other = keyed + Words{"2s", "--wait"} + fail;
+  other[1] = "u";
+  Process& patient = start(other);
+  write_text(stage / "gate", "");
+  for (const Process* run : {&plain, &patient}) run->await_output("trying again");
+  db.crash();
+  const Exit exit = plain.wait();
+  EXPECT_TRUE(exits(exit, 3, "no further attempt"));
+  EXPECT_TRUE(has(exit.out, "hook"));
+  patient.await_output("waiting for the database");
+  EXPECT_TRUE(patient.running());
+}
+
 }  // namespace
 }  // namespace pgsolo::test

@@ -5,7 +5,7 @@
 namespace pgsolo::sim {
 namespace {
 
-bool is_forced(const Lease& row) { return row.owner.note == Checker::forced_note; }
+bool is_forced(const Lease& row) { return row.owner.note.starts_with(Checker::forced_note); }
 
 bool share_a_task(const Lease& one, const Lease& other) {
   const std::vector<std::string> ours = one.own_keys();
@@ -69,7 +69,19 @@ void Checker::check_token(const Command& command) {
 
 void Checker::on_end(Handle command, bool succeeded) {
   if (succeeded && !command->run.item.empty()) succeeded_[command->run.item] = command->started_at;
+  if (succeeded) done_keys_.emplace(command->run.task, command->run.once);
   alive_.erase(command);
+}
+
+void Checker::on_skip(const std::string& who, const std::string& task, const std::string& key,
+                      bool forced) {
+  // A period that is over and has been pruned counts as done.
+  if (forced || (!done_keys_.contains({task, key}) && !key.starts_with("period")))
+    loop_.fail("exit 0: the work wasn't done for " + who);
+}
+
+std::string Checker::note_of_forced_retry(WallTime first_start) {
+  return fmt::format("{} {}", forced_note, first_start.time_since_epoch().count());
 }
 
 bool Checker::has_started(const std::string& task, Token token) const {
@@ -101,7 +113,7 @@ void Checker::check_claim(const Tables& tables, const Lease& row, Promises& prom
       loop_.fail(fmt::format("order: {} has started after a higher one", *row.order));
   }
   if (row.order) promises.orders.push_back({row});
-  if (promises.finished_keys.contains(key))
+  if (promises.finished_keys.contains(key) && !is_forced(row))
     loop_.fail(fmt::format("a finished key runs again: {}", row.once));
   if (!row.item.empty() && row.task.empty())
     loop_.fail("tables: an item runs, and will leave no history: " + row.item);
@@ -114,7 +126,10 @@ void Checker::check_pauses(const Tables& tables, const Lease& row, const Promise
     const auto task = tables.tasks.find(key);
     if (task == tables.tasks.end() || !task->second.pause || row.joined) continue;
     const protocol::Pause& pause = *task->second.pause;
-    if (!is_forced(row) && (!pause.freeze || promises.freeze == pause.since))
+    // Both notes have as many digits, so they sort by time.
+    const bool later = row.owner.note != forced_note && !clock_was_set_back_ &&
+                       row.owner.note < note_of_forced_retry(pause.since);
+    if ((!is_forced(row) || later) && (!pause.freeze || promises.freeze == pause.since))
       loop_.fail("pause: a claim has passed it, on " + row.owner.host);
   }
 }

@@ -39,6 +39,8 @@ class Checker {
 
   /// The note by which a lease is known to be from a launcher with `--force`.
   static constexpr const char* forced_note = "forced";
+  /// The same for its later attempts, with the start of the first.
+  static std::string note_of_forced_retry(WallTime first_start);
 
   struct Command {
     std::string who;
@@ -54,6 +56,13 @@ class Checker {
   /// No overlap, and growing tokens.
   Handle on_start(Command command);
   void on_end(Handle command, bool succeeded);
+
+  /// A launcher exits 0 because its key is done: some command has done it, and it wasn't forced.
+  void on_skip(const std::string& who, const std::string& task, const std::string& key,
+               bool forced);
+
+  /// From now on, the database's times don't tell what came first.
+  void on_clock_set_back() { clock_was_set_back_ = true; }
 
   /// No finished key is claimed again, no order after a higher one or for nothing, no item is lost,
   /// and the tables agree with each other.
@@ -75,6 +84,9 @@ class Checker {
   std::vector<Command> started_;
   /// When each item's latest successful command began.
   std::map<std::string, Time> succeeded_;
+  /// By task and key.
+  std::set<std::pair<std::string, std::string>> done_keys_;
+  bool clock_was_set_back_ = false;
 };
 
 }  // namespace pgsolo::sim

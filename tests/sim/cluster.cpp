@@ -27,14 +27,14 @@ Server* Cluster::pooler_target() {
 }
 
 void Cluster::run(Server& server, Backend& backend, const Transaction& transaction,
-                  std::optional<bool> saw_freeze) {
+                  std::optional<WallTime> freeze_seen) {
   close_if(server, [this](const Session& session) { return loop_.now() >= session.expires_at; });
   const auto running = [&server] {
     return std::count_if(server.tables.leases.begin(), server.tables.leases.end(),
                          [](const Lease& row) { return row.state == LeaseState::running; });
   };
   const auto before = running();
-  transaction.body(server, backend, {server.id, wall_clock(), saw_freeze});
+  transaction.body(server, backend, {server.id, wall_clock(), freeze_seen});
   if (!transaction.writes) return;
   after_commit(server);
   const std::string_view name = transaction.name;

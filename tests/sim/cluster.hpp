@@ -46,9 +46,9 @@ class Cluster {
   Server* direct_target();
   Server* pooler_target();
 
-  /// Runs a transaction that a server has accepted. `saw_freeze` is as in a `Moment`.
+  /// Runs a transaction that a server has accepted. `freeze_seen` is as in a `Moment`.
   void run(Server& server, Backend& backend, const Transaction& transaction,
-           std::optional<bool> saw_freeze);
+           std::optional<WallTime> freeze_seen);
 
   /// The same for an application or an operator, if there is a primary.
   void write(const std::function<void(Server&, Moment)>& body);

@@ -40,9 +40,9 @@ void Launcher::main() {
   protocol::TaskClaimant for_task;
   protocol::ItemClaimant for_item(job_.drain);
   const bool worker = job_.request.mode == Mode::item;
+  claimant_ = worker ? static_cast<protocol::Claimant*>(&for_item) : &for_task;
   try {
-    while (launch(worker ? static_cast<protocol::Claimant&>(for_item) : for_task) && !dismissed_ &&
-           (worker || job_.restart)) {
+    while (launch() && !dismissed_ && (worker || job_.restart)) {
       if (!worker) fiber_.sleep(loop_.now() + 250ms);
     }
   } catch (const Failure& failure) {
@@ -52,24 +52,49 @@ void Launcher::main() {
   loop_.after(0s, [this] { leave(); });
 }
 
-bool Launcher::launch(protocol::Claimant& claimant) {
+bool Launcher::launch() {
+  const std::optional<protocol::Refusal> refusal = protocol::make_attempts(job_.request, *this);
+  if (!refusal) return true;
+  if (loop_.tracing != Tracing::off)
+    loop_.note(name_, "exits: {}", wording::describe(*refusal, job_.request));
+  if (const auto* done = std::get_if<protocol::refusal::KeyDone>(&*refusal)) {
+    loop_.count("keys found done");
+    stage_.checker.on_skip(name_, job_.request.task.str(), done->key, forced_);
+  }
+  return false;
+}
+
+bool Launcher::rest_before_retry(std::int64_t attempt, Duration pause) {
+  loop_.note(name_, "will try again after attempt {}", attempt);
+  loop_.count(forced_ ? "retries, forced" : "retries");
+  if (forced_ && job_.request.attempts_made == 0)
+    job_.request.owner.note = Checker::note_of_forced_retry(grant_.run.since);
+  link_.disconnect();
+  link_.set_limit(never, true);
+  link_.wait(now() + pause);
+  return !dismissed_;
+}
+
+void Launcher::tell_of_no_retry(const std::variant<protocol::Refusal, std::string>& why) {
+  const auto* refusal = std::get_if<protocol::Refusal>(&why);
+  loop_.count("retries given up");
+  loop_.note(
+      name_, "no further attempt: {}",
+      refusal != nullptr ? wording::describe(*refusal, job_.request) : std::get<std::string>(why));
+}
+
+std::variant<protocol::Ran, protocol::Refusal> Launcher::run_once() {
   id_ = {client_ + std::to_string(++launches_)};
   current_ = nullptr;
-  protocol::Acquired acquired = protocol::acquire(context_, claimant, id_);
-  if (const auto* refusal = std::get_if<protocol::Refusal>(&acquired)) {
-    if (loop_.tracing != Tracing::off)
-      loop_.note(name_, "exits: {}", wording::describe(*refusal, job_.request));
-    if (std::holds_alternative<protocol::refusal::KeyDone>(*refusal))
-      loop_.count("keys found done");
-    return false;
-  }
+  protocol::Acquired acquired = protocol::acquire(context_, *claimant_, id_);
+  if (auto* refusal = std::get_if<protocol::Refusal>(&acquired)) return std::move(*refusal);
   grant_ = std::get<protocol::Grant>(std::move(acquired));
   const Result result = job_.removal == Job::Removal::none ? run_command() : remove_task();
   link_.set_interrupted(dismissed_);
   const Duration timeout = result.outcome == Outcome::lost ? 2s : 30s;
   const Instant ended_at = now();
   const bool recorded = protocol::release(context_, grant_, result, ended_at, timeout);
-  if (!recorded) claimant.record_later({grant_.run, result, ended_at - grant_.granted_at});
+  if (!recorded) claimant_->record_later({grant_.run, result, ended_at - grant_.granted_at});
   if (recorded && result.outcome == Outcome::succeeded && !grant_.run.once.empty() &&
       !stage_.cluster.has_lost_commits()) {
     stage_.cluster.write([this](Server& server, Moment /*at*/) {
@@ -77,7 +102,7 @@ bool Launcher::launch(protocol::Claimant& claimant) {
         server.promises.finished_keys.emplace(grant_.run.task, grant_.run.once);
     });
   }
-  return true;
+  return protocol::Ran{grant_, result, ended_at - grant_.granted_at};
 }
 
 Result Launcher::remove_task() {
@@ -194,7 +219,15 @@ void Launcher::tell(const protocol::Event& event) {
   using namespace protocol::event;
   if (loop_.tracing != Tracing::off) narrator_.tell(event);
   std::visit(
-      Overloaded{[this](const Renewed& renewed) { current_->extend(renewed.deadline); },
+      Overloaded{[this](const Waiting& waiting) {
+                   const bool outage =
+                       std::holds_alternative<protocol::obstacle::Outage>(waiting.blocked.obstacle);
+                   outage_began_ = outage ? std::min(outage_began_, loop_.now()) : Time::max();
+                   if (outage && !waits_ && loop_.now() - outage_began_ > 1min)
+                     loop_.fail("no end: without being told to, this outwaits an outage: " + name_);
+                 },
+                 [this](const WaitOver& /*over*/) { outage_began_ = Time::max(); },
+                 [this](const Renewed& renewed) { current_->extend(renewed.deadline); },
                  [this](const Lost& lost) {
                    loop_.count("leases lost");
                    if (loop_.tracing != Tracing::off)

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "core/reporter.hpp"
+#include "protocol/attempts.hpp"
 #include "protocol/protocol.hpp"
 #include "sim/command.hpp"
 #include "wording/narrator.hpp"
@@ -48,7 +49,7 @@ struct Stage {
 };
 
 /// One pgsolo process. It takes the steps of src/run/launcher.cpp, through the shipped protocol.
-class Launcher : private protocol::Host, private Reporter {
+class Launcher : private protocol::Host, private protocol::Runner, private Reporter {
  public:
   Launcher(Stage& stage, Machine& machine, Job job, Launcher* parent);
 
@@ -72,13 +73,18 @@ class Launcher : private protocol::Host, private Reporter {
 
  private:
   void main();
-  bool launch(protocol::Claimant& claimant);
+  bool launch();
   Result run_command();
   Result remove_task();
   void start_script(Command& command);
   void on_command_end();
   void settle_as_guard();
   void leave();
+
+  std::variant<protocol::Ran, protocol::Refusal> run_once() override;
+  bool rest_before_retry(std::int64_t attempt, Duration pause) override;
+  void tell_of_no_retry(const std::variant<protocol::Refusal, std::string>& why) override;
+  void call_hook() override { loop_.count("hooks"); }
 
   Instant now() override { return machine_.clock(loop_.now()); }
   std::string clock_id() override { return machine_.name; }
@@ -96,6 +102,11 @@ class Launcher : private protocol::Host, private Reporter {
   std::string name_;
   std::string client_;
   wording::Narrator narrator_{job_.request, *this};
+  /// As the command line has them. The protocol changes the request for a retry.
+  bool forced_ = job_.request.force;
+  bool waits_ = job_.request.wait.has_value();
+  Time outage_began_ = Time::max();
+  protocol::Claimant* claimant_ = nullptr;
   RunId id_;
   protocol::Grant grant_;
   /// The command under `id_`, if it has started.

@@ -189,18 +189,21 @@ void Link::deliver(const std::shared_ptr<Call>& call) {
     return commit(call, *server, std::nullopt);
   loop_.count("slow claims");
   ++server->tables.claims_under_way;
-  const bool saw_freeze = server->tables.frozen({}, {std::string(freeze_mark)});
+  const auto freeze = server->tables.tasks.find(std::string(freeze_mark));
+  const WallTime freeze_seen = freeze != server->tables.tasks.end() && freeze->second.pause
+                                   ? freeze->second.pause->since
+                                   : WallTime{};
   loop_.after(call->delay_by(Mishap::slow_claim),
-              [this, call, server, id = server->id, saw_freeze] {
+              [this, call, server, id = server->id, freeze_seen] {
                 --server->tables.claims_under_way;
                 if (!server->up || server->id != id)
                   return answer(call, "the connection was closed");
-                if (!server->deposed) commit(call, *server, saw_freeze);
+                if (!server->deposed) commit(call, *server, freeze_seen);
               });
 }
 
 void Link::commit(const std::shared_ptr<Call>& call, Server& server,
-                  std::optional<bool> saw_freeze) {
+                  std::optional<WallTime> freeze_seen) {
   Session& session = *call->session;
   const Transaction& transaction = call->transaction;
   if (loop_.tracing == Tracing::transactions)
@@ -209,7 +212,7 @@ void Link::commit(const std::shared_ptr<Call>& call, Server& server,
   std::optional<Machine::Trap> trap;
   if (machine_.trap && aims_at(machine_.trap->target, transaction)) trap.swap(machine_.trap);
   if (trap) trap->before_commit();
-  cluster_.run(server, session, transaction, saw_freeze);
+  cluster_.run(server, session, transaction, freeze_seen);
   if (!session.open) session.locks.clear();
   if (transaction.writes && call->meets(Mishap::lose_answer)) loop_.count("commits with no answer");
   answer(call, call->meets(Mishap::lose_answer) ? "the connection was closed" : nullptr);

@@ -84,7 +84,8 @@ class Link : public MemoryLedger {
   void execute(Transaction transaction) override;
   std::optional<Machine::Ambush> mishap_for(const Transaction& transaction);
   void deliver(const std::shared_ptr<Call>& call);
-  void commit(const std::shared_ptr<Call>& call, Server& server, std::optional<bool> saw_freeze);
+  void commit(const std::shared_ptr<Call>& call, Server& server,
+              std::optional<WallTime> freeze_seen);
   void answer(const std::shared_ptr<Call>& call, const char* error);
   void travel(Duration delay, std::function<void()> arrive);
   bool await(Duration timeout, const std::function<bool()>& condition);

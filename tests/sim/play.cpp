@@ -179,6 +179,7 @@ class Director {
                                               : std::nullopt,
                           .deposed_for = step.duration("deposed")});
     } else if (step.verb == "step-clock") {
+      if (step.value("back")) stage_.checker.on_clock_set_back();
       cluster_.step_clock(step.duration("forward") - step.duration("back"));
     } else {
       return false;

@@ -18,8 +18,8 @@ class Author {
   explicit Author(std::uint64_t seed) : dice_(seed) {}
 
   std::string write() {
-    const Words kinds{"exclusive", "exclusive", "lead",   "shared", "slots",
-                      "also",      "keyed",     "nested", "work",   "ordered"};
+    const Words kinds{"exclusive", "exclusive", "lead", "shared",  "slots", "also",
+                      "keyed",     "nested",    "work", "ordered", "forced"};
     const Words chosen{dice_.pick(kinds), dice_.pick(kinds)};
     const bool pure = dice_.one_in(2);
     if (!dice_.one_in(4)) {
@@ -83,9 +83,12 @@ class Author {
       return line({pick({"t also=u", "u also=t", "u also=v", "v lock-key=7", "t lock-key=7"}),
                    maybe(4, " shared"), waiting(), manners()});
     if (kind == "keyed") return line({"t", key(), maybe(3, " shared"), waiting(), manners()});
+    if (kind == "forced")
+      return line(
+          {"t once=k attempts=3 retry-delay=300ms", maybe(2, " force"), waiting(), manners()});
     if (kind == "ordered")
       return line({"t order=", pick({"1", "2", "3"}), maybe(3, " shared"), maybe(4, " missing"),
-                   waiting(), manners()});
+                   maybe(6, " force"), waiting(), manners()});
     if (kind == "work") return line({"t attempts=3", manners()});
     if (kind != "nested") return line({"t", kind == "lead" ? "" : waiting(), manners()});
     const std::string mode = pick({"", " shared", " shared", " slots=2"});

@@ -77,6 +77,11 @@ pgsolo_safeguard(TakingAnOrderBack tests/sim/ledger/tables.cpp "if (!run.ordered
 pgsolo_safeguard(ANewTokenForFurtherTasks src/protocol/task_claimant.cpp "if (keeps_token && wanted_" "if ((OFF || keeps_token) && wanted_" FINDS "the token")
 pgsolo_safeguard(TheCheckInTheRemoval tests/sim/ledger/tables.cpp "has_keys || has_items" "has_keys || (!OFF && has_items)" FINDS "an item is lost")
 pgsolo_safeguard(AFreezesWaitForClaims tests/sim/ledger/tables.cpp "return claims_under_way == 0" "return OFF || claims_under_way == 0" FINDS pause)
+pgsolo_safeguard(ForceInEveryAttempt src/protocol/attempts.cpp "request.waits_out_pause = false" "request.force &= !OFF, request.waits_out_pause = false"
+  FINDS "exit 0")
+pgsolo_safeguard(APauseEndingForcedRetries src/protocol/request.cpp "return attempts_made > 0" "return !OFF && attempts_made > 0" FINDS pause)
+pgsolo_safeguard(ARetrysLimitForAnOutage src/protocol/attempts.cpp "if (!request.retries_outwait" "if (!OFF && !request.retries_outwait"
+  FINDS "no end" SCENARIO retry_in_an_outage)
 pgsolo_safeguard(SettlingInTheSecondWrite tests/sim/ledger/tables.cpp "settle(at, last)" "OFF ? settle_key(last.run, last.result) : settle(at, last)"
   FINDS "tables: an item is running")
 pgsolo_safeguard(TheTokenInARefund tests/sim/ledger/tables.cpp "if (!holds(run)) return" "if (!OFF && !holds(run)) return" FINDS "tables: an attempt")

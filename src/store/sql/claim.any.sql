@@ -10,13 +10,13 @@
 WITH unchanged AS (
   SELECT FROM pgsolo.task
   WHERE key = ANY (:'keys') AND token = (:'seen_tokens'::int8[])[array_position(:'keys'::text[], key)]
-    AND (:'forced' OR paused_at IS NULL OR key <> ALL (:'own_keys'))),
+    AND ((paused_at > :'obeys_pauses_after') IS NOT TRUE OR key <> ALL (:'own_keys'))),
 won AS (
   UPDATE pgsolo.task
   SET token = :'token', timeline = :'timeline', longest_bound_us = greatest(longest_bound_us, :'bound')
   WHERE key = ANY (:'keys') AND pg_postmaster_start_time() = :'server'
-    AND (:'forced' OR NOT EXISTS (
-      SELECT FROM pgsolo.task AS f WHERE f.key = ANY (:'freezes') AND f.paused_at IS NOT NULL))
+    AND NOT EXISTS (
+      SELECT FROM pgsolo.task AS f WHERE f.key = ANY (:'freezes') AND f.paused_at > :'obeys_pauses_after')
     AND (SELECT count(*) FROM unchanged) = cardinality(:'keys'::text[])
     AND (:'forced' OR NOT EXISTS (SELECT FROM pgsolo.once AS o
                                   WHERE o.task = :'task' AND o.key = :'once' AND o.done))

@@ -7,8 +7,8 @@ WITH won AS (
   UPDATE pgsolo.task
   SET token = :'token', timeline = :'timeline', longest_bound_us = greatest(longest_bound_us, :'bound')
   WHERE key = :'key' AND token = :'seen_token' AND pg_postmaster_start_time() = :'server'
-    AND (:'forced' OR paused_at IS NULL AND NOT EXISTS (
-      SELECT FROM pgsolo.task AS f WHERE f.key = ANY (:'freezes') AND f.paused_at IS NOT NULL))
+    AND (paused_at > :'obeys_pauses_after') IS NOT TRUE AND NOT EXISTS (
+      SELECT FROM pgsolo.task AS f WHERE f.key = ANY (:'freezes') AND f.paused_at > :'obeys_pauses_after')
     AND (SELECT CASE WHEN :'session_lock' THEN
                   CASE WHEN :'exclusive' THEN pg_try_advisory_lock(:'key'::int8)
                        ELSE pg_try_advisory_lock_shared(:'key'::int8) END

@@ -207,6 +207,8 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
                 .server = some_server(),
                 .timeline = one_of<std::string>({"", "2"}),
                 .forced = one_in(6),
+                .obeys_pauses_after = one_of<std::optional<WallTime>>(
+                    {{}, WallTime{}, WallTime{}, WallTime{}, os::wall_now()}),
                 .forget_bounds_after = some_retention(),
                 .freezes = freeze_keys("a")};
     if (!tickets_.empty() && one_in(4)) {
@@ -470,7 +472,8 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
     store::pause(session, subject, "operator", "", length);
     database_.tables.create_task(moment(), {subject.key, subject.name});
     tasks.at(subject.key).pause =
-        Pause{.until = length ? std::optional(os::wall_now() + *length) : std::nullopt};
+        Pause{.since = os::wall_now(),
+              .until = length ? std::optional(os::wall_now() + *length) : std::nullopt};
     let_pass(2us);
     both("end_timed_pauses",
          [&](protocol::Ledger& ledger) { return ledger.end_timed_pauses({subject.key}), ""; });

@@ -170,9 +170,14 @@ void Tables::end_timed_pauses(Moment at, const Keys& keys) {
   }
 }
 
-bool Tables::frozen(Moment at, const Keys& freezes) const {
+bool Tables::paused(const std::string& key, std::optional<WallTime> after) const {
+  const auto task = tasks.find(key);
+  return after && task != tasks.end() && task->second.pause && task->second.pause->since > after;
+}
+
+bool Tables::frozen(Moment at, const Keys& freezes, std::optional<WallTime> after) const {
   return std::any_of(freezes.begin(), freezes.end(), [&](const std::string& key) {
-    return at.saw_freeze.value_or(tasks.contains(key) && tasks.at(key).pause);
+    return at.freeze_seen ? after && *at.freeze_seen > *after : paused(key, after);
   });
 }
 
@@ -206,11 +211,11 @@ std::optional<WallTime> Tables::claim(Moment at, const Claim& claim) {
   Lease run = claim.run;
   if (claim.forget_bounds_after) note_last_bound(run);
   if (claim.server != at.server) return std::nullopt;
-  if (!claim.forced && frozen(at, claim.freezes)) return std::nullopt;
+  if (frozen(at, claim.freezes, claim.obeys_pauses_after)) return std::nullopt;
   for (std::size_t i = 0; i < run.keys.size(); ++i) {
     const auto task = tasks.find(run.keys[i]);
     if (task == tasks.end() || task->second.token != claim.seen_tokens[i]) return std::nullopt;
-    if (task->second.pause && !claim.forced && contains(run.own_keys(), task->first))
+    if (paused(task->first, claim.obeys_pauses_after) && contains(run.own_keys(), task->first))
       return std::nullopt;
   }
   if (!run.once.empty()) {
@@ -244,7 +249,8 @@ std::optional<ClaimedItem> Tables::claim_item(Moment at, const ItemClaim& claim)
   if (claim.forget_bounds_after) note_last_bound(run);
   const auto task = tasks.find(run.key);
   if (at.server != claim.server || task == tasks.end() || task->second.pause) return std::nullopt;
-  if (task->second.name.empty() || frozen(at, freeze_keys(run.task))) return std::nullopt;
+  if (task->second.name.empty() || frozen(at, freeze_keys(run.task), WallTime{}))
+    return std::nullopt;
   Keys busy;
   for (const Lease& row : leases) {
     if (row.key != run.key || row.state == LeaseState::waiting || row.joined) continue;

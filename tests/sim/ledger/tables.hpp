@@ -13,8 +13,8 @@ namespace pgsolo::sim {
 struct Moment {
   protocol::ServerId server = protocol::ServerId::none;
   WallTime now;
-  /// Set for a slow claim: whether there was a freeze when its statement began.
-  std::optional<bool> saw_freeze;
+  /// Set for a slow claim: the start of the freeze that its statement saw, or else the epoch.
+  std::optional<WallTime> freeze_seen;
 };
 
 struct Tables {
@@ -92,7 +92,6 @@ struct Tables {
 
   void create_task(Moment at, const protocol::TaskKey& task);
   void end_timed_pauses(Moment at, const Keys& keys);
-  [[nodiscard]] bool frozen(Moment at, const Keys& freezes) const;
   std::optional<WallTime> claim(Moment at, const protocol::Claim& claim);
   std::optional<protocol::ClaimedItem> claim_item(Moment at, const protocol::ItemClaim& claim);
   protocol::Renewal renew(Moment at, const Lease& run);
@@ -118,6 +117,9 @@ struct Tables {
   bool remove(const Lease& held, bool forced);
 
  private:
+  /// `after` is as `Claim::obeys_pauses_after`.
+  [[nodiscard]] bool paused(const std::string& key, std::optional<WallTime> after) const;
+  [[nodiscard]] bool frozen(Moment at, const Keys& freezes, std::optional<WallTime> after) const;
   void note_last_bound(const Lease& run);
   void note_bound(const Lease& run, Duration retention);
   void insert_lease(Moment at, Lease row, const std::string& key);
