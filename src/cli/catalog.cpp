@@ -232,6 +232,7 @@ constexpr auto exit_codes = std::to_array<ExitCodeSpec>({
     {"69", "the database can't be reached"},
     {"70", "a fault in pgsolo"},
     {"73", "not run: this key's attempts are used up"},
+    {"74", "the command exited 0, but its captured output could not be passed on"},
     {"75", "not run: busy, paused, or the wait ran out"},
     {"76", "the command was stopped: lease lost, or pgsolo stop"},
     {"78", "unsafe set-up: pooler, standby, privilege or schema"},

@@ -12,6 +12,7 @@ inline constexpr int usage = 64;
 inline constexpr int unreachable = 69;
 inline constexpr int internal = 70;
 inline constexpr int attempts_used = 73;
+inline constexpr int output_lost = 74;
 inline constexpr int busy = 75;
 inline constexpr int stopped = 76;
 inline constexpr int unsafe = 78;

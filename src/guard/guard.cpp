@@ -82,6 +82,8 @@ void Guard::signal(int number, bool whole_group) {
 void Guard::stop(Cause cause) { send(fd(), {.kind = Kind::stop, .ending = {.cause = cause}}); }
 
 void Guard::hurry() { send(fd(), {.kind = Kind::hurry}); }
+
+void Guard::delivered() { send(fd(), {.kind = Kind::delivered}); }
 // NOLINTEND(readability-make-member-function-const)
 
 std::optional<Message> Guard::next_report(int interrupt) {

@@ -38,6 +38,7 @@ class Guard {
   void signal(int number, bool whole_group);
   void stop(Cause cause);
   void hurry();
+  void delivered();
 
   /// Waits for a report, or until `interrupt` is readable. If the guard has died, this kills what
   /// it left behind, and reports as the guard would have.

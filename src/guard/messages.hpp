@@ -27,6 +27,7 @@ enum class Kind {
   signal_group,  ///< pass `number` to its process group
   stop,          ///< end the tree, for `ending.cause`
   hurry,         ///< kill the tree if it is still there after the grace
+  delivered,     ///< the command's output has been passed on
   settled,       ///< the ledger needs nothing more for this run
   // From the guard.
   ready,      ///< `number` is the prepared process

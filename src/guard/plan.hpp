@@ -16,6 +16,8 @@ struct Plan {
   /// The launcher's descriptors that the guard must close.
   std::vector<int> private_fds;
   Rules rules;
+  /// Whether exit 0 is a success only once the launcher has passed the command's output on.
+  bool needs_delivery = false;
   /// Called in the guard when the launcher has died with a run unsettled, once the tree is gone.
   std::function<void(const RunId&, Token started, const Result&)> on_orphaned;
 };

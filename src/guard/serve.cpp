@@ -35,6 +35,8 @@ class Server {
     for (const timespec at_once{}; ::sigtimedwait(&all, nullptr, &at_once) > 0;) {
     }
     inherited_.restore();
+    if (result_.outcome == Outcome::succeeded && plan_.needs_delivery && !delivered_)
+      result_.outcome = Outcome::lost;
     plan_.on_orphaned(*unsettled_, started_, result_);
   }
 
@@ -64,9 +66,12 @@ class Server {
       if (!tree_) tree_.emplace(plan_, inherited_, family_, tripwire_, launcher_);
       unsettled_ = RunId{order.text};
       started_ = Token::none;
+      delivered_ = false;
       send(launcher_, {.kind = Kind::ready, .number = tree_->pid()});
     } else if (order.header.kind == Kind::settled) {
       unsettled_.reset();
+    } else if (order.header.kind == Kind::delivered) {
+      delivered_ = true;
     } else if (tree_) {
       steer(*tree_, order.header, order.text);
     }
@@ -112,6 +117,7 @@ class Server {
   std::optional<RunId> unsettled_;
   Token started_ = Token::none;
   Result result_;
+  bool delivered_ = false;
 };
 
 }  // namespace

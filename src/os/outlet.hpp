@@ -32,6 +32,8 @@ class Outlet {
 
   /// The errno of the first write that has failed, or 0.
   [[nodiscard]] int error() const { return error_; }
+  /// The same, and it then starts afresh.
+  int take_error() { return error_.exchange(0); }
 
  private:
   explicit Outlet(int fd);

@@ -59,6 +59,16 @@ void Relay::pass_on(Pipe& pipe) {
   if (!sink_(pipe.stream, bytes) || bytes.empty()) source.close();
 }
 
+bool Relay::replace_closed_pipes() {
+  bool replaced = false;
+  for (Pipe& pipe : pipes_) {
+    if (pipe.ends.first || !pipe.ends.second) continue;
+    pipe.ends = make_pipe();
+    replaced = true;
+  }
+  return replaced;
+}
+
 void Relay::follow_survivors() {
   finished_.clear();
   for (Pipe& pipe : pipes_) pipe.ends.second.close();

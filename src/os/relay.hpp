@@ -36,6 +36,10 @@ class Relay {
   void finish();
   [[nodiscard]] bool finishing() const { return readable(finished_.fd()); }
 
+  /// While it is finished: replaces the pipes that were closed under a command, and returns whether
+  /// there were any. `input` then gives other descriptors.
+  bool replace_closed_pipes();
+
   /// Hands on the output of processes that live on, in this thread, until the last has closed its
   /// streams. The guard must have gone.
   void follow_survivors();

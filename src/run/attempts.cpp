@@ -10,8 +10,11 @@ namespace pgsolo::run {
 
 Launched Launcher::launch(protocol::Claimant& claimant) {
   claimant_ = &claimant;
-  if (std::optional<protocol::Refusal> refusal = protocol::make_attempts(request_, *this))
-    return std::move(*refusal);
+  std::optional<protocol::Refusal> refusal = protocol::make_attempts(request_, *this);
+  // Only now, so that a reader that has stalled holds back neither a retry nor the hook.
+  output_.flush(
+      [this] { return last_.ending.cause != guard::Cause::none || gives_up_on_readers(); });
+  if (refusal) return std::move(*refusal);
   if (request_.retry_delay && request_.attempts == 1 && last_.result.outcome != Outcome::succeeded)
     reporter_.say(Level::notice, "no further attempt: --retry-delay needs --attempts 2 or more");
   return last_;
@@ -48,6 +51,7 @@ void Launcher::call_hook() {
   if (script.empty()) return;
   // A worker is about to need its connection again.
   if (request_.mode != Mode::item) ledger().disconnect();
+  recover_output();
 
   os::Command command = beside(job_.plan.command, script, variables_for(last_.grant));
   const auto give_up = [this] {

@@ -14,7 +14,7 @@ struct Finished {
   guard::Ending ending;
   Result result;
   Duration duration{0};
-  /// Why it didn't start, or was stopped. Empty if it ran to its own end.
+  /// Why it didn't start, was stopped, or has failed though it exited 0. Otherwise it is empty.
   std::string trouble;
 
   /// What `--capture` has kept.

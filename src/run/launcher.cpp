@@ -48,6 +48,7 @@ Launcher::Launcher(pg::Target target, const protocol::Request& request, Job job,
   job_.plan.rules.grace = request.terms.grace;
   job_.plan.rules.nested = !request.enclosing.empty();
   if (!job_.health.empty()) health_.emplace(job_.health_every, inherited, reporter);
+  job_.plan.needs_delivery = output_.passes_through();
   output_.redirect(job_.plan.command);
   os::block_signals(os::signal_set({SIGPIPE}));
 }
@@ -80,6 +81,7 @@ Launched Launcher::outwait_shortage(protocol::Claimant& claimant) {
 }
 
 Launched Launcher::try_to_launch(protocol::Claimant& claimant) {
+  if (guard_) recover_output();
   if (!guard_ || !guard_->reusable()) {
     ledger().disconnect();
     job_.plan.private_fds = output_.pause();
@@ -117,8 +119,7 @@ Launched Launcher::try_to_launch(protocol::Claimant& claimant) {
     launched = run_command(guard, claimant, *grant);
   }
   guard.settled();
-  if (auto* finished = std::get_if<Finished>(&launched))
-    output_.end(*finished, ledger(), [this] { return quit_signal_ || take_quit_signal(); });
+  if (auto* finished = std::get_if<Finished>(&launched)) output_.end(*finished, ledger());
   return launched;
 }
 
@@ -127,6 +128,7 @@ Finished Launcher::run_command(guard::Guard& guard, protocol::Claimant& claimant
   drop_idle_signals();
   output_.begin(grant.run);
   Finished finished{.ending = {.cause = guard::Cause::orphaned, .exec_error = ECANCELED},
+                    .result = {.began = false},
                     .trouble = "the guard process died before the command could start"};
   try {
     const Instant until = std::min(grant.deadline, os::now() + request_.terms.lease);
@@ -143,7 +145,6 @@ Finished Launcher::run_command(guard::Guard& guard, protocol::Claimant& claimant
   }
   const Instant ended_at = os::now();
   finished.grant = grant;
-  finished.result = guard::result_of(finished.ending);
   finished.duration = ended_at - grant.granted_at;
 
   // A lost run needn't be recorded by us, and a launcher that was told to end shouldn't linger.
@@ -163,6 +164,7 @@ Finished Launcher::supervise_command(guard::Guard& guard, const protocol::Grant&
   // The thread that renews writes these, and they are read once it has ended.
   std::string loss;
   std::string stopper;
+  std::atomic<bool> stopped = false;
   client_.hooks.on_renewed = [&guard](Instant deadline) { guard.extend(deadline); };
   client_.hooks.on_lost = [&](const std::string& reason) {
     loss = reason;
@@ -174,6 +176,7 @@ Finished Launcher::supervise_command(guard::Guard& guard, const protocol::Grant&
   };
   client_.hooks.on_stop_request = [&](const std::string& who) {
     stopper = "pgsolo stop, from " + who;
+    stopped = true;
     guard.stop(guard::Cause::request);
   };
   const auto on_started = [&] {
@@ -188,26 +191,52 @@ Finished Launcher::supervise_command(guard::Guard& guard, const protocol::Grant&
     client_.stop_renewing();
     if (health_) health_->finish();
   };
+  if (job_.plan.rules.timeout) timeout_at_ = os::now() + *job_.plan.rules.timeout;
   Supervised supervised;
+  Finished finished;
   try {
     supervised =
         supervise(guard, command, start, job_.on_signal, inherited_, reporter_, on_started);
+    if (supervised.quit_signal) quit_signal_ = supervised.quit_signal;
+    keyboard_interrupt_ = supervised.keyboard_interrupt;
+    finished = {.ending = supervised.ending, .result = guard::result_of(supervised.ending)};
+    deliver_output(guard, finished, stopped);
   } catch (...) {
     stop_threads();
     throw;
   }
   stop_threads();
 
-  if (supervised.quit_signal) quit_signal_ = supervised.quit_signal;
-  keyboard_interrupt_ = supervised.keyboard_interrupt;
   if (!supervised.daemons.empty()) {
     reporter_.warn("daemon",
                    fmt::format("left running without the lock: {}; use --leftovers wait to hold "
                                "the lock for a daemon, or --leftovers keep if this is meant",
                                supervised.daemons));
   }
-  return {.ending = supervised.ending,
-          .trouble = explain(supervised.ending, job_.plan, loss, stopper)};
+  if (finished.trouble.empty())
+    finished.trouble = explain(finished.ending, job_.plan, loss, stopper);
+  return finished;
+}
+
+/// The lease is still renewed meanwhile, as it would be for a command that waits in a write itself.
+void Launcher::deliver_output(guard::Guard& guard, Finished& finished,
+                              const std::atomic<bool>& stopped) {
+  if (finished.result.outcome != Outcome::succeeded || !output_.passes_through()) return;
+  if (health_) health_->finish();
+  const std::string problem = output_.deliver([&] { return stopped || gives_up_on_readers(); });
+  if (problem.empty()) return guard.delivered();
+  finished.result = {Outcome::failed, exit_code::output_lost};
+  finished.trouble = "the command exited 0, but its output could not be passed on: " + problem;
+}
+
+void Launcher::recover_output() {
+  if (!output_.recover()) return;
+  guard_.reset();
+  output_.redirect(job_.plan.command);
+}
+
+bool Launcher::gives_up_on_readers() {
+  return quit_signal_ || take_quit_signal() || os::now() >= timeout_at_;
 }
 
 std::vector<std::string> Launcher::variables_for(const protocol::Grant& grant) const {

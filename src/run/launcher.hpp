@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <optional>
 #include <string>
@@ -74,6 +75,9 @@ class Launcher : private protocol::Runner {
                        const protocol::Grant& grant);
   Finished supervise_command(guard::Guard& guard, const protocol::Grant& grant, pid_t command);
   [[nodiscard]] std::vector<std::string> variables_for(const protocol::Grant& grant) const;
+  void deliver_output(guard::Guard& guard, Finished& finished, const std::atomic<bool>& stopped);
+  void recover_output();
+  bool gives_up_on_readers();
   bool take_quit_signal();
   void drop_idle_signals();
 
@@ -83,6 +87,8 @@ class Launcher : private protocol::Runner {
   /// That of the launch which is under way, and the last command that has ended.
   protocol::Claimant* claimant_ = nullptr;
   Finished last_;
+  /// When the `--timeout` of that command is over.
+  Instant timeout_at_ = never;
   const os::InheritedSignals& inherited_;
   Reporter& reporter_;
   /// While no command runs: the signals that end a wait, and those that mean nothing.

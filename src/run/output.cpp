@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <cerrno>
+#include <cstring>
 #include <system_error>
 
 namespace pgsolo::run {
@@ -10,7 +12,7 @@ Output::Output(os::Relay* relay, const pg::Target& target, std::int64_t capture,
     : reporter_(reporter), relay_(relay) {
   if (capture == 0) return;
   capture_.emplace(target, capture);
-  if (relay_ == nullptr) relay_ = &pass_through_.emplace().relay();
+  if (relay_ == nullptr) relay_ = &pass_through_.emplace(reporter).relay();
 }
 
 void Output::redirect(os::Command& command) const {
@@ -37,14 +39,45 @@ void Output::begin(const Lease& run) {
   relay_->start([&capture = *capture_](std::string_view bytes) { capture.append(bytes); });
 }
 
-void Output::end(Finished& finished, store::Ledger& ledger, const std::function<bool()>& give_up) {
+std::string Output::deliver(const std::function<bool()>& give_up) {
+  if (!pass_through_) return "";
+  relay_->finish();
+  const int error = pass_through_->await_readers(give_up);
+  if (error == 0) return "";
+  return error == ETIME ? "nothing read it in time" : std::strerror(error);
+}
+
+void Output::end(Finished& finished, store::Ledger& ledger) {
   // Starting again passes on what the command has written, and ends the tap.
   resume();
   if (capture_ && finished.result.shown()) finished.output = capture_->end(ledger);
+  if (pass_through_) survivors_ = survivors_ || finished.ending.survivors;
+}
+
+bool Output::recover() {
+  if (!pass_through_) return false;
+  relay_->finish();
+  tell_of_loss(pass_through_->take_error());
+  const bool replaced = relay_->replace_closed_pipes();
+  resume();
+  return replaced;
+}
+
+void Output::flush(const std::function<bool()>& give_up) {
   if (!pass_through_) return;
-  survivors_ = survivors_ || finished.ending.survivors;
-  const bool stopped = finished.ending.cause != guard::Cause::none;
-  pass_through_->await_readers([&] { return stopped || give_up(); }, reporter_);
+  relay_->finish();
+  tell_of_loss(pass_through_->await_readers(give_up));
+  resume();
+}
+
+void Output::tell_of_loss(int error) {
+  if (error == ETIME) {
+    reporter_.warn("log-stalled", "nothing reads the end of the command's output");
+  } else if (error != 0 && error != EPIPE) {
+    // A reader such as head goes on purpose, and the command has failed by itself.
+    reporter_.say(Level::error,
+                  std::string("can't pass on the command's output: ") + std::strerror(error));
+  }
 }
 
 void Output::close() {

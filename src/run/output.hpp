@@ -24,9 +24,22 @@ class Output {
 
   void begin(const Lease& run);
 
-  /// After the release: saves what was captured, puts that into `finished`, and waits for the
-  /// readers unless the command was stopped, or until `give_up`.
-  void end(Finished& finished, store::Ledger& ledger, const std::function<bool()>& give_up);
+  /// Whether the command's output is only good once pgsolo has passed it on.
+  [[nodiscard]] bool passes_through() const { return pass_through_.has_value(); }
+
+  /// For a command that has exited 0, before the release. Waits until its output has been passed
+  /// on, or until `give_up`. Returns why it has not been, or nothing.
+  std::string deliver(const std::function<bool()>& give_up);
+
+  /// After the release: saves what was captured, and puts that into `finished`.
+  void end(Finished& finished, store::Ledger& ledger);
+
+  /// Gives the next command or hook a fresh start after a write has failed. Returns whether that
+  /// took new pipes, which need `redirect` and a new guard.
+  bool recover();
+
+  /// As `deliver`, for what a failed command or a hook has printed. It only tells of a loss.
+  void flush(const std::function<bool()>& give_up);
 
   /// Whether `close` will fork, for processes that a command has left. No connection may be open
   /// then.
@@ -36,6 +49,8 @@ class Output {
   void close();
 
  private:
+  void tell_of_loss(int error);
+
   Reporter& reporter_;
   os::Relay* relay_;
   std::optional<Capture> capture_;

@@ -3,10 +3,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cstring>
+#include <cerrno>
 
 #include "core/duration.hpp"
-#include "core/text.hpp"
 #include "os/clock.hpp"
 #include "os/outlet.hpp"
 #include "os/process.hpp"
@@ -29,29 +28,46 @@ bool drained_to(int stream, std::size_t most) {
 
 }  // namespace
 
-PassThrough::PassThrough()
-    : relay_(
+PassThrough::PassThrough(Reporter& reporter)
+    : reporter_(reporter),
+      relay_(
           [this](int stream, std::string_view bytes) {
             // Once the command has ended, its pipe is emptied without waiting.
             while (!drained_to(stream, 65536) && !relay_.finishing()) {
             }
             os::Outlet& outlet = os::Outlet::of(stream);
-            if (!bytes.empty()) outlet.put(std::string(bytes), std::string::npos);
+            if (bytes.empty()) return true;
+            used_.at(static_cast<std::size_t>(stream)) = true;
+            outlet.put(std::string(bytes), std::string::npos);
             return outlet.error() == 0;
           },
           same_destination()) {}
 
-void PassThrough::await_readers(const std::function<bool()>& give_up, Reporter& reporter) {
+int PassThrough::await_readers(const std::function<bool()>& give_up) {
+  bool stalled = false;
+  Instant tell_at = os::now() + 10s;
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+    if (!used_.at(static_cast<std::size_t>(stream))) continue;
     while (!drained_to(stream, 0) && !give_up()) {
+      if (os::now() < tell_at) continue;
+      reporter_.say(Level::notice,
+                    "the command has ended, and pgsolo waits for its output to be read");
+      tell_at = never;
     }
-    os::Outlet& outlet = os::Outlet::of(stream);
-    if (!outlet.drain(0, 1s))
-      reporter.warn("log-stalled", "nothing reads the end of the command's output");
-    if (outlet.error() != 0 && outlet.error() != EPIPE && !std::exchange(told_, true))
-      reporter.say(Level::error, fmt::format("can't pass on the command's output: {}",
-                                             std::strerror(outlet.error())));
+    stalled = !os::Outlet::of(stream).drain(0, 1s) || stalled;
   }
+  const int error = take_error();
+  used_ = {};
+  return error == 0 && stalled ? ETIME : error;
+}
+
+int PassThrough::take_error() {
+  int found = 0;
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+    const int error = os::Outlet::of(stream).take_error();
+    if (error != 0 && used_.at(static_cast<std::size_t>(stream))) found = error;
+  }
+  return found;
 }
 
 void PassThrough::detach() {

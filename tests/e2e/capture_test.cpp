@@ -49,7 +49,8 @@ TEST_F(Capturing, OutputPassesWholeAndInOrderAndWhatIsKeptIsBounded) {
 TEST_F(Capturing, AReaderThatGoesOrStallsActsAsWithoutIt) {
   EXPECT_EQ(shell("pgsolo run t --capture -- yes | head -n 1; echo ${PIPESTATUS[0]}").out,
             "y\n141\n");
-  EXPECT_TRUE(has(shell("pgsolo run t --capture -- echo x >/dev/full").err, "No space left"));
+  EXPECT_TRUE(
+      exits(shell("pgsolo run t --capture -c 'echo x; exit 3' >/dev/full"), 3, "No space left"));
   EXPECT_EQ(
       shell("mkfifo pipe; pgsolo run t --capture --timeout 300ms -- yes 1<>pipe; echo $?").out,
       "124\n");
@@ -146,6 +147,72 @@ TEST_F(Capturing, OnATerminalAPromptAndCtrlCStillWork) {
   terminal.type("\003");
   terminal.expect(Terminal::prompt);
   EXPECT_EQ(pgsolo({"logs", "t"}).out, "name?\nhello you\n");
+}
+
+TEST_F(Capturing, OutputThatIsLostFailsTheRunAndLeavesItsKeyOpen) {
+  const std::string run =
+      "pgsolo run t --capture --once k --on-failure 'echo $PGSOLO_EXIT_CODE; echo told >&2'";
+  const Exit full = shell(run + " -- echo x >/dev/full");
+  EXPECT_TRUE(exits(full, 74, "could not be passed on: No space left"));
+  EXPECT_TRUE(has(full.err, "told"));
+  EXPECT_EQ(status_of("t"), "failing");
+  EXPECT_EQ(pgsolo({"logs", "t"}).out, "x\n");
+  // The reader has gone before the command prints.
+  EXPECT_EQ(shell(run + " -c 'until [ -e gone ]; do sleep 0.01; done; echo x' 2>/dev/null | "
+                        "(exec <&-; touch gone); echo ${PIPESTATUS[0]}")
+                .out,
+            "74\n");
+  EXPECT_TRUE(exits(shell(run + " -- true >/dev/full"), 0));
+  EXPECT_EQ(db.sql("SELECT string_agg(outcome || exit_code, ' ' ORDER BY token) FROM pgsolo.run"),
+            "failed74 failed74 succeeded0");
+}
+
+TEST_F(Capturing, OutputThatOneItemLosesDoesNotCountAgainstTheNext) {
+  pgsolo({"enqueue", "q", "loud", "quiet", "again"});
+  EXPECT_TRUE(
+      exits(shell("pgsolo work q --drain --attempts 1 --capture -c '[ $PGSOLO_ITEM = quiet ] "
+                  "|| echo x' >/dev/full"),
+            1, "No space left"));
+  EXPECT_EQ(db.sql("SELECT string_agg(item || exit_code, ' ' ORDER BY token) FROM pgsolo.run"),
+            "loud74 quiet0 again74");
+}
+
+TEST_F(Capturing, AStalledReaderOutlastsNeitherTheTimeoutNorAStopAndHoldsBackNoHook) {
+  // That much fills the pipe, and still lets the command end.
+  const auto stalled = [this](const std::string& options, int code) -> Process& {
+    return spawn(
+        {.arguments = {"bash", "-c",
+                       fmt::format("cd {}; rm -f pipe told ended; mkfifo pipe; exec pgsolo run t "
+                                   "--capture {} --on-failure 'touch told' "
+                                   "-c 'head -c 100000 /dev/zero; touch ended; exit {}' 1<>pipe",
+                                   stage / "", options, code)},
+         .variables = launch({}).variables});
+  };
+  const auto await_file = [this](const char* name) {
+    await(name, [&] { return std::filesystem::remove(stage / name); });
+  };
+  EXPECT_TRUE(exits(stalled("--timeout 2s", 0).wait(), 74, "nothing read it in time"));
+  EXPECT_TRUE(exits(stalled("--timeout 2s", 3).wait(), 3, "log-stalled"));
+  await_file("told");
+  await_file("ended");
+
+  Process& failed = stalled("", 3);
+  await_file("told");
+  await_file("ended");
+  EXPECT_TRUE(failed.running());
+  EXPECT_EQ(failed.end_with(SIGTERM).code, 3);
+
+  Process& stopped = stalled("", 0);
+  stopped.await_output("waits for its output to be read");
+  EXPECT_TRUE(silent(pgsolo({"stop", "t"})));
+  EXPECT_EQ(stopped.wait().code, 74);
+  await_file("ended");
+
+  Process& killed = stalled("", 0);
+  await_file("ended");
+  await("the command's end", [&] { return children_of(children_of(killed.pid()).at(0)).empty(); });
+  killed.end_with(SIGKILL);
+  await("the guard's record", [this] { return outcomes() == "failed failed failed failed lost"; });
 }
 
 }  // namespace
