@@ -12,7 +12,7 @@
 
 namespace pgsolo::guard {
 
-Guard::Guard(const Plan& plan, const os::InheritedSignals& inherited) {
+Guard::Guard(const Plan& plan, const os::InheritedSignals& inherited) : grace_(plan.rules.grace) {
   // If the guard dies, the command's daemons fall to this process.
   os::become_subreaper();
   if (os::has_children()) earlier_children_ = family_.children();
@@ -38,18 +38,23 @@ Guard::~Guard() {
   socket_.close();
   if (stuck_ || !os::is_child(pid_)) return;
   ::kill(pid_, SIGCONT);
-  os::reap(pid_);
+  // One that takes longer is left to it. Its command keeps the lease, and so keeps others out.
+  const Duration tidying = std::chrono::seconds{10};
+  os::reap(pid_, os::now() + stuck_after + (unsettled_ ? grace_ + tidying : Duration{0}));
 }
 
 void Guard::prepare(const RunId& run) {
   ++unanswered_;
+  unsettled_ = true;
   send(fd(), {.kind = Kind::prepare}, run.text);
 }
 
 std::optional<pid_t> Guard::await_ready(Instant until) {
+  // No timer wakes a guard that was stopped before its command has started.
+  if (os::is_child(pid_)) ::kill(pid_, SIGCONT);
   std::optional<pid_t> prepared;
   while (reusable_ && os::wait_readable({fd()}, unanswered_ > 0 ? until : Instant{}) >= 0) {
-    const Header report = next_report(-1).value_or(Message{}).header;
+    const Header report = next_report(-1, until).value_or(Message{}).header;
     if (report.kind == Kind::ready) {
       --unanswered_;
       prepared = report.number;
@@ -65,9 +70,12 @@ std::optional<pid_t> Guard::await_ready(Instant until) {
   return reusable_ ? prepared : std::nullopt;
 }
 
-// NOLINTBEGIN(readability-make-member-function-const): orders change the guard
-void Guard::settled() { send(fd(), {.kind = Kind::settled}); }
+void Guard::settled() {
+  unsettled_ = false;
+  send(fd(), {.kind = Kind::settled});
+}
 
+// NOLINTBEGIN(readability-make-member-function-const): orders change the guard
 void Guard::start(const Start& start) {
   send(fd(), {.kind = Kind::start, .deadline = start.deadline, .token = start.token},
        join(start.variables, "\n"));
@@ -86,9 +94,9 @@ void Guard::hurry() { send(fd(), {.kind = Kind::hurry}); }
 void Guard::delivered() { send(fd(), {.kind = Kind::delivered}); }
 // NOLINTEND(readability-make-member-function-const)
 
-std::optional<Message> Guard::next_report(int interrupt) {
+std::optional<Message> Guard::next_report(int interrupt, Instant until) {
   if (died_at_ == never) {
-    if (os::wait_readable({fd(), interrupt}, never) != fd()) return std::nullopt;
+    if (os::wait_readable({fd(), interrupt}, until) != fd()) return std::nullopt;
     if (std::optional<Message> report = receive(fd())) {
       if (report->header.ending.survivors) reusable_ = false;
       stuck_ = report->header.kind == Kind::stuck || (stuck_ && report->header.kind != Kind::ended);
@@ -97,12 +105,12 @@ std::optional<Message> Guard::next_report(int interrupt) {
     died_at_ = os::now();
     reusable_ = false;
     // Once the guard is reaped, its children are ours.
-    if (os::is_child(pid_)) os::reap(pid_);
+    if (os::is_child(pid_)) os::reap(pid_, died_at_ + stuck_after);
   }
-  return kill_orphans(interrupt);
+  return kill_orphans(interrupt, until);
 }
 
-std::optional<Message> Guard::kill_orphans(int interrupt) {
+std::optional<Message> Guard::kill_orphans(int interrupt, Instant until) {
   const auto is_earlier = [this](pid_t child) {
     return std::find(earlier_children_.begin(), earlier_children_.end(), child) !=
            earlier_children_.end();
@@ -119,8 +127,9 @@ std::optional<Message> Guard::kill_orphans(int interrupt) {
     }
     if (!orphans.empty() && os::now() - died_at_ >= stuck_after && !std::exchange(stuck_, true))
       return Message{{.kind = Kind::stuck}, os::describe(orphans)};
-  } while (os::wait_readable({interrupt}, os::now() + (stuck_ ? stuck_interval : rescan_interval)) <
-           0);
+  } while (os::now() < until &&
+           os::wait_readable({interrupt}, os::now() + (stuck_ ? stuck_interval : rescan_interval)) <
+               0);
   return std::nullopt;
 }
 

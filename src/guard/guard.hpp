@@ -40,9 +40,9 @@ class Guard {
   void hurry();
   void delivered();
 
-  /// Waits for a report, or until `interrupt` is readable. If the guard has died, this kills what
-  /// it left behind, and reports as the guard would have.
-  std::optional<Message> next_report(int interrupt);
+  /// Waits for a report, until `interrupt` is readable or the time has come. If the guard has died,
+  /// this kills what it left behind, and reports as the guard would have.
+  std::optional<Message> next_report(int interrupt, Instant until = never);
 
   /// Whether a process has outlasted KILL, and is still there. The destructor then leaves the guard
   /// to wait for it.
@@ -53,14 +53,17 @@ class Guard {
 
  private:
   [[nodiscard]] int fd() const { return socket_.get(); }
-  std::optional<Message> kill_orphans(int interrupt);
+  std::optional<Message> kill_orphans(int interrupt, Instant until);
 
   os::Family family_;
   os::Fd socket_;
   pid_t pid_ = 0;
+  Duration grace_;
   /// Children that this process had before, which are none of the command's.
   std::vector<pid_t> earlier_children_;
   int unanswered_ = 0;
+  /// Whether the guard would have to end a command, or tidy the ledger, before it exits.
+  bool unsettled_ = false;
   Instant died_at_ = never;
   bool reusable_ = true;
   bool stuck_ = false;

@@ -27,7 +27,10 @@ void take_output(const Fd& pipe, std::string& text) {
 }  // namespace
 
 std::string HelperResult::problem(Duration timeout) const {
-  if (!code) return "did not end within " + format_duration(timeout);
+  if (!code) {
+    return fmt::format("did not end within {}{}", format_duration(timeout),
+                       survivor ? fmt::format(", and can't be killed (pid {})", *survivor) : "");
+  }
   const std::string_view said = trim(err).substr(0, 300);
   return *code == 0 ? ""
                     : fmt::format("failed with exit {}{}{}", *code, said.empty() ? "" : ": ",
@@ -59,7 +62,7 @@ HelperResult run_helper(Helper helper, const InheritedSignals& inherited) {
   }
   if (result.code) return result;
   ::kill(-child.pid(), SIGKILL);
-  reap(child.pid());
+  if (!reap(child.pid(), now() + 2s)) result.survivor = child.pid();
   return result;
 }
 

@@ -24,6 +24,8 @@ struct HelperResult {
   /// The first 64 KiB of each.
   std::string out;
   std::string err;
+  /// Its process, if KILL has not ended that.
+  std::optional<pid_t> survivor;
 
   /// "failed with exit 3: no such user", or "did not end within 30s". Empty for a success.
   [[nodiscard]] std::string problem(Duration timeout) const;

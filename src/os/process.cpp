@@ -1,13 +1,16 @@
 #include "os/process.hpp"
 
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cerrno>
+#include <algorithm>
 #include <csignal>
 
+#include "core/backoff.hpp"
 #include "core/failure.hpp"
+#include "os/clock.hpp"
 #include "os/fd.hpp"
 
 namespace pgsolo::os {
@@ -30,9 +33,15 @@ std::optional<ChildEvent> next_child_event() {
   return event.pid > 0 ? std::optional(event) : std::nullopt;
 }
 
-void reap(pid_t pid) {
-  while (::waitpid(pid, nullptr, 0) < 0 && errno == EINTR) {
+bool reap(pid_t pid, Instant until) {
+  using namespace std::chrono_literals;
+  // It is readable once the child has ended. An old kernel gives none, and then the pauses count.
+  const Fd process(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)));
+  for (Backoff pauses(1ms, 100ms); ::waitpid(pid, nullptr, WNOHANG) == 0;) {
+    if (now() >= until) return false;
+    wait_readable({process.get()}, std::min(until, now() + pauses.next(0)));
   }
+  return true;
 }
 
 int shell_code(int status) {

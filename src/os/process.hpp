@@ -5,6 +5,8 @@
 #include <functional>
 #include <optional>
 
+#include "core/time.hpp"
+
 namespace pgsolo::os {
 
 bool has_children();
@@ -25,8 +27,9 @@ struct ChildEvent {
 /// left for that thread.
 std::optional<ChildEvent> next_child_event();
 
-/// Waits for one child to end.
-void reap(pid_t pid);
+/// Waits for one child to end. Returns false if it hasn't by that time, as even KILL may not end
+/// it.
+bool reap(pid_t pid, Instant until);
 
 /// The exit code that a shell would show for a wait status.
 int shell_code(int status);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "os/clock.hpp"
 #include "os/process.hpp"
 
 namespace pgsolo::os {
@@ -53,7 +54,7 @@ void JobControl::finish() {
   if (witness_ != 0 && is_child(witness_)) {
     ::kill(witness_, SIGRTMAX);
     ::kill(witness_, SIGCONT);
-    reap(witness_);
+    reap(witness_, now() + std::chrono::seconds{2});
   }
 }
 

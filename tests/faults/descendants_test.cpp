@@ -33,13 +33,13 @@ class Descendants : public Scene {
 
   /// A holder that may not signal its command, which has become another user.
   Process& start_unkillable() {
-    const Words may_change_user{"setpriv", "--reuid=daemon", "--inh-caps=+setuid,+setgid",
-                                "--ambient-caps=+setuid,+setgid"};
     Process& holder = start_confined("true", may_change_user, as_nobody + probe({}));
     stage.await_start("holder");
     return holder;
   }
 
+  const Words may_change_user{"setpriv", "--reuid=daemon", "--inh-caps=+setuid,+setgid",
+                              "--ambient-caps=+setuid,+setgid"};
   const Words as_nobody{"setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"};
 };
 
@@ -106,6 +106,15 @@ TEST_F(Descendants, ThatOutlastTheGuardAreNamedTooAndTermStillWorks) {
   EXPECT_TRUE(exits(exit, 143, "still alive"));
   EXPECT_FALSE(has(exit.err, "the command with it"));
   EXPECT_EQ(db.sql("SELECT state FROM pgsolo.lease"), "running");
+}
+
+TEST_F(Descendants, OfAHealthCheckThatOutlastKillHoldUpNothing) {
+  Process& leader =
+      spawn({.arguments = may_change_user + Words{stage / "pgsolo", "lead", "t", "-d", db.url(),
+                                                  "--health-every", "100ms", "--health",
+                                                  "exec " + join(as_nobody, " ") + " sleep 300",
+                                                  "--", "sleep", "300"}});
+  EXPECT_TRUE(exits(leader.wait(), 124, "can't be killed"));
 }
 
 }  // namespace

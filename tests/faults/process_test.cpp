@@ -186,5 +186,18 @@ TEST_F(ProcessFault, ANestedRunLosesItsGraceWhenTheOuterLauncherAndThenItsGuardD
   }
 }
 
+TEST_F(ProcessFault, AGuardThatIsStoppedBeforeItsCommandStartsHoldsUpNoLauncher) {
+  start_holder();
+  Process& held = line_up("held", {"run", "t", "--wait"});
+  ASSERT_EQ(::ptrace(PTRACE_ATTACH, guard_of(held), nullptr, nullptr), 0);
+  EXPECT_EQ(held.end_with(SIGTERM).code, 143);
+
+  const pid_t guard = guard_of(start_waiter());
+  ::kill(guard, SIGSTOP);
+  await_state(guard, 'T');
+  stage.release("holder");
+  stage.await_start("waiter");
+}
+
 }  // namespace
 }  // namespace pgsolo::test

@@ -151,7 +151,7 @@ Process::Process(const Launch& launch) {
 Process::~Process() {
   if (!running()) return;
   ::kill(pid_, SIGKILL);
-  os::reap(pid_);
+  os::reap(pid_, never);
 }
 
 bool Process::running() {
