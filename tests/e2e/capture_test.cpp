@@ -215,5 +215,15 @@ TEST_F(Capturing, AStalledReaderOutlastsNeitherTheTimeoutNorAStopAndHoldsBackNoH
   await("the guard's record", [this] { return outcomes() == "failed failed failed failed lost"; });
 }
 
+TEST_F(Capturing, FollowEndsWhenTheLeaseOfADeadHolderHasRunOut) {
+  Process& run = start(
+      {"run", "t", "--capture", "--lease", "2", "--grace", "0", "-c", "echo last; sleep 100"});
+  run.await_output("last");
+  Process& follower = start({"logs", "t", "--follow"});
+  follower.await_output("last");
+  run.signal(SIGSTOP);
+  EXPECT_TRUE(exits(follower.wait(), 0, "has stopped renewing its lease"));
+}
+
 }  // namespace
 }  // namespace pgsolo::test

@@ -1,8 +1,11 @@
+#include <algorithm>
+
 #include "cli/commands.hpp"
 #include "core/failure.hpp"
 #include "core/text.hpp"
 #include "os/clock.hpp"
 #include "report/table.hpp"
+#include "store/control.hpp"
 #include "store/output.hpp"
 
 namespace pgsolo::cli {
@@ -47,6 +50,15 @@ store::HistoryEntry find_run(pg::Session& session, const TaskName& task,
                     : no_such_task(task, known));
 }
 
+/// Whether the run's lease has run out. It then has no command, but stays on record as running
+/// until a successor takes over.
+bool is_dead(pg::Session& session, const TaskName& task, Token token) {
+  const store::Runs runs = store::read_runs(session, task);
+  return std::any_of(runs.leases.begin(), runs.leases.end(), [&](const Lease& run) {
+    return run.token == token && runs.now - run.renewed_at > run.bound;
+  });
+}
+
 }  // namespace
 
 int logs_command(const Context& context) {
@@ -76,6 +88,12 @@ int logs_command(const Context& context) {
     printer.add(output.blocks);
     if (output.final || (run.ended_at ? os::now() >= until : !follow)) break;
     if (run.ended_at) continue;
+    if (is_dead(session, task, run.token)) {
+      context.log.say(
+          Level::notice,
+          fmt::format("{} has stopped renewing its lease, so no more will come", run.owner.host));
+      break;
+    }
     run = find_run(session, task, selection);
     until = os::now() + 2s;
   }
