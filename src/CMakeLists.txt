@@ -24,7 +24,7 @@ pgsolo_layer(os ABOVE core SOURCES clock.cpp family.cpp fd.cpp host.cpp process.
 pgsolo_layer(protocol ABOVE core SOURCES
   acquire.cpp admission.cpp attempts.cpp claimant.cpp deadline.cpp expiry_watch.cpp item_claimant.cpp
   promotion_wait.cpp release.cpp renewer.cpp request.cpp task_claimant.cpp ticket.cpp)
-pgsolo_layer(wording ABOVE protocol SOURCES narrator.cpp wording.cpp)
+pgsolo_layer(wording ABOVE protocol SOURCES narrator.cpp outage_notice.cpp wording.cpp)
 pgsolo_layer(pg ABOVE os SOURCES
   build.cpp certificates.cpp connection.cpp dialer.cpp errors.cpp link.cpp login.cpp pooler.cpp query.cpp rows.cpp
   server.cpp session.cpp statements.cpp target.cpp url.cpp)

@@ -80,7 +80,7 @@ class Acquisition {
           std::max(limit_for_outage(), failing_since_ + request_.wait_for_database);
       if (now >= limit) throw;
       claimant_.on_lost_contact();
-      return Blocked{.obstacle = obstacle::Outage{error.what()},
+      return Blocked{.obstacle = obstacle::Outage{error.what(), now - failing_since_},
                      .retry_at = std::min(now + reconnects_.next(host_.random()), limit),
                      .passing = true};
     }

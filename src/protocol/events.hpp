@@ -30,6 +30,7 @@ struct Promoted {
 struct Standby {};
 struct Outage {
   std::string cause;
+  Duration lasted{0};
 };
 struct NoItem {};
 /// The once-key's next attempt isn't due yet.

@@ -39,6 +39,9 @@ class Log : public Reporter {
   /// Says what each message is about, where several tasks share a log.
   void set_task(const std::string& task) { task_ = task; }
 
+  /// As `--mute` does.
+  void mute(std::string id) { settings_.muted.push_back(std::move(id)); }
+
   /// For a process that has left it to another to warn about the database's set-up.
   void mute_setup_warnings();
 

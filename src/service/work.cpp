@@ -8,6 +8,7 @@
 #include "protocol/item_claimant.hpp"
 #include "service/worker_pool.hpp"
 #include "store/queue.hpp"
+#include "wording/outage_notice.hpp"
 #include "wording/wording.hpp"
 
 namespace pgsolo::service {
@@ -37,12 +38,14 @@ void log_item(const run::Finished& finished, std::int64_t allowed, report::Log& 
 }
 
 /// It outwaits an outage, unless it is told to end.
-bool any_failed(run::Launcher& launcher, const TaskName& queue) {
-  for (; launcher.ledger().first_contact(); launcher.rest(500ms)) {
+bool any_failed(run::Launcher& launcher, const TaskName& queue, report::Log& log) {
+  wording::OutageNotice outage(log);
+  for (const Instant began = os::now(); launcher.ledger().first_contact(); launcher.rest(500ms)) {
     try {
       return count(launcher.ledger(), queue).failed > 0;
-    } catch (const Failure&) {
+    } catch (const Failure& error) {
       if (launcher.quit_signal() || launcher.ledger().connected()) throw;
+      outage.on_failure(os::now() - began, error.what());
     }
   }
   return false;
@@ -75,8 +78,8 @@ int work_alone(Work work) {
     counted_at = os::now();
   }
   log.progress("");
-  return work.drain && any_failed(launcher, work.request.task) ? exit_code::check_failed
-                                                               : exit_code::ok;
+  return work.drain && any_failed(launcher, work.request.task, log) ? exit_code::check_failed
+                                                                    : exit_code::ok;
 }
 
 int work_together(const Work& work, std::int64_t jobs) {

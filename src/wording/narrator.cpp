@@ -14,6 +14,7 @@ void Narrator::tell(const protocol::Event& event) {
       Overloaded{
           [&](const Waiting& waiting) { tell_of_wait(waiting); },
           [&](const WaitOver&) {
+            outage_.on_contact();
             waiting_for_.clear();
             reporter_.progress("");
           },
@@ -62,6 +63,11 @@ void Narrator::tell(const protocol::Event& event) {
 }
 
 void Narrator::tell_of_wait(const protocol::event::Waiting& waiting) {
+  if (const auto* outage = std::get_if<protocol::obstacle::Outage>(&waiting.blocked.obstacle)) {
+    outage_.on_failure(outage->lasted, outage->cause);
+  } else {
+    outage_.on_contact();
+  }
   if (waiting.blocked.quiet) return;
   const WaitWords words = describe(waiting.blocked, request_);
   // A retry waits without having been asked to, so it says why even where nobody watches.

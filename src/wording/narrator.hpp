@@ -4,6 +4,7 @@
 
 #include "core/reporter.hpp"
 #include "protocol/events.hpp"
+#include "wording/outage_notice.hpp"
 
 namespace pgsolo::wording {
 
@@ -24,6 +25,7 @@ class Narrator {
 
   const protocol::Request& request_;
   Reporter& reporter_;
+  OutageNotice outage_{reporter_};
   std::string waiting_for_;
 };
 

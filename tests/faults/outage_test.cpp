@@ -188,5 +188,29 @@ TEST_F(Outage, AtTheEndOfADrainDoesNotSpoilItsExitCode) {
   EXPECT_FALSE(network.ambush_pending());
 }
 
+using LongOutage = EndToEnd;
+
+TEST_F(LongOutage, EachWaitThatGoesOnSaysWhyOnce) {
+  write_text(stage / "crontab", "# pgsolo: name=j\n0 0 29 2 * true\n");
+  hold("holder", {"run", "j", "--lease", "5m"});
+  start({"cron", stage / "crontab"});
+  db.await_sql("SELECT count(*) FROM pgsolo.scheduler", "1");
+  Process& trigger = start({"trigger", "j", "--wait"});
+  db.await_sql("SELECT count(*) FROM pgsolo.lease WHERE state = 'waiting'", "1");
+  Process& waiter = line_up("waiter", {"run", "j", "--wait"}, {"for=0"});
+  Process& under_cron = line_up("quiet", {"run", "j", "--wait", "-E", "0"}, {"for=0"});
+  db.crash();
+  for (const Process* each : {&trigger, &waiter})
+    each->await_output("warning [database]: still waiting");
+  db.start();
+  stage.release_all();
+  for (Process* each : {&trigger, &waiter}) {
+    const Exit exit = each->wait();
+    EXPECT_EQ(exit.code, 0);
+    EXPECT_EQ(occurrences(exit.err, "still waiting"), 1);
+  }
+  EXPECT_TRUE(silent(under_cron.wait()));
+}
+
 }  // namespace
 }  // namespace pgsolo::test

@@ -55,6 +55,8 @@ int run_command(const Context& context) {
   protocol::Request request = request_from(context.options, context.task(), command.front());
   add_once_key(context, request);
   const std::optional<std::int64_t> skip_code = context.options.integer("skip-exit-code", 0, 255);
+  // Under cron, each host would send a mail about it.
+  if (skip_code == 0) context.log.mute("database");
   run::Job job = job_from(context.options, {.arguments = command});
   Expectation implied;
   if (const std::optional<std::string> period = context.options.text("per"))

@@ -7,6 +7,7 @@
 #include "os/clock.hpp"
 #include "os/host.hpp"
 #include "store/triggers.hpp"
+#include "wording/outage_notice.hpp"
 #include "wording/wording.hpp"
 
 namespace pgsolo::cli {
@@ -42,11 +43,15 @@ int await_run(pg::Session& session, const TaskName& job, store::TriggerId id, Du
   const std::string subject = "job " + in_quotes(job.str());
   const Instant began = os::now();
   Instant idle_since = began;
+  Instant answered_at = began;
+  wording::OutageNotice outage(log);
   for (Backoff polls(20ms, 500ms); os::now() - began < wait;
        session.wait(os::now() + polls.next(os::random64()))) {
     try {
       if (session.connect()) idle_since = os::now();
       const store::TriggerFate fate = store::read_trigger_fate(session, job, id);
+      answered_at = os::now();
+      outage.on_contact();
       if (const std::optional<int> code = conclude(fate, subject, log)) return *code;
       if (fate.awaited || fate.lease_ends_at || fate.result) {
         idle_since = os::now();
@@ -60,6 +65,7 @@ int await_run(pg::Session& session, const TaskName& job, store::TriggerId id, Du
                                fate.lease_ends_at ? "is running" : "waits to start"));
     } catch (const Failure& error) {
       if (!may_pass(error)) throw;
+      outage.on_failure(os::now() - answered_at, error.what());
       log.progress(fmt::format("waiting for the database: {}", error.what()));
     }
   }
