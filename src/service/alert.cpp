@@ -128,11 +128,26 @@ class Herald {
     } else {
       post_news(fleet, state);
       if (!store::read_due_alerts(session, id_, 1).empty()) deliver_under_lease();
+      if (alerting_.one_pass) tell_of_undelivered();
     }
     has_worked_ = true;
     away_since_ = never;
     if (told_of_outage_)
       told_of_outage_ = !announce("ok", "unreachable", 0s, "can use the database again");
+  }
+
+  void tell_of_undelivered() {
+    ledger_.set_limit(os::now() + 10s, false);
+    const store::Undelivered left = store::count_undelivered(ledger_.session(), id_);
+    if (left.alerts == 0) return;
+    std::string why = "another pgsolo alert is delivering, or died while it did";
+    if (ledger_.interrupted()) why = "this pass was told to end";
+    if (!problem_.empty()) why = problem_;
+    if (left.paused_until)
+      why = "the receiver has asked for a pause until " + format_utc(*left.paused_until);
+    log_.say(Level::notice,
+             fmt::format("{} still undelivered to {}, as {}; a later pass tries again",
+                         counted(left.alerts, "alert"), channel_.name(), why));
   }
 
   void prepare_schema() {

@@ -73,6 +73,11 @@ std::vector<Alert> read_due_alerts(pg::Session& session, const std::string& chan
   return alerts;
 }
 
+Undelivered count_undelivered(pg::Session& session, const std::string& channel) {
+  const pg::Row row = session.transact({{sql::undelivered_alerts, {{"channel", channel}}}}).at(0);
+  return {row.integer("alerts"), row.maybe_time("paused_until")};
+}
+
 void drop_alerts(pg::Session& session, const std::string& channel, const Alert& last) {
   session.transact(
       {{sql::drop_alerts, {{"channel", channel}, {"round", last.round}, {"place", last.place}}}});

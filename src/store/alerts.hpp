@@ -81,6 +81,14 @@ std::int64_t drop_old_alerts(pg::Session& session, const std::string& channel, D
 std::vector<Alert> read_due_alerts(pg::Session& session, const std::string& channel,
                                    std::int64_t limit);
 
+struct Undelivered {
+  std::int64_t alerts = 0;
+  /// Set while the channel rests.
+  std::optional<WallTime> paused_until;
+};
+
+Undelivered count_undelivered(pg::Session& session, const std::string& channel);
+
 /// This one, and all before it.
 void drop_alerts(pg::Session& session, const std::string& channel, const Alert& last);
 

@@ -111,12 +111,16 @@ TEST_F(Alerts, AFailedDeliveryIsRepeatedOnItsChannelAlone) {
   const Words both = to_chat + Words{"--", "cat"};
   const Exit broken = pgsolo(both);
   EXPECT_TRUE(exits(broken, 1, "the webhook will be tried again, as the answer was HTTP 500"));
+  EXPECT_TRUE(
+      has(broken.err, "1 alert still undelivered to the webhook, as the answer was HTTP 500"));
   EXPECT_EQ(changes(lines_of(broken.out)), "t ok>missed");
   chat.answer_with("429 Slow down\r\nRetry-After: 600");
   EXPECT_EQ(pgsolo(both).out, "");
   chat.answer_with("200 OK");
   run("t", {"true"});
-  pgsolo(both);
+  EXPECT_TRUE(exits(
+      pgsolo(both), 0,
+      "2 alerts still undelivered to the webhook, as the receiver has asked for a pause until"));
   EXPECT_EQ(bodies().size(), 2);
   db.sql("UPDATE pgsolo.channel SET not_before = now()");
   EXPECT_TRUE(silent(pgsolo(both)));
@@ -135,6 +139,8 @@ TEST_F(Alerts, ACrashRepeatsAnAlertAndLosesNone) {
   const Words host{"alert", "--every", "100ms", "-c", "cat; [ $HANG ] && exec sleep 5; true"};
   Process& first = start(host, {"HANG=1"});
   first.await_output("Task t failed");
+  EXPECT_TRUE(
+      exits(pgsolo(host + Words{"--one-pass"}), 0, "as another pgsolo alert is delivering"));
   first.end_with(SIGKILL);
   start(host).await_output("told the command: Task t failed");
 }
