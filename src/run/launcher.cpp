@@ -225,7 +225,8 @@ void Launcher::deliver_output(guard::Guard& guard, Finished& finished,
   if (health_) health_->finish();
   const std::string problem = output_.deliver([&] { return stopped || gives_up_on_readers(); });
   if (problem.empty()) return guard.delivered();
-  finished.result = {Outcome::failed, exit_code::output_lost};
+  // A stop ends the retries too.
+  finished.result = {stopped ? Outcome::stopped : Outcome::failed, exit_code::output_lost};
   finished.trouble = "the command exited 0, but its output could not be passed on: " + problem;
 }
 

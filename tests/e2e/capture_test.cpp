@@ -205,14 +205,14 @@ TEST_F(Capturing, AStalledReaderOutlastsNeitherTheTimeoutNorAStopAndHoldsBackNoH
   Process& stopped = stalled("", 0);
   stopped.await_output("waits for its output to be read");
   EXPECT_TRUE(silent(pgsolo({"stop", "t"})));
-  EXPECT_EQ(stopped.wait().code, 74);
+  EXPECT_EQ(stopped.wait().code, 76);
   await_file("ended");
 
   Process& killed = stalled("", 0);
   await_file("ended");
   await("the command's end", [&] { return children_of(children_of(killed.pid()).at(0)).empty(); });
   killed.end_with(SIGKILL);
-  await("the guard's record", [this] { return outcomes() == "failed failed failed failed lost"; });
+  await("the guard's record", [this] { return outcomes() == "failed failed failed stopped lost"; });
 }
 
 TEST_F(Capturing, FollowEndsWhenTheLeaseOfADeadHolderHasRunOut) {
