@@ -13,7 +13,7 @@ std::string explain(const guard::Ending& ending, const guard::Plan& plan, const 
   switch (ending.cause) {
     case guard::Cause::timeout:
       return fmt::format("the command was stopped: it ran for longer than --timeout {}",
-                         format_duration(plan.rules.timeout.value_or(0s)));
+                         format_duration(plan.rules.timeout.value_or(Duration{0})));
     case guard::Cause::unhealthy:
       return "the command was stopped: --health failed three times in a row";
     case guard::Cause::lease:
