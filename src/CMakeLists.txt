@@ -68,13 +68,14 @@ pgsolo_layer(calendar ABOVE core SOURCES
 pgsolo_layer(report ABOVE store wording calendar SOURCES
   advice.cpp alerts.cpp doctor.cpp doctor_failover.cpp doctor_schedules.cpp findings.cpp health.cpp history.cpp
   hosts.cpp json.cpp log.cpp metrics.cpp phrases.cpp status.cpp table.cpp timeline.cpp)
-pgsolo_layer(service ABOVE run report SOURCES
-  alert.cpp channel.cpp firing.cpp lead.cpp mail.cpp output.cpp registrar.cpp review.cpp scheduler.cpp
-  skips.cpp work.cpp worker_pool.cpp)
+pgsolo_layer(service ABOVE run report SOURCES mail.cpp worker_pool.cpp)
+pgsolo_layer(scheduler ABOVE service SOURCES firing.cpp output.cpp registrar.cpp review.cpp scheduler.cpp skips.cpp)
+pgsolo_layer(workers ABOVE service SOURCES lead.cpp work.cpp)
+pgsolo_layer(alerter ABOVE service SOURCES alert.cpp channel.cpp)
 pgsolo_layer(web ABOVE report SOURCES
   activity_cache.cpp address.cpp charts.cpp endpoint.cpp frame.cpp gate.cpp overview.cpp queries.cpp readers.cpp
   run_page.cpp serve.cpp server.cpp site.cpp task_page.cpp view.cpp)
-pgsolo_layer(cli ABOVE service web SOURCES
+pgsolo_layer(cli ABOVE scheduler workers alerter web SOURCES
   arguments.cpp catalog.cpp config.cpp context.cpp crontab_files.cpp help.cpp launch.cpp operator.cpp
   options.cpp orphan.cpp password.cpp schedule.cpp commands/alert.cpp commands/control.cpp commands/cron.cpp
   commands/doctor.cpp commands/enqueue.cpp commands/events.cpp commands/history.cpp commands/hosts.cpp
@@ -109,8 +110,9 @@ pgsolo_embed_page_files()
 
 # All the layers in one archive, for the program and its tests.
 add_library(pgsolo_internal STATIC)
-target_link_libraries(pgsolo_internal PUBLIC pgsolo_cli pgsolo_service pgsolo_web pgsolo_report pgsolo_calendar pgsolo_run
-                      pgsolo_guard pgsolo_store pgsolo_pg pgsolo_wording pgsolo_protocol pgsolo_os pgsolo_core
+target_link_libraries(pgsolo_internal PUBLIC pgsolo_cli pgsolo_scheduler pgsolo_workers pgsolo_alerter pgsolo_service
+                      pgsolo_web pgsolo_report pgsolo_calendar pgsolo_run pgsolo_guard pgsolo_store
+                      pgsolo_pg pgsolo_wording pgsolo_protocol pgsolo_os pgsolo_core
                       ${PGSOLO_PQXX} ${PGSOLO_URLS} ${PGSOLO_TIME_ZONES} PkgConfig::pgsolo_system Threads::Threads)
 
 add_executable(pgsolo_program cli/main.cpp)

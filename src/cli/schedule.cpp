@@ -97,7 +97,7 @@ std::string full_path(const std::string& path) {
 }
 
 /// `bytes` are those of all the files.
-void name_scheduler(service::Schedule& schedule, const std::string& bytes,
+void name_scheduler(scheduler::Schedule& schedule, const std::string& bytes,
                     const calendar::Zone& zone) {
   std::string meaning = bytes;
   for (const store::CrontabJob& job : schedule.roster.jobs)
@@ -115,7 +115,7 @@ void name_scheduler(service::Schedule& schedule, const std::string& bytes,
 
 /// Adds the good jobs, and logs each bad line and each warning.
 void add_jobs(calendar::Crontab crontab, const std::string& path, const Context& context,
-              service::Schedule& schedule) {
+              scheduler::Schedule& schedule) {
   const Options& given = context.options;
   for (calendar::CronJob& job : crontab.jobs) {
     std::size_t line = job.line;
@@ -138,8 +138,8 @@ void add_jobs(calendar::Crontab crontab, const std::string& path, const Context&
       schedule.roster.jobs.push_back(
           {job.name, expectation_from(options, own, [&job] { return job.zone; }).value_or(own),
            fmt::format("{}:{}", full_path(path), job.line), lowercase(job.schedule)});
-      schedule.entries.push_back(std::make_shared<const service::Entry>(
-          service::Entry{std::move(job), std::move(request), std::move(launch), catch_up}));
+      schedule.entries.push_back(std::make_shared<const scheduler::Entry>(
+          scheduler::Entry{std::move(job), std::move(request), std::move(launch), catch_up}));
     } catch (const BadInput& error) {
       crontab.errors.add(line, error.what());
     }
@@ -153,16 +153,16 @@ void add_jobs(calendar::Crontab crontab, const std::string& path, const Context&
 
 }  // namespace
 
-service::Schedule load_schedule(const Context& context) {
+scheduler::Schedule load_schedule(const Context& context) {
   const Options& given = context.options;
   // A bad flag is reported once, and not against each job.
   const protocol::Request common = request_from(given, TaskName("cron"), "");
   expectation_from(given, {}, calendar::Zone::utc);
   job_from(given, {});
   const CrontabFiles files = find_crontabs(context);
-  service::Schedule schedule{.source = context.invocation.operands.at(0),
-                             .terms = {std::min(common.terms.lease, Terms{}.lease)},
-                             .pooled = given.flag("pooled")};
+  scheduler::Schedule schedule{.source = context.invocation.operands.at(0),
+                               .terms = {std::min(common.terms.lease, Terms{}.lease)},
+                               .pooled = given.flag("pooled")};
   schedule.roster.retention = common.retention;
   calendar::JobNames names;
   std::string all_bytes;

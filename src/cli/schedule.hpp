@@ -1,12 +1,12 @@
 #pragma once
 
 #include "cli/context.hpp"
-#include "service/schedule.hpp"
+#include "scheduler/schedule.hpp"
 
 namespace pgsolo::cli {
 
 /// Reads the file or folder that the command names, and logs each bad line and each warning.
 /// Throws BadInput if the file can't be read, or the command's own options are bad.
-service::Schedule load_schedule(const Context& context);
+scheduler::Schedule load_schedule(const Context& context);
 
 }  // namespace pgsolo::cli

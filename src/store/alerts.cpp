@@ -83,8 +83,8 @@ void drop_alerts(pg::Session& session, const std::string& channel, const Alert& 
       {{sql::drop_alerts, {{"channel", channel}, {"round", last.round}, {"place", last.place}}}});
 }
 
-void rest_channel(pg::Session& session, const std::string& channel, Duration pause) {
-  session.transact({{sql::rest_channel, {{"channel", channel}, {"pause", pause}}}});
+void pause_channel(pg::Session& session, const std::string& channel, Duration pause) {
+  session.transact({{sql::pause_channel, {{"channel", channel}, {"pause", pause}}}});
 }
 
 }  // namespace pgsolo::store

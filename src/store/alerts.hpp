@@ -77,13 +77,13 @@ void post_news(pg::Session& session, const std::string& channel, std::int64_t ro
 /// Returns how many alerts were never delivered.
 std::int64_t drop_old_alerts(pg::Session& session, const std::string& channel, Duration retention);
 
-/// Oldest first. There are none while the channel rests.
+/// Oldest first. There are none while the channel is paused.
 std::vector<Alert> read_due_alerts(pg::Session& session, const std::string& channel,
                                    std::int64_t limit);
 
 struct Undelivered {
   std::int64_t alerts = 0;
-  /// Set while the channel rests.
+  /// Set while the channel is paused.
   std::optional<WallTime> paused_until;
 };
 
@@ -92,6 +92,6 @@ Undelivered count_undelivered(pg::Session& session, const std::string& channel);
 /// This one, and all before it.
 void drop_alerts(pg::Session& session, const std::string& channel, const Alert& last);
 
-void rest_channel(pg::Session& session, const std::string& channel, Duration pause);
+void pause_channel(pg::Session& session, const std::string& channel, Duration pause);
 
 }  // namespace pgsolo::store

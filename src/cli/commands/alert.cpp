@@ -1,4 +1,4 @@
-#include "service/alert.hpp"
+#include "alerter/alert.hpp"
 
 #include "cli/commands.hpp"
 #include "core/failure.hpp"
@@ -23,9 +23,9 @@ std::vector<std::string> parse_recipients(const std::string& text) {
   return addresses;
 }
 
-std::vector<service::Channel> channels_from(const Context& context) {
-  using Kind = service::Channel::Kind;
-  std::vector<service::Channel> channels;
+std::vector<alerter::Channel> channels_from(const Context& context) {
+  using Kind = alerter::Channel::Kind;
+  std::vector<alerter::Channel> channels;
   for (const auto& url : context.options.read_all("webhook", parse_url))
     channels.push_back({Kind::webhook, url});
   for (const auto& to : context.options.read_all("mail", parse_recipients))
@@ -36,7 +36,7 @@ std::vector<service::Channel> channels_from(const Context& context) {
     channels.push_back({Kind::heartbeat, *url});
   if (channels.empty())
     throw BadInput("say whom to tell, with --webhook URL, --mail ADDRESS or -- COMMAND");
-  for (const service::Channel& channel : channels) channel.check();
+  for (const alerter::Channel& channel : channels) channel.check();
   return channels;
 }
 
@@ -47,13 +47,13 @@ int alert_command(const Context& context) {
   const Options& options = context.options;
   const bool one_pass = options.flag("one-pass");
   const Duration every = options.duration("every", 100ms).value_or(10s);
-  return service::run_alerts(
+  return alerter::run_alerts(
       {.setting = context.setting(),
        .channels = channels_from(context),
        .policy = {options.integer("failures", 1, 500).value_or(1), options.duration("remind", 1s)},
        .every = every,
        .one_pass = one_pass,
-       .patience =
+       .longest_outage =
            std::max(one_pass ? 0s : 6 * every, options.duration("wait-for-database").value_or(0s)),
        .retention = retention_from(options),
        .prefix = context.prefix()});

@@ -3,12 +3,12 @@
 #include "os/clock.hpp"
 #include "report/json.hpp"
 #include "report/table.hpp"
-#include "service/scheduler.hpp"
+#include "scheduler/scheduler.hpp"
 
 namespace pgsolo::cli {
 namespace {
 
-std::string listing(const service::Entry& entry, const std::string& source) {
+std::string listing(const scheduler::Entry& entry, const std::string& source) {
   const calendar::CronJob& job = entry.job;
   std::string text = fmt::format("{}  ({}line {})\n", report::paint(job.name, report::Colour::bold),
                                  job.file == source ? "" : printable(job.file) + ", ", job.line);
@@ -33,7 +33,7 @@ int cron_command(const Context& context) {
     throw BadInput("--json lists the jobs, so it needs --check; for the log, see --log-format");
   // Before the file is read: a reload may be asked for at once, and log rotation sends USR1.
   if (!check) os::block_signals(os::signal_set({SIGHUP, SIGUSR1, SIGUSR2, SIGALRM, SIGPIPE}));
-  const service::Schedule schedule = load_schedule(context);
+  const scheduler::Schedule schedule = load_schedule(context);
   if (json) {
     std::vector<const calendar::CronJob*> jobs;
     for (const auto& entry : schedule.entries) jobs.push_back(&entry->job);
@@ -44,8 +44,8 @@ int cron_command(const Context& context) {
   }
   if (!schedule.valid) return exit_code::usage;
   if (check) return exit_code::ok;
-  return service::run_scheduler(context.setting(), schedule,
-                                [&context] { return load_schedule(context); });
+  return scheduler::run_scheduler(context.setting(), schedule,
+                                  [&context] { return load_schedule(context); });
 }
 
 }  // namespace pgsolo::cli

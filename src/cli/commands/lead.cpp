@@ -1,4 +1,4 @@
-#include "service/lead.hpp"
+#include "workers/lead.hpp"
 
 #include "cli/commands.hpp"
 #include "cli/launch.hpp"
@@ -20,7 +20,7 @@ int lead_command(const Context& context) {
     throw BadInput("--health is empty; is a shell variable unset?");
   if (job.health.empty() && context.options.has("health-every"))
     throw BadInput("--health-every needs --health");
-  return service::lead(context.setting(), std::move(request), std::move(job),
+  return workers::lead(context.setting(), std::move(request), std::move(job),
                        context.options.flag("restart"));
 }
 

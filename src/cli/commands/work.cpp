@@ -1,4 +1,4 @@
-#include "service/work.hpp"
+#include "workers/work.hpp"
 
 #include "cli/commands.hpp"
 #include "cli/launch.hpp"
@@ -7,11 +7,11 @@ namespace pgsolo::cli {
 
 int work_command(const Context& context) {
   const std::vector<std::string>& command = context.invocation.command;
-  service::Work work{
+  workers::Work work{
       context.setting(), request_from(context.options, context.task(), command.front()),
       job_from(context.options, {.arguments = command}), context.options.flag("drain")};
   work.job.expectation = expectation_from(context.options, {}, calendar::Zone::utc);
-  return service::run_workers(std::move(work),
+  return workers::run_workers(std::move(work),
                               context.options.integer("jobs", 1, 1000).value_or(1));
 }
 

@@ -5,9 +5,9 @@
 
 #include "os/fd.hpp"
 #include "report/log.hpp"
-#include "service/schedule.hpp"
+#include "scheduler/schedule.hpp"
 
-namespace pgsolo::service {
+namespace pgsolo::scheduler {
 
 struct Skip {
   std::string task;
@@ -33,4 +33,4 @@ class Skips {
   std::pair<os::Fd, os::Fd> pipe_;
 };
 
-}  // namespace pgsolo::service
+}  // namespace pgsolo::scheduler

@@ -3,11 +3,11 @@
 #include "run/launcher.hpp"
 #include "service/setting.hpp"
 
-namespace pgsolo::service {
+namespace pgsolo::workers {
 
 /// What a queue's workers have in common.
 struct Work {
-  Setting setting;
+  service::Setting setting;
   protocol::Request request;
   run::Job job;
   /// Whether to end when no item is left.
@@ -17,4 +17,4 @@ struct Work {
 /// Runs the command for each item of the queue, up to `jobs` at once. Returns the exit code.
 int run_workers(Work work, std::int64_t jobs);
 
-}  // namespace pgsolo::service
+}  // namespace pgsolo::workers

@@ -2,20 +2,20 @@
 
 #include <vector>
 
+#include "alerter/channel.hpp"
 #include "report/alerts.hpp"
-#include "service/channel.hpp"
 #include "service/setting.hpp"
 
-namespace pgsolo::service {
+namespace pgsolo::alerter {
 
 struct Alerting {
-  Setting setting;
+  service::Setting setting;
   std::vector<Channel> channels;
   report::AlertPolicy policy;
   Duration every{0};
   bool one_pass = false;
   /// How long the database may stay away before that is news. With `one_pass` and 0, it never is.
-  Duration patience{0};
+  Duration longest_outage{0};
   Duration retention{0};
   /// That of the namespace to watch.
   std::string prefix;
@@ -25,4 +25,4 @@ struct Alerting {
 /// code.
 int run_alerts(const Alerting& alerting);
 
-}  // namespace pgsolo::service
+}  // namespace pgsolo::alerter

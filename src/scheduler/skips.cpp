@@ -1,4 +1,4 @@
-#include "service/skips.hpp"
+#include "scheduler/skips.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -7,7 +7,7 @@
 
 #include "core/text.hpp"
 
-namespace pgsolo::service {
+namespace pgsolo::scheduler {
 namespace {
 
 /// Small enough to be written in one piece.
@@ -52,4 +52,4 @@ std::vector<Skip> Skips::take() const {
   return skips;
 }
 
-}  // namespace pgsolo::service
+}  // namespace pgsolo::scheduler

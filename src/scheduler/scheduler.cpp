@@ -1,4 +1,4 @@
-#include "service/scheduler.hpp"
+#include "scheduler/scheduler.hpp"
 
 #include <unistd.h>
 
@@ -10,12 +10,12 @@
 #include "os/clock.hpp"
 #include "os/family.hpp"
 #include "os/process.hpp"
-#include "service/firing.hpp"
-#include "service/registrar.hpp"
+#include "scheduler/firing.hpp"
+#include "scheduler/registrar.hpp"
 #include "service/worker_pool.hpp"
 #include "store/schema.hpp"
 
-namespace pgsolo::service {
+namespace pgsolo::scheduler {
 namespace {
 
 using namespace std::chrono_literals;
@@ -32,7 +32,8 @@ calendar::Seconds this_second() { return std::chrono::floor<std::chrono::seconds
 
 class Scheduler {
  public:
-  Scheduler(const Setting& setting, const Schedule& schedule, std::function<Schedule()> load)
+  Scheduler(const service::Setting& setting, const Schedule& schedule,
+            std::function<Schedule()> load)
       : setting_(setting),
         source_(schedule.source),
         load_(std::move(load)),
@@ -105,7 +106,7 @@ class Scheduler {
       }
     };
     try {
-      registrar_ = WorkerPool(log_).start(body);
+      registrar_ = service::WorkerPool(log_).start(body);
       log_.mute_setup_warnings();
     } catch (const std::system_error& error) {
       log_.say(Level::error, fmt::format("can't record the schedule for now: {}", error.what()));
@@ -243,7 +244,7 @@ class Scheduler {
   void take_news() {
     // A child's last news is there by the time that it can be reaped.
     std::vector<pid_t> gone;
-    while (const std::optional<WorkerPool::Departure> left = pool_.reap())
+    while (const std::optional<service::WorkerPool::Departure> left = pool_.reap())
       gone.push_back(left->pid);
     for (News news;
          os::readable(news_.first.get()) && ::read(news_.first.get(), &news, sizeof news) > 0;) {
@@ -303,14 +304,14 @@ class Scheduler {
     return count([](const Child& child) { return !child.phase; });
   }
 
-  const Setting& setting_;
+  const service::Setting& setting_;
   std::string source_;
   std::function<Schedule()> load_;
   report::Log& log_;
   os::SignalQueue signals_{{SIGTERM, SIGINT, SIGQUIT, SIGHUP, SIGUSR2, SIGCHLD}};
   std::pair<os::Fd, os::Fd> news_ = os::make_pipe();
   Skips skips_{log_};
-  WorkerPool pool_;
+  service::WorkerPool pool_;
   std::string id_ = to_hex(os::random64());
   Schedule schedule_;
   pid_t registrar_ = 0;
@@ -328,7 +329,7 @@ class Scheduler {
 
 }  // namespace
 
-int run_scheduler(const Setting& setting, const Schedule& schedule,
+int run_scheduler(const service::Setting& setting, const Schedule& schedule,
                   const std::function<Schedule()>& load) {
   // It refuses now, and not at each firing.
   std::ignore = os::Family();
@@ -336,4 +337,4 @@ int run_scheduler(const Setting& setting, const Schedule& schedule,
   return Scheduler(setting, schedule, load).run();
 }
 
-}  // namespace pgsolo::service
+}  // namespace pgsolo::scheduler

@@ -1,4 +1,4 @@
-#include "service/channel.hpp"
+#include "alerter/channel.hpp"
 
 #include <unistd.h>
 
@@ -14,7 +14,7 @@
 #include "report/json.hpp"
 #include "service/mail.hpp"
 
-namespace pgsolo::service {
+namespace pgsolo::alerter {
 namespace {
 
 using namespace std::chrono_literals;
@@ -80,9 +80,9 @@ Delivery call_url(const std::string& url, const std::string& body,
   return *result.code == 0 ? read_answer(result.out) : Delivery{curl_problem(*result.code)};
 }
 
-Mail alert_mail(const Channel& channel, const store::Alert& message,
-                const std::vector<store::Alert>& parts) {
-  Mail mail{.to = channel.address, .body = message.text + '\n'};
+service::Mail alert_mail(const Channel& channel, const store::Alert& message,
+                         const std::vector<store::Alert>& parts) {
+  service::Mail mail{.to = channel.address, .body = message.text + '\n'};
   mail.subject = parts.empty() ? fmt::format("pgsolo: {} is {}",
                                              message.task.empty() ? "the database" : message.task,
                                              message.health)
@@ -109,7 +109,7 @@ void Channel::check() const {
                     fmt::format("can't run {}: it is missing, or not executable",
                                 in_quotes(address.front())));
   } else if (kind == Kind::mail) {
-    if (!find_sendmail())
+    if (!service::find_sendmail())
       throw UnsafeSetup(
           "--mail needs sendmail, and this host has none; install one, such as msmtp-mta");
   } else if (!os::find_program("curl", "")) {
@@ -128,7 +128,7 @@ Delivery deliver(const Channel& channel, const std::vector<store::Alert>& alerts
         alerts.size() > 1 ? alerts : std::vector<store::Alert>{};
     store::Alert message = parts.empty() ? alerts.front() : report::summarize(parts);
     if (channel.kind == Channel::Kind::mail)
-      return {send_mail(alert_mail(channel, message, parts), inherited)};
+      return {service::send_mail(alert_mail(channel, message, parts), inherited)};
     if (channel.kind == Channel::Kind::webhook) {
       message.text = report::for_chat(message.text);
       return call_url(channel.address.front(), report::alert_json(message, parts), inherited);
@@ -146,4 +146,4 @@ Delivery deliver(const Channel& channel, const std::vector<store::Alert>& alerts
   }
 }
 
-}  // namespace pgsolo::service
+}  // namespace pgsolo::alerter

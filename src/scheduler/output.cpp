@@ -1,4 +1,4 @@
-#include "service/output.hpp"
+#include "scheduler/output.hpp"
 
 #include <unistd.h>
 
@@ -9,7 +9,7 @@
 #include "os/signals.hpp"
 #include "report/json.hpp"
 
-namespace pgsolo::service {
+namespace pgsolo::scheduler {
 namespace {
 
 using namespace std::chrono_literals;
@@ -81,4 +81,4 @@ bool JobStreams::linger(bool stopping) const {
   return !dropped_;
 }
 
-}  // namespace pgsolo::service
+}  // namespace pgsolo::scheduler

@@ -1,4 +1,4 @@
-#include "service/lead.hpp"
+#include "workers/lead.hpp"
 
 #include "core/backoff.hpp"
 #include "core/duration.hpp"
@@ -6,11 +6,11 @@
 #include "protocol/task_claimant.hpp"
 #include "wording/wording.hpp"
 
-namespace pgsolo::service {
+namespace pgsolo::workers {
 
 using namespace std::chrono_literals;
 
-int lead(const Setting& setting, protocol::Request request, run::Job job, bool restart) {
+int lead(const service::Setting& setting, protocol::Request request, run::Job job, bool restart) {
   report::Log& log = setting.log;
   log.show_states();
 
@@ -58,4 +58,4 @@ int lead(const Setting& setting, protocol::Request request, run::Job job, bool r
   return exit_code::ok;
 }
 
-}  // namespace pgsolo::service
+}  // namespace pgsolo::workers

@@ -1,8 +1,8 @@
-#include "service/review.hpp"
+#include "scheduler/review.hpp"
 
 #include "core/text.hpp"
 
-namespace pgsolo::service {
+namespace pgsolo::scheduler {
 namespace {
 
 using namespace std::chrono_literals;
@@ -66,4 +66,4 @@ void review_schedule(pg::Session& session, const Schedule& schedule, calendar::S
   }
 }
 
-}  // namespace pgsolo::service
+}  // namespace pgsolo::scheduler

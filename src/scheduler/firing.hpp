@@ -3,10 +3,10 @@
 
 #include <functional>
 
-#include "service/schedule.hpp"
-#include "service/skips.hpp"
+#include "scheduler/schedule.hpp"
+#include "scheduler/skips.hpp"
 
-namespace pgsolo::service {
+namespace pgsolo::scheduler {
 
 enum class Phase {
   waiting,
@@ -28,7 +28,7 @@ enum class Phase {
 
 /// Runs one firing, unless another host does, and logs how that went. A `brief` one holds no
 /// connection. `on_phase` is called as each phase begins.
-int fire(const Setting& setting, const Firing& firing, bool brief, const Skips& skips,
+int fire(const service::Setting& setting, const Firing& firing, bool brief, const Skips& skips,
          const std::function<void(Phase)>& on_phase);
 
-}  // namespace pgsolo::service
+}  // namespace pgsolo::scheduler

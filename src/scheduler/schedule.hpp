@@ -10,7 +10,7 @@
 #include "store/schedulers.hpp"
 #include "store/triggers.hpp"
 
-namespace pgsolo::service {
+namespace pgsolo::scheduler {
 
 /// A crontab's job, ready to launch.
 struct Entry {
@@ -44,4 +44,4 @@ struct Schedule {
   bool valid = true;
 };
 
-}  // namespace pgsolo::service
+}  // namespace pgsolo::scheduler

@@ -2,10 +2,10 @@
 
 #include <functional>
 
-#include "service/firing.hpp"
-#include "service/schedule.hpp"
+#include "scheduler/firing.hpp"
+#include "scheduler/schedule.hpp"
 
-namespace pgsolo::service {
+namespace pgsolo::scheduler {
 
 /// For a scheduler that started at this time: logs and records the firings up to then that no host
 /// has run, and calls `on_missed` with each job's latest.
@@ -13,4 +13,4 @@ void review_schedule(pg::Session& session, const Schedule& schedule, calendar::S
                      const std::function<void(const Firing&)>& on_missed,
                      const std::function<void(const std::vector<Skip>&)>& record);
 
-}  // namespace pgsolo::service
+}  // namespace pgsolo::scheduler

@@ -1,4 +1,4 @@
-#include "service/firing.hpp"
+#include "scheduler/firing.hpp"
 
 #include <unistd.h>
 
@@ -9,12 +9,12 @@
 #include "os/outlet.hpp"
 #include "os/process.hpp"
 #include "protocol/task_claimant.hpp"
+#include "scheduler/output.hpp"
 #include "service/mail.hpp"
-#include "service/output.hpp"
 #include "store/schema.hpp"
 #include "wording/wording.hpp"
 
-namespace pgsolo::service {
+namespace pgsolo::scheduler {
 namespace {
 
 using namespace std::chrono_literals;
@@ -61,21 +61,21 @@ void log_refusal(report::Log& log, const Skips& skips, const Firing& firing,
 }
 
 /// The mail for a job's output, as Debian's cron heads it. Empty if none is to be sent.
-std::optional<Mail> mail_for(const calendar::CronJob& job) {
+std::optional<service::Mail> mail_for(const calendar::CronJob& job) {
   std::map<std::string, std::string> variables = job.variables();
-  Mail mail{.from = variables["MAILFROM"]};
+  service::Mail mail{.from = variables["MAILFROM"]};
   // Reading the crontab has warned of a bad address, and of a missing sendmail.
   protocol::failure_of([&] { mail.to = mail_addresses(variables["MAILTO"]); });
-  if (mail.to.empty() || !find_sendmail()) return std::nullopt;
+  if (mail.to.empty() || !service::find_sendmail()) return std::nullopt;
   mail.subject = fmt::format("Cron <{}@{}> {}", job.user.empty() ? os::user_name() : job.user,
                              os::host_name(), job.command);
   return mail;
 }
 
-void mail_output(Mail mail, std::string output, const Setting& setting) {
+void mail_output(service::Mail mail, std::string output, const service::Setting& setting) {
   if (output.empty()) return;
   mail.body = std::move(output);
-  const std::string problem = send_mail(mail, setting.inherited);
+  const std::string problem = service::send_mail(mail, setting.inherited);
   if (!problem.empty()) setting.log.say(Level::error, "the output was not mailed: " + problem);
 }
 
@@ -99,13 +99,13 @@ void close_trigger(store::Ledger& ledger, const Firing& firing, const protocol::
 
 }  // namespace
 
-int fire(const Setting& setting, const Firing& firing, bool brief, const Skips& skips,
+int fire(const service::Setting& setting, const Firing& firing, bool brief, const Skips& skips,
          const std::function<void(Phase)>& on_phase) {
   const Entry& entry = *firing.entry;
   report::Log& log = setting.log;
   log.set_task(entry.job.name);
   JobStreams streams(entry.job.name, entry.job.input, log.json());
-  const std::optional<Mail> mail = mail_for(entry.job);
+  const std::optional<service::Mail> mail = mail_for(entry.job);
   if (mail) streams.keep(std::int64_t{1} << 20U);
   const protocol::Request request = request_for(firing, brief);
   run::Job job = entry.launch;
@@ -162,4 +162,4 @@ int fire(const Setting& setting, const Firing& firing, bool brief, const Skips& 
   return exit_code::ok;
 }
 
-}  // namespace pgsolo::service
+}  // namespace pgsolo::scheduler

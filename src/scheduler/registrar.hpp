@@ -3,11 +3,11 @@
 #include <functional>
 #include <optional>
 
-#include "service/firing.hpp"
-#include "service/schedule.hpp"
+#include "scheduler/firing.hpp"
+#include "scheduler/schedule.hpp"
 #include "service/setting.hpp"
 
-namespace pgsolo::service {
+namespace pgsolo::scheduler {
 
 /// What a scheduler asks of its registrar.
 struct Errand {
@@ -26,7 +26,7 @@ struct Errand {
 /// wait for it. It records the schedule and skipped firings, shows that the scheduler is alive,
 /// looks for triggers, and outwaits any outage. At TERM it signs the scheduler off and returns.
 /// Throws SchemaTooNew.
-void run_registrar(const Setting& setting, const Schedule& schedule, const Skips& skips,
+void run_registrar(const service::Setting& setting, const Schedule& schedule, const Skips& skips,
                    const Errand& errand);
 
-}  // namespace pgsolo::service
+}  // namespace pgsolo::scheduler

@@ -3,10 +3,10 @@
 #include "run/launcher.hpp"
 #include "service/setting.hpp"
 
-namespace pgsolo::service {
+namespace pgsolo::workers {
 
 /// Stands by for ever, and runs the command while it leads. With `restart`, it stands by again when
 /// the command ends. Returns the exit code.
-int lead(const Setting& setting, protocol::Request request, run::Job job, bool restart);
+int lead(const service::Setting& setting, protocol::Request request, run::Job job, bool restart);
 
-}  // namespace pgsolo::service
+}  // namespace pgsolo::workers

@@ -1,4 +1,4 @@
-#include "service/work.hpp"
+#include "workers/work.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -11,7 +11,7 @@
 #include "wording/outage_notice.hpp"
 #include "wording/wording.hpp"
 
-namespace pgsolo::service {
+namespace pgsolo::workers {
 namespace {
 
 using namespace std::chrono_literals;
@@ -86,7 +86,7 @@ int work_together(const Work& work, std::int64_t jobs) {
   report::Log& log = work.setting.log;
   os::SignalQueue signals({SIGTERM, SIGINT, SIGQUIT, SIGHUP, SIGCHLD});
   os::block_signals(os::signal_set({SIGUSR1, SIGUSR2}));
-  WorkerPool pool(log);
+  service::WorkerPool pool(log);
   for (std::int64_t started = 0; started < jobs; ++started) {
     try {
       pool.start([&work] { return work_alone(work); });
@@ -116,4 +116,4 @@ int run_workers(Work work, std::int64_t jobs) {
   return jobs == 1 ? work_alone(std::move(work)) : work_together(work, jobs);
 }
 
-}  // namespace pgsolo::service
+}  // namespace pgsolo::workers

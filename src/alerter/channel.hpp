@@ -7,7 +7,7 @@
 #include "os/signals.hpp"
 #include "store/alerts.hpp"
 
-namespace pgsolo::service {
+namespace pgsolo::alerter {
 
 /// Somewhere that alerts go.
 struct Channel {
@@ -38,4 +38,4 @@ struct Delivery {
 Delivery deliver(const Channel& channel, const std::vector<store::Alert>& alerts,
                  const os::InheritedSignals& inherited);
 
-}  // namespace pgsolo::service
+}  // namespace pgsolo::alerter

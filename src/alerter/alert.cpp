@@ -1,4 +1,4 @@
-#include "service/alert.hpp"
+#include "alerter/alert.hpp"
 
 #include <atomic>
 #include <csignal>
@@ -13,7 +13,7 @@
 #include "run/lease_client.hpp"
 #include "service/worker_pool.hpp"
 
-namespace pgsolo::service {
+namespace pgsolo::alerter {
 namespace {
 
 using namespace std::chrono_literals;
@@ -26,9 +26,9 @@ constexpr std::int64_t largest_summary = 1000;
 ///
 /// News is first posted in the database, and is dropped there only once it has been delivered. So a
 /// crash can repeat an alert, but not lose one. The lease keeps two hosts from delivering at once.
-class Herald {
+class Notifier {
  public:
-  Herald(const Alerting& alerting, const Channel& channel)
+  Notifier(const Alerting& alerting, const Channel& channel)
       : alerting_(alerting),
         channel_(channel),
         id_(channel.id(alerting.prefix)),
@@ -78,14 +78,14 @@ class Herald {
 
   void on_outage(const Failure& failure, Instant began) {
     ledger_.disconnect();
-    if (away_since_ == never && alerting_.patience > 0s)
+    if (away_since_ == never && alerting_.longest_outage > 0s)
       log_.say(Level::notice,
                fmt::format("{} waits for the database: {}", channel_.name(), failure.what()));
     just_back_ = true;
     away_since_ = std::min(away_since_, began);
     const Duration away = os::now() - away_since_;
-    if (away < alerting_.patience) return;
-    if (alerting_.patience > 0s && !told_of_outage_) {
+    if (away < alerting_.longest_outage) return;
+    if (alerting_.longest_outage > 0s && !told_of_outage_) {
       told_of_outage_ =
           announce("unreachable", "ok", away,
                    fmt::format("can't use the database, and has watched no task for {}: {}",
@@ -208,7 +208,7 @@ class Herald {
       const Delivery delivery = send(batch);
       // TERM must not keep a delivery from being noted.
       ledger_.set_limit(os::now() + 10s, false);
-      if (delivery.retry_after) store::rest_channel(session, id_, *delivery.retry_after);
+      if (delivery.retry_after) store::pause_channel(session, id_, *delivery.retry_after);
       if (!delivery.problem.empty() && !delivery.final) return;
       store::drop_alerts(session, id_, batch.back());
       due.erase(due.begin(), due.begin() + std::ssize(batch));
@@ -256,11 +256,11 @@ class Herald {
 int run_alerts(const Alerting& alerting) {
   report::Log& log = alerting.setting.log;
   if (!alerting.one_pass) log.show_states();
-  WorkerPool pool(log);
+  service::WorkerPool pool(log);
   os::SignalQueue signals({SIGTERM, SIGINT, SIGQUIT, SIGHUP, SIGCHLD});
   os::block_signals(os::signal_set({SIGUSR1, SIGUSR2, SIGPIPE}));
   for (const Channel& channel : alerting.channels) {
-    pool.start([&] { return Herald(alerting, channel).run(); });
+    pool.start([&] { return Notifier(alerting, channel).run(); });
     log.mute_setup_warnings();
   }
   if (!alerting.one_pass) {
@@ -272,4 +272,4 @@ int run_alerts(const Alerting& alerting) {
   return pool.await_all(signals, [&alerting](int /*code*/) { return !alerting.one_pass; });
 }
 
-}  // namespace pgsolo::service
+}  // namespace pgsolo::alerter

@@ -1,4 +1,4 @@
-#include "service/registrar.hpp"
+#include "scheduler/registrar.hpp"
 
 #include <csignal>
 
@@ -8,18 +8,18 @@
 #include "os/host.hpp"
 #include "os/signals.hpp"
 #include "pg/errors.hpp"
-#include "service/review.hpp"
+#include "scheduler/review.hpp"
 #include "store/events.hpp"
 #include "store/ledger.hpp"
 
-namespace pgsolo::service {
+namespace pgsolo::scheduler {
 namespace {
 
 using namespace std::chrono_literals;
 
 class Registrar {
  public:
-  Registrar(const Setting& setting, const Schedule& schedule, const Skips& skips,
+  Registrar(const service::Setting& setting, const Schedule& schedule, const Skips& skips,
             const Errand& errand)
       : schedule_(schedule),
         skips_(skips),
@@ -165,9 +165,9 @@ class Registrar {
 
 }  // namespace
 
-void run_registrar(const Setting& setting, const Schedule& schedule, const Skips& skips,
+void run_registrar(const service::Setting& setting, const Schedule& schedule, const Skips& skips,
                    const Errand& errand) {
   Registrar(setting, schedule, skips, errand).run();
 }
 
-}  // namespace pgsolo::service
+}  // namespace pgsolo::scheduler

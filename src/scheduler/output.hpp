@@ -9,7 +9,7 @@
 #include "os/host.hpp"
 #include "os/relay.hpp"
 
-namespace pgsolo::service {
+namespace pgsolo::scheduler {
 
 /// A job's standard streams. Each line that it writes is passed on with the job's name, in one
 /// write, so that lines of jobs which run side by side don't mix.
@@ -52,4 +52,4 @@ class JobStreams {
   os::Relay relay_;
 };
 
-}  // namespace pgsolo::service
+}  // namespace pgsolo::scheduler
