@@ -65,9 +65,12 @@ endif()
 pgsolo_layer(guard ABOVE os protocol SOURCES guard.cpp lifecycle.cpp messages.cpp serve.cpp tree.cpp tripwire.cpp)
 pgsolo_layer(calendar ABOVE core SOURCES
   crontab.cpp doubts.cpp expression.cpp period.cpp timetable.cpp variables.cpp zone.cpp)
-pgsolo_layer(report ABOVE store wording calendar SOURCES
-  advice.cpp alerts.cpp doctor.cpp doctor_failover.cpp doctor_schedules.cpp findings.cpp health.cpp history.cpp
-  hosts.cpp json.cpp log.cpp metrics.cpp phrases.cpp status.cpp table.cpp timeline.cpp)
+pgsolo_layer(health ABOVE protocol calendar SOURCES judge.cpp news.cpp)
+# The store uses only its types, so the library needs none of its code.
+target_link_libraries(pgsolo_store PUBLIC pgsolo_health)
+pgsolo_layer(report ABOVE store wording SOURCES
+  advice.cpp doctor.cpp doctor_failover.cpp doctor_schedules.cpp findings.cpp history.cpp hosts.cpp json.cpp log.cpp
+  metrics.cpp phrases.cpp status.cpp table.cpp timeline.cpp)
 pgsolo_layer(service ABOVE run report SOURCES mail.cpp worker_pool.cpp)
 pgsolo_layer(scheduler ABOVE service SOURCES firing.cpp output.cpp registrar.cpp review.cpp scheduler.cpp skips.cpp)
 pgsolo_layer(workers ABOVE service SOURCES lead.cpp work.cpp)
@@ -111,7 +114,7 @@ pgsolo_embed_page_files()
 # All the layers in one archive, for the program and its tests.
 add_library(pgsolo_internal STATIC)
 target_link_libraries(pgsolo_internal PUBLIC pgsolo_cli pgsolo_scheduler pgsolo_workers pgsolo_alerter pgsolo_service
-                      pgsolo_web pgsolo_report pgsolo_calendar pgsolo_run pgsolo_guard pgsolo_store
+                      pgsolo_web pgsolo_report pgsolo_health pgsolo_calendar pgsolo_run pgsolo_guard pgsolo_store
                       pgsolo_pg pgsolo_wording pgsolo_protocol pgsolo_os pgsolo_core
                       ${PGSOLO_PQXX} ${PGSOLO_URLS} ${PGSOLO_TIME_ZONES} PkgConfig::pgsolo_system Threads::Threads)
 

@@ -12,6 +12,8 @@
 #include "protocol/task_claimant.hpp"
 #include "run/lease_client.hpp"
 #include "service/worker_pool.hpp"
+#include "store/alerts.hpp"
+#include "store/reports.hpp"
 
 namespace pgsolo::alerter {
 namespace {
@@ -114,12 +116,12 @@ class Notifier {
     session.wait(Instant{});
     if (ledger_.connect() || !has_worked_) prepare_schema();
     // Before the status, so that news from an older look than another host's is never posted.
-    const store::Channel state = store::read_channel(session, id_);
-    store::Status status = store::read_status(session, std::nullopt, alerting_.prefix);
+    const health::ChannelState state = store::read_channel(session, id_);
+    health::Facts status = store::read_status(session, std::nullopt, alerting_.prefix);
     if (status.schedules_hidden)
       throw UnsafeSetup("this role may not read pgsolo.schedule; as the schema's owner, run: " +
                         pg::grant_command(session.server()));
-    const report::Fleet fleet = report::assess(std::move(status));
+    const health::Fleet fleet = health::assess(std::move(status));
 
     // The holders get until the next pass to renew, or all of them would seem silent.
     if (std::exchange(just_back_, false) && !alerting_.one_pass) return;
@@ -157,16 +159,16 @@ class Notifier {
     store::require(session, store::SchemaLevel::v0_2);
   }
 
-  void post_news(const report::Fleet& fleet, const store::Channel& state) {
+  void post_news(const health::Fleet& fleet, const health::ChannelState& state) {
     pg::Session& session = ledger_.session();
-    for (const report::Task& task : fleet.tasks) {
+    for (const health::Task& task : fleet.tasks) {
       if (!task.schedule_problem.empty() && unreadable_.insert(task.schedule_problem).second)
         log_.say(Level::error, fmt::format("a missed run of {} can't be seen from here: {}",
                                            in_quotes(task.name), task.schedule_problem));
     }
-    const auto failures = store::read_failures(session, report::tasks_to_examine(fleet, state),
+    const auto failures = store::read_failures(session, health::tasks_to_examine(fleet, state),
                                                alerting_.policy.failures > 1 ? 1000 : 100);
-    const store::News news = report::find_news(fleet, state, failures, alerting_.policy);
+    const health::News news = health::find_news(fleet, state, failures, alerting_.policy);
     if (news.told.empty() && news.gone.empty() && fleet.now - state.seen_at < 1h) return;
     if (const std::int64_t dropped = store::drop_old_alerts(session, id_, alerting_.retention);
         dropped > 0)
@@ -199,12 +201,12 @@ class Notifier {
 
   void deliver_due(const std::atomic<bool>& lost) {
     pg::Session& session = ledger_.session();
-    std::vector<store::Alert> due;
+    std::vector<health::Alert> due;
     while (!lost && !ledger_.interrupted()) {
       if (due.empty()) due = store::read_due_alerts(session, id_, largest_summary);
       if (due.empty()) return;
       const bool together = channel_.kind != Channel::Kind::command && due.size() > most_messages;
-      const std::vector<store::Alert> batch(due.begin(), together ? due.end() : due.begin() + 1);
+      const std::vector<health::Alert> batch(due.begin(), together ? due.end() : due.begin() + 1);
       const Delivery delivery = send(batch);
       // TERM must not keep a delivery from being noted.
       ledger_.set_limit(os::now() + 10s, false);
@@ -215,7 +217,7 @@ class Notifier {
     }
   }
 
-  Delivery send(const std::vector<store::Alert>& alerts) {
+  Delivery send(const std::vector<health::Alert>& alerts) {
     Delivery delivery = deliver(channel_, alerts, alerting_.setting.inherited);
     const std::string what =
         alerts.size() == 1 ? alerts.front().text : counted(std::ssize(alerts), "alert");

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "alerter/channel.hpp"
-#include "report/alerts.hpp"
+#include "health/news.hpp"
 #include "service/setting.hpp"
 
 namespace pgsolo::alerter {
@@ -11,7 +11,7 @@ namespace pgsolo::alerter {
 struct Alerting {
   service::Setting setting;
   std::vector<Channel> channels;
-  report::AlertPolicy policy;
+  health::AlertPolicy policy;
   Duration every{0};
   bool one_pass = false;
   /// How long the database may stay away before that is news. With `one_pass` and 0, it never is.

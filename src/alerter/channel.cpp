@@ -8,9 +8,9 @@
 #include "core/failure.hpp"
 #include "core/names.hpp"
 #include "core/text.hpp"
+#include "health/news.hpp"
 #include "os/clock.hpp"
 #include "os/helper.hpp"
-#include "report/alerts.hpp"
 #include "report/json.hpp"
 #include "service/mail.hpp"
 
@@ -80,14 +80,34 @@ Delivery call_url(const std::string& url, const std::string& body,
   return *result.code == 0 ? read_answer(result.out) : Delivery{curl_problem(*result.code)};
 }
 
-service::Mail alert_mail(const Channel& channel, const store::Alert& message,
-                         const std::vector<store::Alert>& parts) {
+/// Text that makes no link and notifies nobody in Slack, Mattermost or Discord, and fits them.
+std::string for_chat(std::string_view text) {
+  constexpr std::size_t longest = 1900;
+  // U+200B has no width, and breaks a mention or a Markdown link.
+  constexpr auto escapes = std::to_array<std::pair<char, std::string_view>>({{'&', "&amp;"},
+                                                                             {'<', "&lt;"},
+                                                                             {'>', "&gt;"},
+                                                                             {'@', "@\u200B"},
+                                                                             {']', "]\u200B"},
+                                                                             {'`', "'"}});
+  std::string safe;
+  for (; !text.empty() && safe.size() < longest; text.remove_prefix(first_character(text).size)) {
+    const auto* escape = std::find_if(escapes.begin(), escapes.end(), [&text](const auto& each) {
+      return each.first == text.front();
+    });
+    safe += escape == escapes.end() ? text.substr(0, first_character(text).size) : escape->second;
+  }
+  return text.empty() ? safe : safe + "...";
+}
+
+service::Mail alert_mail(const Channel& channel, const health::Alert& message,
+                         const std::vector<health::Alert>& parts) {
   service::Mail mail{.to = channel.address, .body = message.text + '\n'};
   mail.subject = parts.empty() ? fmt::format("pgsolo: {} is {}",
                                              message.task.empty() ? "the database" : message.task,
                                              message.health)
                                : fmt::format("pgsolo: {} changes of health", parts.size());
-  for (const store::Alert& part : parts) mail.body += '\n' + part.text;
+  for (const health::Alert& part : parts) mail.body += '\n' + part.text;
   return mail;
 }
 
@@ -118,19 +138,19 @@ void Channel::check() const {
   }
 }
 
-Delivery deliver(const Channel& channel, const std::vector<store::Alert>& alerts,
+Delivery deliver(const Channel& channel, const std::vector<health::Alert>& alerts,
                  const os::InheritedSignals& inherited) {
   constexpr Duration longest_command = 1min;
   try {
     if (channel.kind == Channel::Kind::heartbeat)
       return call_url(channel.address.front(), "", inherited);
-    const std::vector<store::Alert> parts =
-        alerts.size() > 1 ? alerts : std::vector<store::Alert>{};
-    store::Alert message = parts.empty() ? alerts.front() : report::summarize(parts);
+    const std::vector<health::Alert> parts =
+        alerts.size() > 1 ? alerts : std::vector<health::Alert>{};
+    health::Alert message = parts.empty() ? alerts.front() : health::summarize(parts);
     if (channel.kind == Channel::Kind::mail)
       return {service::send_mail(alert_mail(channel, message, parts), inherited)};
     if (channel.kind == Channel::Kind::webhook) {
-      message.text = report::for_chat(message.text);
+      message.text = for_chat(message.text);
       return call_url(channel.address.front(), report::alert_json(message, parts), inherited);
     }
     const std::string problem =

@@ -35,7 +35,7 @@ struct Delivery {
 };
 
 /// As one message, which for several alerts is a summary. A heartbeat takes none.
-Delivery deliver(const Channel& channel, const std::vector<store::Alert>& alerts,
+Delivery deliver(const Channel& channel, const std::vector<health::Alert>& alerts,
                  const os::InheritedSignals& inherited);
 
 }  // namespace pgsolo::alerter

@@ -20,15 +20,16 @@ std::string command_line(std::string_view command, const std::vector<std::string
 
 }  // namespace
 
-std::vector<Advice> advise(const Task& task) {
+std::vector<Advice> advise(const health::Task& task) {
   std::vector<Advice> advice;
   const auto add = [&](const char* purpose, std::string_view command, const char* options = "") {
     advice.push_back({purpose, command_line(command, {task.name}, options)});
   };
   if (task.pause && !task.pause->freeze) add("Let it run again", "resume");
-  if (task.health == Health::silent) advice.push_back({"Check the set-up", "pgsolo doctor"});
-  if (task.health == Health::missed) add("See why it did not start", "events");
-  if (task.health == Health::failing)
+  if (task.health == health::Health::silent)
+    advice.push_back({"Check the set-up", "pgsolo doctor"});
+  if (task.health == health::Health::missed) add("See why it did not start", "events");
+  if (task.health == health::Health::failing)
     advice.push_back({"See what it printed", command_line("logs", {task.name}, "--failed"), true});
   if (!task.failed_items.empty()) {
     advice.push_back({"Try an item again",
@@ -38,13 +39,13 @@ std::vector<Advice> advise(const Task& task) {
     add("End the running command", "stop");
   } else if (is_trouble(task.health) && !task.place.empty()) {
     add("Run it now", "trigger", "--wait");
-  } else if (task.health == Health::missed) {
+  } else if (task.health == health::Health::missed) {
     add("Drop it, if it is retired", "remove");
   }
   return advice;
 }
 
-std::string resume_line(const store::Pausable& subject) {
+std::string resume_line(const health::Pausable& subject) {
   if (!subject.name.empty()) return command_line("resume", {subject.name});
   const std::string label = subject.label();
   return "pgsolo resume --all --namespace " +

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "report/health.hpp"
+#include "health/judge.hpp"
+#include "store/reports.hpp"
 
 namespace pgsolo::report {
 
@@ -18,9 +19,9 @@ struct Advice {
 };
 
 /// The most useful first. None for a task that is fine and idle.
-std::vector<Advice> advise(const Task& task);
+std::vector<Advice> advise(const health::Task& task);
 
-std::string resume_line(const store::Pausable& subject);
+std::string resume_line(const health::Pausable& subject);
 
 /// Shows that run's output.
 std::string logs_line(const store::HistoryEntry& run);

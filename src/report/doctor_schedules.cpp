@@ -18,7 +18,7 @@ bool is_timed(const Expectation& each) {
 std::vector<Finding> check_schedulers(const store::Checkup& checkup) {
   std::vector<Finding> findings;
   std::set<std::string> live;
-  for (const store::Scheduler& each : checkup.schedulers) {
+  for (const health::Scheduler& each : checkup.schedulers) {
     if (!each.silent) {
       live.insert(each.source);
       continue;
@@ -30,10 +30,10 @@ std::vector<Finding> check_schedulers(const store::Checkup& checkup) {
          "start it again, or see its log; one that is gone for good is forgotten after a day"});
   }
   std::map<std::string, std::string> unserved;
-  for (const store::Schedule& each : checkup.schedules) {
+  for (const health::Schedule& each : checkup.schedules) {
     if (!each.place.empty()) unserved[each.task] = each.place;
   }
-  for (const store::Schedule& each : checkup.schedules) {
+  for (const health::Schedule& each : checkup.schedules) {
     if (live.contains(each.source)) unserved.erase(each.task);
   }
   if (!unserved.empty()) {
@@ -56,7 +56,7 @@ std::vector<Finding> check_schedulers(const store::Checkup& checkup) {
 
 /// Whether two hosts go on using schedules that differ. An edit leaves the old one on record too,
 /// but that has not been used since the new one came, or is overdue.
-bool drift_apart(const store::Schedule& one, const store::Schedule& other, WallTime now) {
+bool drift_apart(const health::Schedule& one, const health::Schedule& other, WallTime now) {
   if (!is_timed(one) || !is_timed(other) || one.place.empty() != other.place.empty()) return false;
   try {
     const calendar::Timetable ours(one);
@@ -75,13 +75,13 @@ bool drift_apart(const store::Schedule& one, const store::Schedule& other, WallT
 
 std::vector<Finding> check_drift(const store::Checkup& checkup) {
   constexpr std::size_t most_named = 5;
-  const auto view = [](const store::Schedule& each) {
+  const auto view = [](const health::Schedule& each) {
     return fmt::format("{} has {} in {}", each.host, in_quotes(describe(each)), each.zone);
   };
-  std::map<std::string, std::vector<const store::Schedule*>> earlier;
+  std::map<std::string, std::vector<const health::Schedule*>> earlier;
   std::map<std::string, std::string> disputes;
-  for (const store::Schedule& each : checkup.schedules) {
-    for (const store::Schedule* other : earlier[each.task]) {
+  for (const health::Schedule& each : checkup.schedules) {
+    for (const health::Schedule* other : earlier[each.task]) {
       if (!disputes.contains(each.task) && drift_apart(each, *other, checkup.server.time))
         disputes[each.task] = fmt::format("{}, and {}", view(*other), view(each));
     }
@@ -106,7 +106,7 @@ std::vector<Finding> check_drift(const store::Checkup& checkup) {
 
 std::vector<Finding> check_pauses(const store::Checkup& checkup) {
   std::vector<Finding> findings;
-  for (const store::PauseState& each : checkup.pauses) {
+  for (const health::PauseState& each : checkup.pauses) {
     if (!each.pause || checkup.server.time - each.pause->since < std::chrono::days{1}) continue;
     const std::string label = each.subject.label();
     findings.push_back(

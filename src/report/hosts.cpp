@@ -5,10 +5,10 @@
 
 namespace pgsolo::report {
 
-std::string hosts_table(const std::vector<store::Scheduler>& schedulers, WallTime now) {
+std::string hosts_table(const std::vector<health::Scheduler>& schedulers, WallTime now) {
   Table table({"HOST", "PID", "LAST SEEN", "JOBS", "CRONTAB", "ZONE", "VERSION", "FILE"},
               {0, 5, 7});
-  for (const store::Scheduler& each : schedulers) {
+  for (const health::Scheduler& each : schedulers) {
     table.add_row({{each.host},
                    {std::to_string(each.pid)},
                    each.silent ? Cell{"silent " + format_age(now - each.seen_at), Colour::red}

@@ -49,9 +49,9 @@ Json lease_json(const Lease& lease, WallTime now) {
   return json;
 }
 
-Json queue_json(const store::TaskStatus& task) {
+Json queue_json(const health::TaskFacts& task) {
   if (!task.queue) return {};
-  const auto failed = [](const store::FailedItem& each) {
+  const auto failed = [](const health::FailedItem& each) {
     return Json{{"item", each.item},
                 {"attempts", each.attempts},
                 {"failed_at", time_or_null(each.failed_at)}};
@@ -62,7 +62,7 @@ Json queue_json(const store::TaskStatus& task) {
           {"failed_items", array_of(task.failed_items, failed)}};
 }
 
-Json task_json(const Task& task, WallTime now) {
+Json task_json(const health::Task& task, WallTime now) {
   const auto lease = [now](const Lease& each) { return lease_json(each, now); };
   const auto foreign = [](const protocol::LockHolder& each) {
     return Json{{"application", each.application}, {"user", each.user}, {"pid", each.pid}};
@@ -117,8 +117,8 @@ Json entry_json(const store::HistoryEntry& entry) {
 
 std::string json_string(std::string_view text) { return dump(text, -1); }
 
-std::string status_json(const Fleet& fleet) {
-  const auto convert = [&fleet](const Task& task) { return task_json(task, fleet.now); };
+std::string status_json(const health::Fleet& fleet) {
+  const auto convert = [&fleet](const health::Task& task) { return task_json(task, fleet.now); };
   return dump(array_of(fleet.tasks, convert), 2) + '\n';
 }
 
@@ -133,8 +133,8 @@ std::string events_json(const std::vector<store::Event>& events) {
   return dump(array_of(events, convert), 2) + '\n';
 }
 
-std::string alert_json(const store::Alert& alert, const std::vector<store::Alert>& parts) {
-  const auto change = [](const store::Alert& each) {
+std::string alert_json(const health::Alert& alert, const std::vector<health::Alert>& parts) {
+  const auto change = [](const health::Alert& each) {
     return Json{{"task", text_or_null(each.task)},
                 {"health", each.health},
                 {"previous", text_or_null(each.previous)}};
@@ -148,8 +148,8 @@ std::string alert_json(const store::Alert& alert, const std::vector<store::Alert
   return dump(json, -1) + '\n';
 }
 
-std::string hosts_json(const std::vector<store::Scheduler>& schedulers) {
-  const auto convert = [](const store::Scheduler& each) {
+std::string hosts_json(const std::vector<health::Scheduler>& schedulers) {
+  const auto convert = [](const health::Scheduler& each) {
     return Json{{"host", each.host},
                 {"pid", each.pid},
                 {"version", each.version},

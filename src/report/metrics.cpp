@@ -25,7 +25,8 @@ class Family {
     samples_ += fmt::format("{}{{{}}} {}\n", name_, labels, value);
   }
 
-  void add(const Task& task, const std::string& value, const std::string& further_label = "") {
+  void add(const health::Task& task, const std::string& value,
+           const std::string& further_label = "") {
     add(label("task", task.name) + (further_label.empty() ? "" : ",") + further_label, value);
   }
 
@@ -42,7 +43,7 @@ class Family {
 
 }  // namespace
 
-std::string metrics_text(const Fleet& fleet) {
+std::string metrics_text(const health::Fleet& fleet) {
   Family running("running", "Runs that hold the task.");
   Family silent("silent_runs", "Runs that hold the task, but have stopped renewing.");
   Family waiters("waiters", "Launchers that wait for the task.");
@@ -57,13 +58,13 @@ std::string metrics_text(const Fleet& fleet) {
   Family due("next_due_timestamp_seconds", "When the task is next due.");
   Family seen("scheduler_last_seen_timestamp_seconds",
               "When the scheduler last showed that it is alive.");
-  for (const store::Scheduler& each : fleet.schedulers) {
+  for (const health::Scheduler& each : fleet.schedulers) {
     seen.add(fmt::format("{},{},{}", label("host", each.host),
                          label("pid", std::to_string(each.pid)), label("id", each.id)),
              seconds(each.seen_at.time_since_epoch()));
   }
-  for (const Task& task : fleet.tasks) {
-    for (const std::string_view name : health_names)
+  for (const health::Task& task : fleet.tasks) {
+    for (const std::string_view name : health::health_names)
       health.add(task, name == name_of(task.health) ? "1" : "0", label("health", name));
     if (task.next_due_at) due.add(task, seconds(task.next_due_at->time_since_epoch()));
     running.add(task, std::to_string(task.holders.size()));

@@ -29,13 +29,13 @@ void add_holder(Details& lines, const Lease& run, WallTime now) {
        Colour::red});
 }
 
-void add_queue(Details& lines, const store::TaskStatus& task, WallTime now,
+void add_queue(Details& lines, const health::TaskFacts& task, WallTime now,
                std::size_t most_failures) {
   if (!task.queue) return;
   lines.push_back({"items", fmt::format("{} waiting, {} running, {} failed", task.queue->waiting,
                                         task.queue->running, task.queue->failed)});
   for (std::size_t i = 0; i < std::min(most_failures, task.failed_items.size()); ++i) {
-    const store::FailedItem& failed = task.failed_items[i];
+    const health::FailedItem& failed = task.failed_items[i];
     lines.push_back({"failed",
                      fmt::format("{}, {}, after {}", failed.item, ago(failed.failed_at, now),
                                  counted(failed.attempts, "attempt")),
@@ -58,11 +58,12 @@ std::string briefly(WallTime time, WallTime now, const calendar::Zone& zone) {
 }
 
 /// What only a task that was asked for by name has room for.
-void add_background(Details& lines, const Task& task, WallTime now, const calendar::Zone& zone) {
+void add_background(Details& lines, const health::Task& task, WallTime now,
+                    const calendar::Zone& zone) {
   const auto exactly = [&zone](WallTime time) { return zone.format(time, "%Y-%m-%d %H:%M:%S %Z"); };
   if (!task.description.empty()) lines.push_back({"about", task.description});
   if (!task.place.empty()) lines.push_back({"crontab", task.place});
-  if (const std::optional<store::Schedule>& schedule = task.schedule) {
+  if (const std::optional<health::Schedule>& schedule = task.schedule) {
     lines.push_back(
         {"expect",
          fmt::format("{}{}, up to {} late{}", describe(*schedule),
@@ -70,14 +71,14 @@ void add_background(Details& lines, const Task& task, WallTime now, const calend
                      format_duration(schedule->late),
                      task.next_due_at ? "; next due " + exactly(*task.next_due_at) : "")});
   }
-  if (task.health == Health::missed) {
+  if (task.health == health::Health::missed) {
     lines.push_back({"missed",
                      fmt::format("a run was due at {}, and none has started since",
                                  exactly(task.since.value_or(now))),
                      Colour::red});
   }
-  if (task.health == Health::failing && task.last_run && task.failed_items.empty()) {
-    const store::LastRun& run = *task.last_run;
+  if (task.health == health::Health::failing && task.last_run && task.failed_items.empty()) {
+    const health::LastRun& run = *task.last_run;
     lines.push_back({"failing",
                      fmt::format("{}{} on {} at {}", task.last_outcome,
                                  run.exit_code ? fmt::format(" with exit {}", *run.exit_code) : "",
@@ -91,26 +92,26 @@ void add_background(Details& lines, const Task& task, WallTime now, const calend
 
 std::string ago(WallTime then, WallTime now) { return format_age(now - then) + " ago"; }
 
-Cell last_run_cell(const Task& task, WallTime now) {
+Cell last_run_cell(const health::Task& task, WallTime now) {
   std::string text = task.last_outcome.empty() ? "-" : task.last_outcome;
   if (task.last_run) text += ' ' + roughly_ago(task.last_run->ended_at, now);
   return {text, colour_of_outcome(task.last_outcome)};
 }
 
-Cell due_cell(const Task& task, WallTime now, const calendar::Zone& zone) {
-  if (task.health == Health::missed)
+Cell due_cell(const health::Task& task, WallTime now, const calendar::Zone& zone) {
+  if (task.health == health::Health::missed)
     return {"was " + briefly(task.since.value_or(now), now, zone), Colour::red};
   if (!task.next_due_at) return {task.leads() ? "always" : ""};
   const bool by = task.schedule && task.schedule->kind == Expectation::Kind::periods;
   return {(by ? "by " : "") + briefly(*task.next_due_at, now, zone)};
 }
 
-std::string about(const Task& task) {
+std::string about(const health::Task& task) {
   if (!task.description.empty() || !task.is_unnamed()) return task.description;
   return task.place.substr(task.place.rfind('/') + 1);
 }
 
-Details details(const Task& task, WallTime now, const calendar::Zone& zone, bool alone) {
+Details details(const health::Task& task, WallTime now, const calendar::Zone& zone, bool alone) {
   Details lines;
   if (alone) add_background(lines, task, now, zone);
   if (!task.schedule_problem.empty())
@@ -138,7 +139,7 @@ Details details(const Task& task, WallTime now, const calendar::Zone& zone, bool
   return lines;
 }
 
-std::string describe_freeze(const store::PauseState& freeze, WallTime now) {
+std::string describe_freeze(const health::PauseState& freeze, WallTime now) {
   return fmt::format("All tasks ({}) are paused {}", freeze.subject.label(),
                      freeze.pause ? wording::describe(*freeze.pause, now) : "");
 }

@@ -5,8 +5,9 @@
 #include <vector>
 
 #include "calendar/zone.hpp"
-#include "report/health.hpp"
+#include "health/judge.hpp"
 #include "report/table.hpp"
+#include "store/reports.hpp"
 
 namespace pgsolo::report {
 
@@ -14,13 +15,13 @@ namespace pgsolo::report {
 std::string ago(WallTime then, WallTime now);
 
 /// "failed 7h ago".
-Cell last_run_cell(const Task& task, WallTime now);
+Cell last_run_cell(const health::Task& task, WallTime now);
 
 /// "02:30", "by Mar 01" or "was 02:30".
-Cell due_cell(const Task& task, WallTime now, const calendar::Zone& zone);
+Cell due_cell(const health::Task& task, WallTime now, const calendar::Zone& zone);
 
 /// The description, or else where a job with a derived name stands.
-std::string about(const Task& task);
+std::string about(const health::Task& task);
 
 /// A line under a task's name.
 struct Detail {
@@ -32,9 +33,9 @@ using Details = std::vector<Detail>;
 
 /// Who holds the task and who waits, and what else is unusual. `alone` is for a task that was asked
 /// for by name, which gets more room.
-Details details(const Task& task, WallTime now, const calendar::Zone& zone, bool alone);
+Details details(const health::Task& task, WallTime now, const calendar::Zone& zone, bool alone);
 
-std::string describe_freeze(const store::PauseState& freeze, WallTime now);
+std::string describe_freeze(const health::PauseState& freeze, WallTime now);
 
 /// "exit 3", "SIGKILL", or the outcome's name.
 std::string outcome_text(const store::HistoryEntry& entry);

@@ -15,7 +15,7 @@ std::string strip(const std::vector<std::string>& outcomes) {
   return letters;
 }
 
-void add_task(Table& table, const Task& task, WallTime now, const calendar::Zone& zone,
+void add_task(Table& table, const health::Task& task, WallTime now, const calendar::Zone& zone,
               bool alone) {
   const bool held_back = task.promotion_wait && task.state() == "idle";
   Colour colour = task.pause ? Colour::yellow : Colour::green;
@@ -34,32 +34,33 @@ void add_task(Table& table, const Task& task, WallTime now, const calendar::Zone
 
 }  // namespace
 
-std::string freezes_text(const Fleet& fleet) {
+std::string freezes_text(const health::Fleet& fleet) {
   std::string text;
-  for (const store::PauseState& freeze : fleet.freezes) {
+  for (const health::PauseState& freeze : fleet.freezes) {
     text += paint(wrap("", printable(describe_freeze(freeze, fleet.now)), screen_width()),
                   Colour::yellow);
   }
   return text;
 }
 
-std::string totals(const Fleet& fleet) {
-  std::array<std::int64_t, health_names.size()> counts{};
-  for (const Task& task : fleet.tasks) ++counts.at(static_cast<std::size_t>(task.health));
+std::string totals(const health::Fleet& fleet) {
+  std::array<std::int64_t, health::health_names.size()> counts{};
+  for (const health::Task& task : fleet.tasks) ++counts.at(static_cast<std::size_t>(task.health));
   std::vector<std::string> parts;
   for (std::size_t i = 0; i < counts.size(); ++i) {
-    if (counts.at(i) > 0) parts.push_back(fmt::format("{} {}", counts.at(i), health_names.at(i)));
+    if (counts.at(i) > 0)
+      parts.push_back(fmt::format("{} {}", counts.at(i), health::health_names.at(i)));
   }
   return fmt::format("{}{}{}", counted(std::ssize(fleet.tasks), "task"), parts.empty() ? "" : ": ",
                      join(parts, ", "));
 }
 
-std::string status_table(const Fleet& fleet, const calendar::Zone& zone, bool alone) {
+std::string status_table(const health::Fleet& fleet, const calendar::Zone& zone, bool alone) {
   Table table({"TASK", "HEALTH", "STATE", "LAST RUN", "DUE " + zone.format(fleet.now, "%Z"),
                "RECENT", "ABOUT"},
               {0, 6}, {2, 5});
   bool any_letter = false;
-  for (const Task& task : fleet.tasks) {
+  for (const health::Task& task : fleet.tasks) {
     add_task(table, task, fleet.now, zone, alone);
     any_letter = any_letter || strip(task.recent).find_first_not_of('.') != std::string::npos;
   }

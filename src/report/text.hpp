@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "calendar/zone.hpp"
+#include "health/judge.hpp"
 #include "report/doctor.hpp"
-#include "report/health.hpp"
 #include "report/phrases.hpp"
 #include "store/events.hpp"
 #include "store/reports.hpp"
@@ -14,14 +14,14 @@
 namespace pgsolo::report {
 
 /// `alone` is for one task that was asked for by name, which gets more room.
-std::string status_table(const Fleet& fleet, const calendar::Zone& zone, bool alone);
+std::string status_table(const health::Fleet& fleet, const calendar::Zone& zone, bool alone);
 
-std::string freezes_text(const Fleet& fleet);
+std::string freezes_text(const health::Fleet& fleet);
 
 /// "15 tasks: 2 missed, 1 failing, 12 ok".
-std::string totals(const Fleet& fleet);
+std::string totals(const health::Fleet& fleet);
 
-std::string hosts_table(const std::vector<store::Scheduler>& schedulers, WallTime now);
+std::string hosts_table(const std::vector<health::Scheduler>& schedulers, WallTime now);
 /// "Mar 01 09:30:00".
 std::string clock_time(WallTime time, const calendar::Zone& zone);
 
@@ -33,6 +33,6 @@ std::string events_table(const std::vector<store::Event>& events, WallTime now,
 std::string findings_text(const std::vector<Finding>& findings);
 
 /// In Prometheus's text format.
-std::string metrics_text(const Fleet& fleet);
+std::string metrics_text(const health::Fleet& fleet);
 
 }  // namespace pgsolo::report

@@ -24,7 +24,7 @@ void mark_missed(Lane& lane, const Window& window, WallTime due, WallTime until)
 }
 
 /// The times between starts at which the task's health was `missed`.
-void add_past_misses(Lane& lane, const Task& task, const store::Schedule& schedule,
+void add_past_misses(Lane& lane, const health::Task& task, const health::Schedule& schedule,
                      std::vector<store::Burst> starts, const Window& window) {
   const WallTime known = std::max(schedule.since, task.excused_at.value_or(WallTime{}));
   const std::int64_t seen =
@@ -58,7 +58,8 @@ void add_past_misses(Lane& lane, const Task& task, const store::Schedule& schedu
 
 }  // namespace
 
-Lane lane_of(const Task& task, const std::vector<store::Burst>& bursts, const Window& window) {
+Lane lane_of(const health::Task& task, const std::vector<store::Burst>& bursts,
+             const Window& window) {
   Lane lane{.runs = std::ssize(task.holders)};
   for (const store::Burst& burst : bursts) {
     if (burst.last_end < window.begin) continue;
@@ -73,7 +74,7 @@ Lane lane_of(const Task& task, const std::vector<store::Burst>& bursts, const Wi
   if (task.pause) mark(lane.paused, window, task.pause->since, window.now);
   if (task.schedule && task.schedule_problem.empty())
     add_past_misses(lane, task, *task.schedule, bursts, window);
-  if (task.health == Health::missed)
+  if (task.health == health::Health::missed)
     mark_missed(lane, window, task.since.value_or(window.now), window.now);
   return lane;
 }

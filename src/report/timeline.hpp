@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "report/health.hpp"
+#include "health/judge.hpp"
 #include "store/activity.hpp"
 
 namespace pgsolo::report {
@@ -36,6 +36,7 @@ struct Lane {
   std::optional<WallTime> missed_at;
 };
 
-Lane lane_of(const Task& task, const std::vector<store::Burst>& bursts, const Window& window);
+Lane lane_of(const health::Task& task, const std::vector<store::Burst>& bursts,
+             const Window& window);
 
 }  // namespace pgsolo::report

@@ -129,9 +129,9 @@ class Registrar {
   /// A scheduler that was killed and has been started again is not missing. One that is taken for
   /// dead by mistake, in another container of this name, records itself again.
   void bury_predecessors() {
-    const store::Scheduler& own = schedule_.roster.scheduler;
+    const health::Scheduler& own = schedule_.roster.scheduler;
     std::vector<std::string> dead;
-    for (const store::Scheduler& other : store::read_schedulers(ledger_.session(), own.prefix)) {
+    for (const health::Scheduler& other : store::read_schedulers(ledger_.session(), own.prefix)) {
       if (other.id == own.id || other.host != own.host || other.path != own.path) continue;
       if (other.pid == own.pid || (::kill(static_cast<pid_t>(other.pid), 0) < 0 && errno == ESRCH))
         dead.push_back(other.id);

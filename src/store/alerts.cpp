@@ -5,8 +5,8 @@
 
 namespace pgsolo::store {
 
-Channel read_channel(pg::Session& session, const std::string& channel) {
-  Channel state;
+health::ChannelState read_channel(pg::Session& session, const std::string& channel) {
+  health::ChannelState state;
   for (const pg::Row& row : session.transact({{sql::read_channel, {{"channel", channel}}}})) {
     state.round = row.integer("round");
     state.seen_at = row.time("seen_at");
@@ -17,14 +17,14 @@ Channel read_channel(pg::Session& session, const std::string& channel) {
   return state;
 }
 
-std::map<std::string, Failures> read_failures(pg::Session& session,
-                                              const std::vector<std::string>& tasks,
-                                              std::int64_t depth) {
-  std::map<std::string, Failures> all;
+std::map<std::string, health::Failures> read_failures(pg::Session& session,
+                                                      const std::vector<std::string>& tasks,
+                                                      std::int64_t depth) {
+  std::map<std::string, health::Failures> all;
   if (tasks.empty()) return all;
   for (const pg::Row& row :
        session.transact({{sql::read_failures, {{"tasks", tasks}, {"depth", depth}}}})) {
-    Failures& failures =
+    health::Failures& failures =
         all[row.text("name")] = {{row.text("outcome"), row.maybe_integer("exit_code")},
                                  row.text("host"),
                                  row.time("ended_at")};
@@ -37,23 +37,23 @@ std::map<std::string, Failures> read_failures(pg::Session& session,
 }
 
 void post_news(pg::Session& session, const std::string& channel, std::int64_t round,
-               const News& news) {
+               const health::News& news) {
   using pg::column;
   session.transact({{sql::post_alerts,
                      {{"channel", channel},
                       {"round", round},
                       {"gone", news.gone},
-                      {"told_tasks", column(news.told, &Told::task)},
-                      {"told_healths", column(news.told, &Told::health)},
-                      {"told_failures", column(news.told, &Told::failures)},
-                      {"told_times", column(news.told, &Told::at)},
-                      {"tasks", column(news.alerts, &Alert::task)},
-                      {"healths", column(news.alerts, &Alert::health)},
-                      {"previous", column(news.alerts, &Alert::previous)},
-                      {"times", column(news.alerts, &Alert::since)},
-                      {"hosts", column(news.alerts, &Alert::host)},
-                      {"exit_codes", column(news.alerts, &Alert::exit_code)},
-                      {"texts", column(news.alerts, &Alert::text)}}}});
+                      {"told_tasks", column(news.told, &health::Told::task)},
+                      {"told_healths", column(news.told, &health::Told::health)},
+                      {"told_failures", column(news.told, &health::Told::failures)},
+                      {"told_times", column(news.told, &health::Told::at)},
+                      {"tasks", column(news.alerts, &health::Alert::task)},
+                      {"healths", column(news.alerts, &health::Alert::health)},
+                      {"previous", column(news.alerts, &health::Alert::previous)},
+                      {"times", column(news.alerts, &health::Alert::since)},
+                      {"hosts", column(news.alerts, &health::Alert::host)},
+                      {"exit_codes", column(news.alerts, &health::Alert::exit_code)},
+                      {"texts", column(news.alerts, &health::Alert::text)}}}});
 }
 
 std::int64_t drop_old_alerts(pg::Session& session, const std::string& channel, Duration retention) {
@@ -61,9 +61,9 @@ std::int64_t drop_old_alerts(pg::Session& session, const std::string& channel, D
       session.transact({{sql::drop_old_alerts, {{"channel", channel}, {"retention", retention}}}}));
 }
 
-std::vector<Alert> read_due_alerts(pg::Session& session, const std::string& channel,
-                                   std::int64_t limit) {
-  std::vector<Alert> alerts;
+std::vector<health::Alert> read_due_alerts(pg::Session& session, const std::string& channel,
+                                           std::int64_t limit) {
+  std::vector<health::Alert> alerts;
   for (const pg::Row& row :
        session.transact({{sql::due_alerts, {{"channel", channel}, {"limit", limit}}}})) {
     alerts.push_back({row.text("task"), row.text("health"), row.text("previous"), row.time("since"),
@@ -78,7 +78,7 @@ Undelivered count_undelivered(pg::Session& session, const std::string& channel) 
   return {row.integer("alerts"), row.maybe_time("paused_until")};
 }
 
-void drop_alerts(pg::Session& session, const std::string& channel, const Alert& last) {
+void drop_alerts(pg::Session& session, const std::string& channel, const health::Alert& last) {
   session.transact(
       {{sql::drop_alerts, {{"channel", channel}, {"round", last.round}, {"place", last.place}}}});
 }

@@ -21,8 +21,9 @@ void read_tables(pg::Session& session, Duration retention, const std::string& pr
     checkup.pauses = Pauses(session, std::nullopt).in_force(prefix);
     if (auto schedules = read_schedules(session, std::nullopt)) {
       checkup.schedules = std::move(*schedules);
-      std::erase_if(checkup.schedules,
-                    [&prefix](const Schedule& each) { return !each.task.starts_with(prefix); });
+      std::erase_if(checkup.schedules, [&prefix](const health::Schedule& each) {
+        return !each.task.starts_with(prefix);
+      });
       checkup.schedulers = read_schedulers(session, prefix);
     }
   }

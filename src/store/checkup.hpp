@@ -46,9 +46,9 @@ struct Checkup {
   /// Whether a locked table has kept the schema, the idle tasks or the promotion from being read.
   bool incomplete = false;
   PromotionWaits promotion;
-  std::vector<PauseState> pauses;
-  std::vector<Schedule> schedules;
-  std::vector<Scheduler> schedulers;
+  std::vector<health::PauseState> pauses;
+  std::vector<health::Schedule> schedules;
+  std::vector<health::Scheduler> schedulers;
   /// Empty if the role may not ask.
   std::optional<std::int64_t> notify_queue_percent;
 };

@@ -11,13 +11,13 @@
 namespace pgsolo::store {
 namespace {
 
-std::vector<std::string> keys_over(const Pausable& task) {
+std::vector<std::string> keys_over(const health::Pausable& task) {
   std::vector<std::string> keys = freeze_keys(task.name);
   keys.insert(keys.begin(), task.key);
   return keys;
 }
 
-void end_pause_if_over(pg::Session& session, const Pausable& subject) {
+void end_pause_if_over(pg::Session& session, const health::Pausable& subject) {
   const pg::Values values{{"keys", std::vector{subject.key}}, {"mark", freeze_mark}};
   const pg::Query ending{sql::end_timed_pauses, values};
   if (!transact_with(session, SchemaLevel::v0_2,
@@ -28,10 +28,11 @@ void end_pause_if_over(pg::Session& session, const Pausable& subject) {
 }  // namespace
 
 Pauses::Pauses(pg::Session& session, const std::optional<TaskName>& task) {
-  const pg::Value keys = task ? std::optional(keys_over(Pausable::of(*task))) : std::nullopt;
+  const pg::Value keys =
+      task ? std::optional(keys_over(health::Pausable::of(*task))) : std::nullopt;
   for (const pg::Row& row : session.transact({{sql::pauses, {{"keys", keys}}}})) {
     const std::string key = row.text("key");
-    PauseState& state =
+    health::PauseState& state =
         by_key_[key] = {{key, row.text("name")}, to_pause(row, key), row.maybe_time("excused_at")};
     // It stays on record until a launcher next looks.
     if (!state.pause || !state.pause->over(row.time("now"))) continue;
@@ -40,13 +41,13 @@ Pauses::Pauses(pg::Session& session, const std::optional<TaskName>& task) {
   }
 }
 
-std::optional<protocol::Pause> Pauses::on(const Pausable& subject) const {
+std::optional<protocol::Pause> Pauses::on(const health::Pausable& subject) const {
   const auto found = by_key_.find(subject.key);
   return found == by_key_.end() ? std::nullopt : found->second.pause;
 }
 
-PauseState Pauses::over(const Pausable& task) const {
-  PauseState all{task};
+health::PauseState Pauses::over(const health::Pausable& task) const {
+  health::PauseState all{task};
   for (const std::string& key : keys_over(task)) {
     const auto found = by_key_.find(key);
     if (found == by_key_.end()) continue;
@@ -56,8 +57,8 @@ PauseState Pauses::over(const Pausable& task) const {
   return all;
 }
 
-std::vector<PauseState> Pauses::in_force(const std::string& prefix) const {
-  std::vector<PauseState> states;
+std::vector<health::PauseState> Pauses::in_force(const std::string& prefix) const {
+  std::vector<health::PauseState> states;
   for (const auto& [key, state] : by_key_) {
     if (state.pause &&
         (state.subject.label().starts_with(prefix) || contains(freeze_keys(prefix), key)))
@@ -66,7 +67,7 @@ std::vector<PauseState> Pauses::in_force(const std::string& prefix) const {
   return states;
 }
 
-void pause(pg::Session& session, const Pausable& subject, const std::string& who,
+void pause(pg::Session& session, const health::Pausable& subject, const std::string& who,
            const std::string& note, std::optional<Duration> length) {
   if (length) require(session, SchemaLevel::v0_2);
   end_pause_if_over(session, subject);
@@ -94,7 +95,7 @@ bool await_claims(pg::Session& session) {
   }
 }
 
-bool resume(pg::Session& session, const Pausable& subject) {
+bool resume(pg::Session& session, const health::Pausable& subject) {
   end_pause_if_over(session, subject);
   const pg::Values values{{"key", subject.key}};
   std::vector<pg::Query> queries{wake_next({.keys = {subject.key}}),

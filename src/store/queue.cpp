@@ -16,12 +16,12 @@ std::int64_t enqueue(pg::Session& session, const TaskName& queue,
   }
 }
 
-std::map<std::string, QueueCounts> count_items(pg::Session& session,
-                                               const std::optional<TaskName>& queue,
-                                               WallTime since) {
+std::map<std::string, health::QueueCounts> count_items(pg::Session& session,
+                                                       const std::optional<TaskName>& queue,
+                                                       WallTime since) {
   const pg::Values values{{"queue", pg::null_if_empty(queue ? queue->str() : "")},
                           {"since", since}};
-  std::map<std::string, QueueCounts> counts;
+  std::map<std::string, health::QueueCounts> counts;
   for (const pg::Row& row : session.transact({{sql::count_items, values}}))
     counts[row.text("queue")] = {row.integer("waiting"), row.integer("running"),
                                  row.integer("failed")};

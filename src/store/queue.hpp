@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "health/records.hpp"
 #include "pg/session.hpp"
 
 namespace pgsolo::store {
@@ -14,16 +15,10 @@ namespace pgsolo::store {
 std::int64_t enqueue(pg::Session& session, const TaskName& queue,
                      const std::vector<std::string>& items);
 
-struct QueueCounts {
-  std::int64_t waiting = 0;
-  std::int64_t running = 0;
-  std::int64_t failed = 0;
-};
-
 /// For one queue or all, by name, leaving out the empty ones. It reads every request. Only failures
 /// from `since` on are counted.
-std::map<std::string, QueueCounts> count_items(pg::Session& session,
-                                               const std::optional<TaskName>& queue,
-                                               WallTime since = {});
+std::map<std::string, health::QueueCounts> count_items(pg::Session& session,
+                                                       const std::optional<TaskName>& queue,
+                                                       WallTime since = {});
 
 }  // namespace pgsolo::store

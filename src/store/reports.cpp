@@ -11,22 +11,22 @@
 namespace pgsolo::store {
 namespace {
 
-using ByName = std::map<std::string, TaskStatus>;
+using ByName = std::map<std::string, health::TaskFacts>;
 
 /// The statements take NULL for all tasks.
 pg::Values scope_of(const std::optional<TaskName>& task) {
   return {{"key", pg::null_if_empty(task ? LockKey::of(*task).str() : "")}};
 }
 
-TaskStatus& entry(ByName& tasks, const std::string& name) {
-  TaskStatus& task = tasks[name];
+health::TaskFacts& entry(ByName& tasks, const std::string& name) {
+  health::TaskFacts& task = tasks[name];
   if (task.name.empty()) task = {.name = name, .key = LockKey::of(TaskName(name)).str()};
   return task;
 }
 
 void add_tasks(pg::Session& session, const std::optional<TaskName>& only, ByName& tasks) {
   for (const pg::Row& row : session.transact({{sql::status_tasks, scope_of(only)}})) {
-    TaskStatus& task = entry(tasks, row.text("name"));
+    health::TaskFacts& task = entry(tasks, row.text("name"));
     task.last_outcome = row.text("last_outcome");
     if (row.maybe_text("ended_at")) {
       task.last_run = {row.time("ended_at"), row.text("host"), row.text("item"),
@@ -51,7 +51,7 @@ void add_leases(const pg::Rows& rows, ByName& tasks) {
   for (const pg::Row& row : rows) {
     const Lease lease = to_lease(row);
     if (lease.state == LeaseState::running) {
-      TaskStatus& task = entry(tasks, lease.task);
+      health::TaskFacts& task = entry(tasks, lease.task);
       task.holders.push_back(lease);
       if (row.flag("runs_it") && (!task.last_run || lease.since > task.last_started_at)) {
         task.last_started_at = lease.since;
@@ -67,7 +67,7 @@ void add_leases(const pg::Rows& rows, ByName& tasks) {
 
 void add_queues(pg::Session& session, const std::optional<TaskName>& only, ByName& tasks) {
   for (const auto& [name, counts] : count_items(session, only)) {
-    TaskStatus& task = entry(tasks, name);
+    health::TaskFacts& task = entry(tasks, name);
     task.queue = counts;
     if (counts.failed == 0) continue;
     for (const pg::Row& failed : session.transact({{sql::failed_items, {{"queue", name}}}})) {
@@ -77,14 +77,16 @@ void add_queues(pg::Session& session, const std::optional<TaskName>& only, ByNam
   }
 }
 
-void add_pauses(const Pauses& pauses, const std::string& prefix, ByName& tasks, Status& status) {
+void add_pauses(const Pauses& pauses, const std::string& prefix, ByName& tasks,
+                health::Facts& status) {
   for (auto& [name, task] : tasks) {
-    const PauseState state = pauses.over({task.key, name});
+    const health::PauseState state = pauses.over({task.key, name});
     task.pause = state.pause;
     task.excused_at = state.excused_at;
   }
   status.freezes = pauses.in_force(prefix);
-  std::erase_if(status.freezes, [](const PauseState& each) { return !each.subject.name.empty(); });
+  std::erase_if(status.freezes,
+                [](const health::PauseState& each) { return !each.subject.name.empty(); });
 }
 
 void add_retries(pg::Session& session, ByName& tasks) {
@@ -98,34 +100,22 @@ void add_retries(pg::Session& session, ByName& tasks) {
   for (const pg::Row& row :
        transact_with(session, SchemaLevel::v0_2, {{sql::next_attempts, {{"tasks", failed}}}})
            .value_or(pg::Rows{})) {
-    if (std::optional<LastRun>& run = tasks.at(row.text("name")).last_run)
+    if (std::optional<health::LastRun>& run = tasks.at(row.text("name")).last_run)
       run->retry_at = row.time("due_at");
   }
 }
 
 }  // namespace
 
-std::string_view TaskStatus::state() const {
-  if (pause) return "paused";
-  return holders.empty() ? "idle" : "running";
-}
-
-std::int64_t TaskStatus::failures() const {
-  const auto count = [this](Outcome outcome) {
-    return counts.at(static_cast<std::size_t>(outcome));
-  };
-  return count(Outcome::failed) + count(Outcome::timed_out) + count(Outcome::lost);
-}
-
 WallTime read_time(pg::Session& session) {
   return session.transact({{sql::now}}).at(0).time("now");
 }
 
-Status read_status(pg::Session& session, const std::optional<TaskName>& task,
-                   const std::string& prefix) {
+health::Facts read_status(pg::Session& session, const std::optional<TaskName>& task,
+                          const std::string& prefix) {
   // The time and the leases come first. A run that starts or ends while we read is then seen once
   // or twice, and never seems to be missing.
-  Status status{.now = read_time(session)};
+  health::Facts status{.now = read_time(session)};
   ByName tasks;
   if (has_schema(session)) {
     const pg::Rows leases = session.transact({{sql::status_leases, scope_of(task)}});
@@ -133,9 +123,9 @@ Status read_status(pg::Session& session, const std::optional<TaskName>& task,
     add_leases(leases, tasks);
     add_retries(session, tasks);
     add_queues(session, task, tasks);
-    const std::optional<std::vector<Schedule>> schedules = read_schedules(session, task);
+    const std::optional<std::vector<health::Schedule>> schedules = read_schedules(session, task);
     status.schedules_hidden = !schedules;
-    for (const Schedule& schedule : schedules.value_or(std::vector<Schedule>{}))
+    for (const health::Schedule& schedule : schedules.value_or(std::vector<health::Schedule>{}))
       entry(tasks, schedule.task).schedules.push_back(schedule);
     add_pauses(Pauses(session, task), prefix, tasks, status);
     if (schedules) status.schedulers = read_schedulers(session, prefix);
@@ -154,9 +144,9 @@ Status read_status(pg::Session& session, const std::optional<TaskName>& task,
   return status;
 }
 
-void add_promotion_waits(pg::Session& session, Duration retention, Status& status) {
+void add_promotion_waits(pg::Session& session, Duration retention, health::Facts& status) {
   const PromotionWaits waits = read_promotion_waits(session, retention);
-  for (TaskStatus& task : status.tasks) {
+  for (health::TaskFacts& task : status.tasks) {
     if (const auto left = waits.left.find(task.name); left != waits.left.end())
       task.promotion_wait = left->second;
   }
@@ -190,8 +180,8 @@ std::vector<std::string> task_names(pg::Session& session) {
   for (const pg::Row& row : session.transact({{sql::task_names}})) {
     names.push_back(row.text("name"));
   }
-  for (const Schedule& schedule :
-       read_schedules(session, std::nullopt).value_or(std::vector<Schedule>{}))
+  for (const health::Schedule& schedule :
+       read_schedules(session, std::nullopt).value_or(std::vector<health::Schedule>{}))
     names.push_back(schedule.task);
   std::sort(names.begin(), names.end());
   names.erase(std::unique(names.begin(), names.end()), names.end());

@@ -8,7 +8,7 @@ namespace pgsolo::store {
 namespace {
 
 pg::Values scheduler_values(const Roster& roster) {
-  const Scheduler& own = roster.scheduler;
+  const health::Scheduler& own = roster.scheduler;
   return {{"id", own.id},
           {"host", own.host},
           {"pid", own.pid},
@@ -41,8 +41,8 @@ pg::Values roster_values(const Roster& roster) {
 
 }  // namespace
 
-std::vector<Scheduler> read_schedulers(pg::Session& session, const std::string& prefix) {
-  std::vector<Scheduler> schedulers;
+std::vector<health::Scheduler> read_schedulers(pg::Session& session, const std::string& prefix) {
+  std::vector<health::Scheduler> schedulers;
   for (const pg::Row& row : session.transact({{sql::schedulers, {{"prefix", prefix}}}})) {
     schedulers.push_back({row.text("id"), row.text("host"), row.integer("pid"), row.text("version"),
                           row.text("zone"), row.text("path"), row.text("crontab"),
@@ -93,7 +93,7 @@ std::map<std::string, JobPast> read_job_pasts(pg::Session& session, const Roster
   }
   const Pauses pauses(session, std::nullopt);
   for (auto& [name, past] : pasts)
-    past.excused_at = pauses.over(Pausable::of(TaskName(name))).excused_at;
+    past.excused_at = pauses.over(health::Pausable::of(TaskName(name))).excused_at;
   return pasts;
 }
 

@@ -7,27 +7,10 @@
 #include <vector>
 
 #include "core/expectation.hpp"
+#include "health/records.hpp"
 #include "pg/session.hpp"
 
 namespace pgsolo::store {
-
-/// A process of `pgsolo cron`.
-struct Scheduler {
-  std::string id;
-  std::string host;
-  std::int64_t pid = 0;
-  std::string version;
-  std::string zone;
-  std::string path;
-  /// A hash of the files, and one of all that it makes of them.
-  std::string crontab;
-  std::string source;
-  std::int64_t jobs = 0;
-  WallTime seen_at;
-  bool silent = false;
-  /// That of its namespace.
-  std::string prefix;
-};
 
 struct CrontabJob {
   std::string task;
@@ -39,7 +22,7 @@ struct CrontabJob {
 
 /// What a scheduler tells the database.
 struct Roster {
-  Scheduler scheduler;
+  health::Scheduler scheduler;
   std::vector<CrontabJob> jobs;
   /// How long after its last word it counts as silent.
   Duration silent_after{0};
@@ -47,7 +30,7 @@ struct Roster {
 };
 
 /// Those in the namespace with this prefix that haven't stopped. It needs `SchemaLevel::v0_2`.
-std::vector<Scheduler> read_schedulers(pg::Session& session, const std::string& prefix);
+std::vector<health::Scheduler> read_schedulers(pg::Session& session, const std::string& prefix);
 
 /// A roster that `arrives`, at a start or a reload, replaces the crontab's other versions. Returns
 /// false if the schema or the role's rights have no place for it.

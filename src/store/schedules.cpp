@@ -8,7 +8,7 @@
 namespace pgsolo::store {
 namespace {
 
-Schedule to_schedule(const pg::Row& row) {
+health::Schedule to_schedule(const pg::Row& row) {
   const auto& names = Expectation::kind_names;
   const auto* name = std::find(names.begin(), names.end(), row.text("kind"));
   const auto kind = static_cast<Expectation::Kind>(name == names.end() ? 0 : name - names.begin());
@@ -24,13 +24,13 @@ Schedule to_schedule(const pg::Row& row) {
 
 }  // namespace
 
-std::optional<std::vector<Schedule>> read_schedules(pg::Session& session,
-                                                    const std::optional<TaskName>& task) {
+std::optional<std::vector<health::Schedule>> read_schedules(pg::Session& session,
+                                                            const std::optional<TaskName>& task) {
   const std::optional<pg::Rows> rows =
       transact_with(session, SchemaLevel::v0_2,
                     {{sql::schedules, {{"task", pg::null_if_empty(task ? task->str() : "")}}}});
   if (!rows) return std::nullopt;
-  std::vector<Schedule> schedules;
+  std::vector<health::Schedule> schedules;
   for (const pg::Row& row : *rows) schedules.push_back(to_schedule(row));
   return schedules;
 }

@@ -6,26 +6,14 @@
 #include <vector>
 
 #include "core/expectation.hpp"
+#include "health/records.hpp"
 #include "store/ledger.hpp"
 
 namespace pgsolo::store {
 
-/// A task's schedule, as one source has it.
-struct Schedule : Expectation {
-  std::string task;
-  std::string source;
-  /// The last one to say so, and when.
-  std::string host;
-  WallTime seen_at;
-  /// Nothing that was due before this is missed.
-  WallTime since;
-  /// "/etc/jobs.cron:12". Empty unless it is a crontab's.
-  std::string place;
-};
-
 /// Those in force, of one task or of all. Empty if the schema or the role's rights hide them.
-std::optional<std::vector<Schedule>> read_schedules(pg::Session& session,
-                                                    const std::optional<TaskName>& task);
+std::optional<std::vector<health::Schedule>> read_schedules(pg::Session& session,
+                                                            const std::optional<TaskName>& task);
 
 /// For a launcher. Returns what `Ledger::annotate` does.
 bool record_expectation(Ledger& ledger, const TaskName& task, const Expectation& expectation,

@@ -8,19 +8,19 @@ namespace {
 /// So many tasks in one statement. What has been read stays if a later one takes too long.
 constexpr std::size_t tasks_at_once = 200;
 
-std::optional<WallTime> last_end_of(const report::Task& task) {
+std::optional<WallTime> last_end_of(const health::Task& task) {
   return task.last_run ? std::optional(task.last_run->ended_at) : std::nullopt;
 }
 
 }  // namespace
 
 std::vector<report::Lane> ActivityCache::lanes(pg::Session& session,
-                                               std::span<const report::Task> tasks,
+                                               std::span<const health::Task> tasks,
                                                const report::Window& window) {
   const std::lock_guard lock(mutex_);
-  std::vector<const report::Task*> stale;
+  std::vector<const health::Task*> stale;
   std::vector<store::ActivityQuestion> questions;
-  for (const report::Task& task : tasks) {
+  for (const health::Task& task : tasks) {
     if (const std::optional<WallTime> from = stale_from(task, window)) {
       stale.push_back(&task);
       questions.push_back({task.name, *from, task.leads()});
@@ -34,7 +34,7 @@ std::vector<report::Lane> ActivityCache::lanes(pg::Session& session,
     questions.clear();
   }
   std::vector<report::Lane> lanes;
-  for (const report::Task& task : tasks) {
+  for (const health::Task& task : tasks) {
     Entry& entry = entries_[task.name];
     entry.used_at = window.now;
     lanes.push_back(report::lane_of(task, entry.bursts, window));
@@ -44,7 +44,7 @@ std::vector<report::Lane> ActivityCache::lanes(pg::Session& session,
   return lanes;
 }
 
-std::optional<WallTime> ActivityCache::stale_from(const report::Task& task,
+std::optional<WallTime> ActivityCache::stale_from(const health::Task& task,
                                                   const report::Window& window) const {
   const auto found = entries_.find(task.name);
   if (found == entries_.end() || found->second.leads != task.leads()) return window.begin;
@@ -59,7 +59,7 @@ std::optional<WallTime> ActivityCache::stale_from(const report::Task& task,
   return only_added ? std::max(entry.complete_until, window.begin) : window.begin;
 }
 
-void ActivityCache::update(const report::Task& task, WallTime from,
+void ActivityCache::update(const health::Task& task, WallTime from,
                            const std::vector<store::Burst>& fresh, const report::Window& window) {
   Entry& entry = entries_[task.name];
   const auto is_new = [&](const store::Burst& burst) {

@@ -16,14 +16,14 @@ namespace pgsolo::web {
 class ActivityCache {
  public:
   /// One for each task.
-  std::vector<report::Lane> lanes(pg::Session& session, std::span<const report::Task> tasks,
+  std::vector<report::Lane> lanes(pg::Session& session, std::span<const health::Task> tasks,
                                   const report::Window& window);
 
  private:
   struct Entry {
     std::vector<store::Burst> bursts;
     /// Of the task as it was before they were read.
-    decltype(report::Task::counts) counts{};
+    decltype(health::Task::counts) counts{};
     std::optional<WallTime> last_end;
     bool leads = false;
     /// Each run that is not among them starts at this time or later.
@@ -32,9 +32,9 @@ class ActivityCache {
   };
 
   /// From when on the task's runs must be read. Empty if none has ended since the last time.
-  [[nodiscard]] std::optional<WallTime> stale_from(const report::Task& task,
+  [[nodiscard]] std::optional<WallTime> stale_from(const health::Task& task,
                                                    const report::Window& window) const;
-  void update(const report::Task& task, WallTime from, const std::vector<store::Burst>& fresh,
+  void update(const health::Task& task, WallTime from, const std::vector<store::Burst>& fresh,
               const report::Window& window);
 
   std::mutex mutex_;

@@ -80,7 +80,7 @@ void add_recent(View& view, const std::vector<std::string>& outcomes) {
 }
 
 void add_durations(View& view, const std::vector<store::HistoryEntry>& runs, std::size_t places,
-                   const report::Task& task, WallTime now, const calendar::Zone& zone) {
+                   const health::Task& task, WallTime now, const calendar::Zone& zone) {
   if (runs.empty()) return;
   const auto took = [now](const store::HistoryEntry& run) {
     return std::max(run.ended_at.value_or(now) - run.started_at, Duration{0});

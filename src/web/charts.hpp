@@ -5,6 +5,7 @@
 
 #include "calendar/zone.hpp"
 #include "report/timeline.hpp"
+#include "store/reports.hpp"
 #include "web/view.hpp"
 
 namespace pgsolo::web {
@@ -20,6 +21,6 @@ void add_recent(View& view, const std::vector<std::string>& outcomes);
 
 /// For the plot of task.html. The runs are newest first, and at most `places`.
 void add_durations(View& view, const std::vector<store::HistoryEntry>& runs, std::size_t places,
-                   const report::Task& task, WallTime now, const calendar::Zone& zone);
+                   const health::Task& task, WallTime now, const calendar::Zone& zone);
 
 }  // namespace pgsolo::web

@@ -40,7 +40,7 @@ View frame(const Visit& visit, const std::string& title, WallTime now) {
   return view;
 }
 
-void add_notices(View& view, const report::Fleet& fleet, bool schedules_hidden) {
+void add_notices(View& view, const health::Fleet& fleet, bool schedules_hidden) {
   if (schedules_hidden) {
     view.add(
         "notices",
@@ -49,7 +49,7 @@ void add_notices(View& view, const report::Fleet& fleet, bool schedules_hidden) 
                  "Missed runs and schedulers can't be seen: the schema is too old, or this role "
                  "may not read pgsolo.schedule."));
   }
-  for (const store::PauseState& freeze : fleet.freezes) {
+  for (const health::PauseState& freeze : fleet.freezes) {
     view.add("notices", view_of({"End the freeze", report::resume_line(freeze.subject)})
                             .set("text", report::describe_freeze(freeze, fleet.now)));
   }
@@ -69,7 +69,7 @@ View view_of(const report::Advice& advice) {
   return view;
 }
 
-void add_advice(View& view, const report::Advice& advice, const report::Task& task,
+void add_advice(View& view, const report::Advice& advice, const health::Task& task,
                 const Settings& settings) {
   const Address failure{"run", {{"task", task.name}, {"failed", "1"}}};
   view.add("advice",

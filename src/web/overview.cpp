@@ -16,9 +16,9 @@ constexpr std::size_t most_commands = 50;
 constexpr std::size_t most_details = 5;
 
 /// The choices of the filter. The namespaces are those directly inside the site's own.
-void add_form(View& view, const Visit& visit, const report::Fleet& fleet, const Filter& filter) {
+void add_form(View& view, const Visit& visit, const health::Fleet& fleet, const Filter& filter) {
   std::set<std::string> prefixes{filter.prefix};
-  for (const report::Task& task : fleet.tasks)
+  for (const health::Task& task : fleet.tasks)
     prefixes.insert(task.name.substr(0, task.name.find('/', visit.settings.prefix.size() + 1) + 1));
   prefixes.erase("");
   for (const std::string& prefix : prefixes)
@@ -26,21 +26,21 @@ void add_form(View& view, const Visit& visit, const report::Fleet& fleet, const 
                                .set("value", prefix.substr(0, prefix.size() - 1))
                                .show("chosen", prefix == filter.prefix));
   view.add("healths", View().set("value", "trouble").show("chosen", filter.health == "trouble"));
-  for (const std::string_view name : report::health_names)
+  for (const std::string_view name : health::health_names)
     view.add("healths", View().set("value", name).show("chosen", filter.health == name));
   view.set("words", visit.address.text("name"));
   view.show("filtered", !filter.words.empty() || !filter.health.empty() || !filter.prefix.empty());
 }
 
 /// Returns the verdict.
-std::string add_totals(View& view, const Visit& visit, const report::Fleet& fleet,
+std::string add_totals(View& view, const Visit& visit, const health::Fleet& fleet,
                        const Filter& filter) {
   std::int64_t troubled = 0;
-  for (std::size_t i = 0; i < report::health_names.size(); ++i) {
-    const auto health = static_cast<report::Health>(i);
+  for (std::size_t i = 0; i < health::health_names.size(); ++i) {
+    const auto health = static_cast<health::Health>(i);
     const std::int64_t count =
         std::count_if(fleet.tasks.begin(), fleet.tasks.end(),
-                      [health](const report::Task& task) { return task.health == health; });
+                      [health](const health::Task& task) { return task.health == health; });
     if (is_trouble(health)) troubled += count;
     const std::string name(name_of(health));
     view.add("totals", View()
@@ -54,7 +54,7 @@ std::string add_totals(View& view, const Visit& visit, const report::Fleet& flee
   }
   const std::int64_t silent =
       std::count_if(fleet.schedulers.begin(), fleet.schedulers.end(),
-                    [](const store::Scheduler& each) { return each.silent; });
+                    [](const health::Scheduler& each) { return each.silent; });
   view.show("trouble", troubled + silent > 0)
       .show("calm", troubled + silent == 0 && !fleet.tasks.empty());
   const std::string tasks = counted(std::ssize(fleet.tasks), "task");
@@ -65,7 +65,7 @@ std::string add_totals(View& view, const Visit& visit, const report::Fleet& flee
   return fleet.tasks.empty() ? "No tasks" : fmt::format("{}, and no trouble", tasks);
 }
 
-View row_of(const report::Task& task, const report::Lane& lane, WallTime now,
+View row_of(const health::Task& task, const report::Lane& lane, WallTime now,
             const Settings& settings, bool with_command) {
   const calendar::Zone& zone = settings.zone;
   const report::Cell last = report::last_run_cell(task, now);
@@ -88,7 +88,7 @@ View row_of(const report::Task& task, const report::Lane& lane, WallTime now,
     details.resize(most_details + 1);
   }
   add_details(row, details);
-  const std::vector<report::Advice> advice = with_command && task.health != report::Health::ok
+  const std::vector<report::Advice> advice = with_command && task.health != health::Health::ok
                                                  ? report::advise(task)
                                                  : std::vector<report::Advice>{};
   if (!advice.empty()) add_advice(row, advice.front(), task, settings);
@@ -96,12 +96,12 @@ View row_of(const report::Task& task, const report::Lane& lane, WallTime now,
   return row;
 }
 
-void add_rows(View& view, const Visit& visit, const report::Fleet& fleet) {
+void add_rows(View& view, const Visit& visit, const health::Fleet& fleet) {
   const std::int64_t pages =
       std::max<std::int64_t>(1, (std::ssize(fleet.tasks) + tasks_per_page - 1) / tasks_per_page);
   const std::int64_t page =
       std::min(pages, visit.address.integer("page", 1, INT32_MAX).value_or(1));
-  const std::span<const report::Task> tasks(
+  const std::span<const health::Task> tasks(
       fleet.tasks.begin() + (page - 1) * tasks_per_page,
       fleet.tasks.begin() + std::min(page * tasks_per_page, std::ssize(fleet.tasks)));
   const report::Window window(fleet.now);
@@ -114,8 +114,8 @@ void add_rows(View& view, const Visit& visit, const report::Fleet& fleet) {
   if (page < pages) view.set("next", visit.address.with("page", std::to_string(page + 1)).link());
 }
 
-void add_schedulers(View& view, const report::Fleet& fleet) {
-  for (const store::Scheduler& each : fleet.schedulers) {
+void add_schedulers(View& view, const health::Fleet& fleet) {
+  for (const health::Scheduler& each : fleet.schedulers) {
     view.add("schedulers", View()
                                .set("host", each.host)
                                .set("pid", std::to_string(each.pid))
@@ -133,9 +133,9 @@ void add_schedulers(View& view, const report::Fleet& fleet) {
 
 std::string overview_page(const Visit& visit) {
   const Filter filter = Filter::from(visit.address);
-  store::Status status = read_status(visit.session, visit.settings, std::nullopt);
+  health::Facts status = read_status(visit.session, visit.settings, std::nullopt);
   const bool schedules_hidden = status.schedules_hidden;
-  report::Fleet fleet = report::assess(std::move(status));
+  health::Fleet fleet = health::assess(std::move(status));
   View view = frame(visit, "No task has run here yet", fleet.now);
   add_notices(view, fleet, schedules_hidden);
   if (fleet.tasks.empty() && fleet.schedulers.empty()) {
@@ -149,14 +149,14 @@ std::string overview_page(const Visit& visit) {
     return view.render("empty.html");
   }
   add_form(view, visit, fleet, filter);
-  std::erase_if(fleet.tasks, [&filter](const report::Task& task) { return !filter.covers(task); });
-  std::erase_if(fleet.schedulers, [&filter](const store::Scheduler& each) {
+  std::erase_if(fleet.tasks, [&filter](const health::Task& task) { return !filter.covers(task); });
+  std::erase_if(fleet.schedulers, [&filter](const health::Scheduler& each) {
     return !each.prefix.starts_with(filter.prefix) && !filter.prefix.starts_with(each.prefix);
   });
   view.set("title", add_totals(view, visit, fleet, filter));
   std::erase_if(fleet.tasks,
-                [&filter](const report::Task& task) { return !filter.takes(task.health); });
-  report::put_trouble_first(fleet);
+                [&filter](const health::Task& task) { return !filter.takes(task.health); });
+  health::put_trouble_first(fleet);
   add_rows(view, visit, fleet);
   add_schedulers(view, fleet);
   return view.render("overview.html");

@@ -31,11 +31,11 @@ std::string problem_page(const Address& address, const Settings& settings, const
 View frame(const Visit& visit, const std::string& title, WallTime now);
 
 /// Says what keeps the page from showing all that is wrong, and what pauses all tasks.
-void add_notices(View& view, const report::Fleet& fleet, bool schedules_hidden);
+void add_notices(View& view, const health::Fleet& fleet, bool schedules_hidden);
 
 void add_details(View& view, const report::Details& details);
 View view_of(const report::Advice& advice);
-void add_advice(View& view, const report::Advice& advice, const report::Task& task,
+void add_advice(View& view, const report::Advice& advice, const health::Task& task,
                 const Settings& settings);
 std::string_view class_of(report::Colour colour);
 Address address_of_task(const std::string& name);

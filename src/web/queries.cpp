@@ -8,7 +8,7 @@ namespace pgsolo::web {
 
 Filter Filter::from(const Address& address) {
   const std::string health = lowercase(address.text("health"));
-  std::vector<std::string> known(report::health_names.begin(), report::health_names.end());
+  std::vector<std::string> known(health::health_names.begin(), health::health_names.end());
   known.emplace_back("trouble");
   if (!health.empty() && !contains(known, health))
     throw BadInput(
@@ -18,14 +18,14 @@ Filter Filter::from(const Address& address) {
           name_space.empty() ? "" : namespace_prefix(name_space)};
 }
 
-bool Filter::covers(const report::Task& task) const {
+bool Filter::covers(const health::Task& task) const {
   return task.name.starts_with(prefix) && (words.empty() || contains(lowercase(task.name), words) ||
                                            contains(lowercase(task.description), words));
 }
 
-bool Filter::takes(report::Health task_health) const {
+bool Filter::takes(health::Health task_health) const {
   return health.empty() ||
-         (health == "trouble" ? report::is_trouble(task_health) : health == name_of(task_health));
+         (health == "trouble" ? health::is_trouble(task_health) : health == name_of(task_health));
 }
 
 std::optional<TaskName> task_in(const Address& address, const Settings& settings) {
@@ -49,9 +49,9 @@ store::Selection selection_in(const Address& address, const Settings& settings) 
   return selection;
 }
 
-store::Status read_status(pg::Session& session, const Settings& settings,
+health::Facts read_status(pg::Session& session, const Settings& settings,
                           const std::optional<TaskName>& task) {
-  store::Status status = store::read_status(session, task, settings.prefix);
+  health::Facts status = store::read_status(session, task, settings.prefix);
   if (settings.retention) store::add_promotion_waits(session, *settings.retention, status);
   return status;
 }

@@ -4,7 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "report/health.hpp"
+#include "health/judge.hpp"
+#include "store/reports.hpp"
 #include "web/address.hpp"
 #include "web/settings.hpp"
 
@@ -21,8 +22,8 @@ struct Filter {
   static Filter from(const Address& address);
 
   /// Whatever its health.
-  [[nodiscard]] bool covers(const report::Task& task) const;
-  [[nodiscard]] bool takes(report::Health task_health) const;
+  [[nodiscard]] bool covers(const health::Task& task) const;
+  [[nodiscard]] bool takes(health::Health task_health) const;
 };
 
 /// The `task`, in the site's namespace.
@@ -33,7 +34,7 @@ TaskName required_task_in(const Address& address, const Settings& settings);
 store::Selection selection_in(const Address& address, const Settings& settings);
 
 /// As `pgsolo status` reads it.
-store::Status read_status(pg::Session& session, const Settings& settings,
+health::Facts read_status(pg::Session& session, const Settings& settings,
                           const std::optional<TaskName>& task);
 
 }  // namespace pgsolo::web

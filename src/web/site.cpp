@@ -27,8 +27,8 @@ std::string status_document(const Address& address, const Settings& settings,
                             pg::Session& session) {
   const Filter filter =
       Filter::from(address.flag("failed") ? address.with("health", "trouble") : address);
-  report::Fleet fleet = report::assess(read_status(session, settings, task_in(address, settings)));
-  std::erase_if(fleet.tasks, [&filter](const report::Task& task) {
+  health::Fleet fleet = health::assess(read_status(session, settings, task_in(address, settings)));
+  std::erase_if(fleet.tasks, [&filter](const health::Task& task) {
     return !filter.covers(task) || !filter.takes(task.health);
   });
   return report::status_json(fleet);
@@ -54,7 +54,7 @@ Response Site::answer(const Address& address, pg::Session& session) {
   if (address.page == "metrics") {
     return {.type = "text/plain; version=0.0.4; charset=utf-8",
             .body = report::metrics_text(
-                report::assess(store::read_status(session, std::nullopt, settings_.prefix)))};
+                health::assess(store::read_status(session, std::nullopt, settings_.prefix)))};
   }
   if (address.page == "api/status")
     return {.type = json_type, .body = status_document(address, settings_, session)};

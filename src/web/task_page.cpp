@@ -12,7 +12,7 @@ namespace {
 constexpr std::int64_t runs_per_page = 50;
 constexpr std::int64_t events_per_page = 20;
 
-void add_runs(View& view, const Visit& visit, const report::Task& task, WallTime now) {
+void add_runs(View& view, const Visit& visit, const health::Task& task, WallTime now) {
   const calendar::Zone& zone = visit.settings.zone;
   store::Selection selection = selection_in(visit.address, visit.settings);
   selection.limit = runs_per_page + 1;
@@ -72,12 +72,12 @@ void add_events(View& view, const Visit& visit, const TaskName& task, WallTime n
 
 std::string task_page(const Visit& visit) {
   const TaskName name = required_task_in(visit.address, visit.settings);
-  store::Status status = read_status(visit.session, visit.settings, name);
+  health::Facts status = read_status(visit.session, visit.settings, name);
   const bool schedules_hidden = status.schedules_hidden;
-  const report::Fleet fleet = report::assess(std::move(status));
+  const health::Fleet fleet = health::assess(std::move(status));
   if (fleet.tasks.empty())
     throw NotFound(fmt::format("there is no task {}", in_quotes(name.str())));
-  const report::Task& task = fleet.tasks.front();
+  const health::Task& task = fleet.tasks.front();
   const calendar::Zone& zone = visit.settings.zone;
 
   View view = frame(visit, task.name, fleet.now);

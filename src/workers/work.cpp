@@ -16,14 +16,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-store::QueueCounts count(store::Ledger& ledger, const TaskName& queue) {
+health::QueueCounts count(store::Ledger& ledger, const TaskName& queue) {
   ledger.set_limit(never, false);
   ledger.connect();
   return store::count_items(ledger.session(), queue,
                             ledger.first_contact().value_or(WallTime{}))[queue.str()];
 }
 
-std::string progress_line(const store::QueueCounts& left) {
+std::string progress_line(const health::QueueCounts& left) {
   return fmt::format("{} waiting, {} running, {} failed", left.waiting, left.running, left.failed);
 }
 

@@ -1,7 +1,6 @@
-#include "report/health.hpp"
-
 #include "calendar/timetable.hpp"
 #include "calendar/zone.hpp"
+#include "health/judge.hpp"
 #include "support/fixture.hpp"
 
 namespace pgsolo::test {
@@ -12,9 +11,9 @@ std::string health_at(Expectation::Kind kind, const std::string& expression,
                       const std::string& start, const std::string& now,
                       const std::string& key = "") {
   const calendar::Zone berlin = calendar::Zone::named("Europe/Berlin");
-  store::TaskStatus task{.name = "t", .last_started_at = berlin.parse(start), .last_key = key};
+  health::TaskFacts task{.name = "t", .last_started_at = berlin.parse(start), .last_key = key};
   task.schedules.push_back({{kind, expression, "Europe/Berlin"}});
-  return std::string(name_of(report::assess({berlin.parse(now), {task}}).tasks.at(0).health));
+  return std::string(name_of(health::assess({berlin.parse(now), {task}}).tasks.at(0).health));
 }
 
 constexpr auto firings = Expectation::Kind::firings;

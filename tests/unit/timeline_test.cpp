@@ -13,7 +13,7 @@ WallTime on_march(int day, Duration time) {
 class Lanes : public testing::Test {
  protected:
   void expect(Expectation::Kind kind, const std::string& expression, WallTime since = {}) {
-    task.schedule.emplace(store::Schedule{{kind, expression, "UTC"}}).since = since;
+    task.schedule.emplace(health::Schedule{{kind, expression, "UTC"}}).since = since;
   }
 
   void add_run(WallTime start, Duration took = 1min, bool failed = false) {
@@ -35,7 +35,7 @@ class Lanes : public testing::Test {
     return std::string(trim(text));
   }
 
-  report::Task task;
+  health::Task task;
   std::vector<store::Burst> bursts;
 };
 

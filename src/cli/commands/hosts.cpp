@@ -11,7 +11,7 @@ namespace pgsolo::cli {
 int hosts_command(const Context& context) {
   const bool json = context.options.flag("json");
   pg::Session session = context.connect(pg::Access::read);
-  std::vector<store::Scheduler> schedulers;
+  std::vector<health::Scheduler> schedulers;
   if (store::require(session, store::SchemaLevel::v0_2))
     schedulers = store::read_schedulers(session, context.prefix());
   if (json) {

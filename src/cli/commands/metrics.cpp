@@ -7,7 +7,7 @@ namespace pgsolo::cli {
 int metrics_command(const Context& context) {
   pg::Session session = context.connect(pg::Access::read);
   report::print(report::metrics_text(
-      report::assess(store::read_status(session, std::nullopt, context.prefix()))));
+      health::assess(store::read_status(session, std::nullopt, context.prefix()))));
   return exit_code::ok;
 }
 

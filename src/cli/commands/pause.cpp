@@ -22,13 +22,13 @@ std::optional<TaskName> task_unless_all(const Context& context) {
   return task;
 }
 
-std::string in_words(const store::Pausable& subject) {
+std::string in_words(const health::Pausable& subject) {
   if (!subject.name.empty()) return "task " + in_quotes(subject.name);
   return subject.label() == "*" ? "every task" : "every task of " + subject.label();
 }
 
 /// A task's own pause needs none of this, as it writes the same row as a claim does.
-void outwait_claims(pg::Session& session, const store::Pausable& freeze, report::Log& log) {
+void outwait_claims(pg::Session& session, const health::Pausable& freeze, report::Log& log) {
   using namespace std::chrono_literals;
   for (const Instant until = os::now() + 30s; !store::await_claims(session);
        session.wait(os::now() + 200ms)) {
@@ -48,8 +48,8 @@ void outwait_claims(pg::Session& session, const store::Pausable& freeze, report:
 
 int pause_command(const Context& context) {
   const std::optional<TaskName> task = task_unless_all(context);
-  const store::Pausable subject =
-      task ? store::Pausable::of(*task) : store::Pausable::all(context.prefix());
+  const health::Pausable subject =
+      task ? health::Pausable::of(*task) : health::Pausable::all(context.prefix());
   const std::string note = note_from(context.options);
   const std::optional<Duration> length =
       context.options.duration("for", std::chrono::milliseconds{1});
@@ -92,20 +92,20 @@ int pause_command(const Context& context) {
 
 int resume_command(const Context& context) {
   const std::optional<TaskName> task = task_unless_all(context);
-  const store::Pausable subject =
-      task ? store::Pausable::of(*task) : store::Pausable::all(context.prefix());
+  const health::Pausable subject =
+      task ? health::Pausable::of(*task) : health::Pausable::all(context.prefix());
   pg::Session session = context.connect(pg::Access::write);
   if (task) require_task(session, *task);
   if (!store::has_schema(session)) return exit_code::ok;
   const bool was_paused = store::resume(session, subject);
   if (was_paused) record_act(session, subject.label(), "resumed", "");
 
-  const std::vector<store::PauseState> left =
+  const std::vector<health::PauseState> left =
       store::Pauses(session, task).in_force(task ? "" : context.prefix());
   if (left.empty()) {
     context.log.say(Level::state,
                     in_words(subject) + (was_paused ? " may run again" : " was not paused"));
-  } else if (const store::PauseState& first = left.front(); first.pause) {
+  } else if (const health::PauseState& first = left.front(); first.pause) {
     context.log.say(
         Level::notice,
         fmt::format(

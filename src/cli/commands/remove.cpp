@@ -13,7 +13,7 @@ namespace {
 using namespace std::chrono_literals;
 
 void refuse_if_awaited(pg::Session& session, const TaskName& task) {
-  for (const store::TaskStatus& status : store::read_status(session, task, "").tasks) {
+  for (const health::TaskFacts& status : store::read_status(session, task, "").tasks) {
     if (!status.waiters.empty())
       throw Failure(
           exit_code::busy,

@@ -32,7 +32,7 @@ int status_command(const Context& context) {
   const calendar::Zone zone = json ? calendar::Zone::utc() : context.display_zone();
 
   pg::Session session = context.connect(pg::Access::read);
-  store::Status status = store::read_status(session, task, context.prefix());
+  health::Facts status = store::read_status(session, task, context.prefix());
   if (!context.options.flag("lossless-failover"))
     store::add_promotion_waits(session, retention_from(context.options), status);
   if (check && status.schedules_hidden) {
@@ -42,19 +42,19 @@ int status_command(const Context& context) {
             "a missed run can't be seen, as the schema is too old or this role may not read "
             "pgsolo.schedule; as the schema's owner, run pgsolo init, and grant that"));
   }
-  report::Fleet fleet = report::assess(std::move(status));
+  health::Fleet fleet = health::assess(std::move(status));
   const std::optional<WallTime> success =
       fleet.tasks.empty() ? std::nullopt : fleet.tasks.front().last_success_at;
   const bool unknown = fleet.tasks.empty();
   const std::string totals = report::totals(fleet);
-  const auto fine = [](const report::Task& each) { return !report::is_trouble(each.health); };
+  const auto fine = [](const health::Task& each) { return !health::is_trouble(each.health); };
   const bool trouble = !std::all_of(fleet.tasks.begin(), fleet.tasks.end(), fine);
   if (context.options.flag("failed")) std::erase_if(fleet.tasks, fine);
 
   if (json) {
     report::print(report::status_json(fleet));
   } else if (!fleet.tasks.empty()) {
-    report::put_trouble_first(fleet);
+    health::put_trouble_first(fleet);
     report::print(report::status_table(fleet, zone, task.has_value()));
   } else if (!unknown) {
     report::print(fmt::format("Nothing is silent, missed or failing. {}\n", totals));

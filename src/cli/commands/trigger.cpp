@@ -82,7 +82,7 @@ int trigger_command(const Context& context) {
   require_task(session, job);
   store::require(session, store::SchemaLevel::v0_2);
   if (const std::optional<protocol::Pause> pause =
-          store::Pauses(session, job).over(store::Pausable::of(job)).pause) {
+          store::Pauses(session, job).over(health::Pausable::of(job)).pause) {
     throw Failure(exit_code::busy, fmt::format("job {} is paused {}; pgsolo resume{} ends that",
                                                in_quotes(job.str()),
                                                wording::describe(*pause, session.server().time),

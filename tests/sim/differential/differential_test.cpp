@@ -453,8 +453,8 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
       store::dismiss_waiters(session, name, "operator");
       tables.dismiss_waiters(task.key);
     }
-    set_pause(store::Pausable::of(name), one_in(5));
-    set_pause(store::Pausable::all(""), one_in(8));
+    set_pause(health::Pausable::of(name), one_in(5));
+    set_pause(health::Pausable::all(""), one_in(8));
     both("prune",
          [&, cutoff = one_in(2) ? WallTime{36h} : os::wall_now() + 1h](protocol::Ledger& ledger) {
            const Pruned pruned = ledger.prune(task, cutoff);
@@ -462,7 +462,7 @@ class Differential : public EndToEnd, public testing::WithParamInterface<int> {
          });
   }
 
-  void set_pause(const store::Pausable& subject, bool paused) {
+  void set_pause(const health::Pausable& subject, bool paused) {
     pg::Session& session = real_[2].session();
     auto& tasks = database_.tables.tasks;
     if (tasks.contains(subject.key) && std::exchange(tasks.at(subject.key).pause, std::nullopt))

@@ -1,10 +1,10 @@
-#include "report/alerts.hpp"
+#include "health/news.hpp"
 
 #include <algorithm>
 
 #include "core/text.hpp"
 
-namespace pgsolo::report {
+namespace pgsolo::health {
 namespace {
 
 /// The runs of failures in a row among the newest outcomes.
@@ -15,12 +15,12 @@ struct Streaks {
   std::int64_t longest = 0;
 };
 
-Streaks find_streaks(const Task& task, const std::vector<store::Ending>& newest_first,
+Streaks find_streaks(const Task& task, const std::vector<Ending>& newest_first,
                      std::int64_t fresh) {
   Streaks streaks;
   std::int64_t length = 0;
   bool unbroken = true;
-  for (const store::Ending& each : newest_first) {
+  for (const Ending& each : newest_first) {
     if (task.is_failure(each.outcome, each.exit_code)) {
       if (fresh-- > 0 || length > 0) ++length;
       streaks.longest = std::max(streaks.longest, length);
@@ -44,13 +44,13 @@ std::string subject_of(const Task& task) {
                      about.empty() ? "" : fmt::format(" ({})", about));
 }
 
-store::Alert failure_alert(const Task& task, const store::Failures* failures, WallTime now) {
-  store::Alert alert{.task = task.name,
-                     .health = "failing",
-                     .since = task.since.value_or(now),
-                     .text = subject_of(task) + " has failed."};
+Alert failure_alert(const Task& task, const Failures* failures, WallTime now) {
+  Alert alert{.task = task.name,
+              .health = "failing",
+              .since = task.since.value_or(now),
+              .text = subject_of(task) + " has failed."};
   if (failures != nullptr) {
-    const store::Ending& last = failures->last;
+    const Ending& last = failures->last;
     std::string how = last.outcome == "lost" ? "lost its lease" : "timed out";
     if (last.outcome == "failed")
       how = last.exit_code ? fmt::format("failed with exit {}", *last.exit_code) : "failed";
@@ -68,10 +68,9 @@ store::Alert failure_alert(const Task& task, const store::Failures* failures, Wa
   return alert;
 }
 
-store::Alert alert_of(const Task& task, Health health, const store::Failures* failures,
-                      WallTime now) {
+Alert alert_of(const Task& task, Health health, const Failures* failures, WallTime now) {
   if (health == Health::failing) return failure_alert(task, failures, now);
-  store::Alert alert{
+  Alert alert{
       .task = task.name, .health = std::string(name_of(health)), .since = task.since.value_or(now)};
   if (health == Health::missed) {
     alert.text =
@@ -95,19 +94,19 @@ store::Alert alert_of(const Task& task, Health health, const store::Failures* fa
   return alert;
 }
 
-store::Told told_of(const store::Channel& channel, const Task& task) {
+Told told_of(const ChannelState& channel, const Task& task) {
   const auto found = channel.told.find(task.name);
-  return found == channel.told.end() ? store::Told{.task = task.name} : found->second;
+  return found == channel.told.end() ? Told{.task = task.name} : found->second;
 }
 
-void add_news(const Task& task, const store::Channel& channel, const store::Failures* failures,
-              const AlertPolicy& policy, WallTime now, store::News& news) {
-  const store::Told before = told_of(channel, task);
-  store::Told told = before;
+void add_news(const Task& task, const ChannelState& channel, const Failures* failures,
+              const AlertPolicy& policy, WallTime now, News& news) {
+  const Told before = told_of(channel, task);
+  Told told = before;
   told.failures = task.failures();
   const std::size_t alerts_before = news.alerts.size();
   const auto tell = [&](Health health) {
-    store::Alert& alert = news.alerts.emplace_back(alert_of(task, health, failures, now));
+    Alert& alert = news.alerts.emplace_back(alert_of(task, health, failures, now));
     alert.previous = std::exchange(told.health, alert.health);
     told.at = now;
   };
@@ -140,7 +139,7 @@ void add_news(const Task& task, const store::Channel& channel, const store::Fail
 
 }  // namespace
 
-std::vector<std::string> tasks_to_examine(const Fleet& fleet, const store::Channel& channel) {
+std::vector<std::string> tasks_to_examine(const Fleet& fleet, const ChannelState& channel) {
   std::vector<std::string> names;
   for (const Task& task : fleet.tasks) {
     const bool has_failed = channel.round > 0 && task.failures() != told_of(channel, task).failures;
@@ -149,11 +148,10 @@ std::vector<std::string> tasks_to_examine(const Fleet& fleet, const store::Chann
   return names;
 }
 
-store::News find_news(const Fleet& fleet, const store::Channel& channel,
-                      const std::map<std::string, store::Failures>& failures,
-                      const AlertPolicy& policy) {
-  store::News news;
-  std::map<std::string, store::Told> unseen = channel.told;
+News find_news(const Fleet& fleet, const ChannelState& channel,
+               const std::map<std::string, Failures>& failures, const AlertPolicy& policy) {
+  News news;
+  std::map<std::string, Told> unseen = channel.told;
   for (const Task& task : fleet.tasks) {
     const auto found = failures.find(task.name);
     add_news(task, channel, found == failures.end() ? nullptr : &found->second, policy, fleet.now,
@@ -164,14 +162,14 @@ store::News find_news(const Fleet& fleet, const store::Channel& channel,
   return news;
 }
 
-store::Alert summarize(const std::vector<store::Alert>& alerts) {
+Alert summarize(const std::vector<Alert>& alerts) {
   constexpr std::size_t room_for_names = 300;
-  store::Alert summary{.since = alerts.front().since,
-                       .text = fmt::format("{} changes of health.", alerts.size())};
+  Alert summary{.since = alerts.front().since,
+                .text = fmt::format("{} changes of health.", alerts.size())};
   for (const std::string_view health : health_names) {
     std::int64_t count = 0;
     std::string names;
-    for (const store::Alert& alert : alerts) {
+    for (const Alert& alert : alerts) {
       if (alert.health != health) continue;
       if (++count == 1) {
         names = alert.task;
@@ -187,23 +185,4 @@ store::Alert summarize(const std::vector<store::Alert>& alerts) {
   return summary;
 }
 
-std::string for_chat(std::string_view text) {
-  constexpr std::size_t longest = 1900;
-  // U+200B has no width, and breaks a mention or a Markdown link.
-  constexpr auto escapes = std::to_array<std::pair<char, std::string_view>>({{'&', "&amp;"},
-                                                                             {'<', "&lt;"},
-                                                                             {'>', "&gt;"},
-                                                                             {'@', "@\u200B"},
-                                                                             {']', "]\u200B"},
-                                                                             {'`', "'"}});
-  std::string safe;
-  for (; !text.empty() && safe.size() < longest; text.remove_prefix(first_character(text).size)) {
-    const auto* escape = std::find_if(escapes.begin(), escapes.end(), [&text](const auto& each) {
-      return each.first == text.front();
-    });
-    safe += escape == escapes.end() ? text.substr(0, first_character(text).size) : escape->second;
-  }
-  return text.empty() ? safe : safe + "...";
-}
-
-}  // namespace pgsolo::report
+}  // namespace pgsolo::health

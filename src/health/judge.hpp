@@ -1,4 +1,4 @@
-// A task's health, from the database alone.
+// A task's health, as a pure function of the recorded facts and the time.
 #pragma once
 
 #include <array>
@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "store/reports.hpp"
+#include "health/facts.hpp"
 
-namespace pgsolo::report {
+namespace pgsolo::health {
 
 /// Worst first.
 enum class Health { silent, missed, failing, paused, ok };
@@ -22,12 +22,12 @@ inline std::string_view name_of(Health health) {
 inline bool is_trouble(Health health) { return health < Health::paused; }
 
 /// A task, with what follows from its record.
-struct Task : store::TaskStatus {
+struct Task : TaskFacts {
   Health health = Health::ok;
   /// Since when it is in trouble. For `missed`, that is the first time at which a run was due.
   std::optional<WallTime> since;
   /// The one that counts. Empty if nothing is expected.
-  std::optional<store::Schedule> schedule;
+  std::optional<Schedule> schedule;
   /// Why this host can't tell when the task is due, if it can't.
   std::string schedule_problem;
   std::optional<WallTime> next_due_at;
@@ -55,11 +55,11 @@ struct Fleet {
   WallTime now;
   /// By name.
   std::vector<Task> tasks;
-  std::vector<store::Scheduler> schedulers;
-  std::vector<store::PauseState> freezes;
+  std::vector<Scheduler> schedulers;
+  std::vector<PauseState> freezes;
 };
 
-Fleet assess(store::Status status);
+Fleet assess(Facts status);
 
 /// Sorts the tasks by health, and then by name.
 void put_trouble_first(Fleet& fleet);
@@ -67,4 +67,4 @@ void put_trouble_first(Fleet& fleet);
 /// "30 2 * * *", "per day" or "always".
 std::string describe(const Expectation& expectation);
 
-}  // namespace pgsolo::report
+}  // namespace pgsolo::health

@@ -1,4 +1,4 @@
-#include "report/health.hpp"
+#include "health/judge.hpp"
 
 #include <algorithm>
 #include <csignal>
@@ -6,7 +6,7 @@
 #include "calendar/timetable.hpp"
 #include "core/failure.hpp"
 
-namespace pgsolo::report {
+namespace pgsolo::health {
 namespace {
 
 using Kind = Expectation::Kind;
@@ -17,15 +17,14 @@ constexpr Duration settled_leader = std::chrono::seconds{30};
 /// A crontab's word counts before a launcher's. Of crontabs the newest edit counts, and of
 /// launchers the last to have spoken.
 void choose_schedule(Task& task) {
-  const auto rank = [](const store::Schedule& each) {
+  const auto rank = [](const Schedule& each) {
     return std::tuple(!each.place.empty(), each.place.empty() ? each.seen_at : each.since,
                       each.seen_at);
   };
-  std::sort(task.schedules.begin(), task.schedules.end(),
-            [&rank](const store::Schedule& one, const store::Schedule& other) {
-              return rank(one) < rank(other);
-            });
-  for (const store::Schedule& each : task.schedules) {
+  std::sort(
+      task.schedules.begin(), task.schedules.end(),
+      [&rank](const Schedule& one, const Schedule& other) { return rank(one) < rank(other); });
+  for (const Schedule& each : task.schedules) {
     if (each.kind != Kind::unstated)
       task.schedule = each.kind == Kind::none ? std::nullopt : std::optional(each);
     if (!each.description.empty() || !each.place.empty()) task.description = each.description;
@@ -34,7 +33,7 @@ void choose_schedule(Task& task) {
 }
 
 /// The first time at which a run is due and none has started. It sets `next_due_at`.
-std::optional<WallTime> find_due(Task& task, const store::Schedule& schedule, WallTime now) {
+std::optional<WallTime> find_due(Task& task, const Schedule& schedule, WallTime now) {
   const WallTime known = std::max(schedule.since, task.excused_at.value_or(WallTime{}));
   if (schedule.kind == Kind::always) {
     if (!task.holders.empty()) return std::nullopt;
@@ -109,12 +108,12 @@ bool Task::is_failure(std::string_view outcome, std::optional<std::int64_t> exit
   return !leads() || (signal != SIGTERM && signal != SIGINT);
 }
 
-Fleet assess(store::Status status) {
+Fleet assess(Facts status) {
   Fleet fleet{.now = status.now,
               .schedulers = std::move(status.schedulers),
               .freezes = std::move(status.freezes)};
   fleet.tasks.reserve(status.tasks.size());
-  for (store::TaskStatus& task : status.tasks)
+  for (TaskFacts& task : status.tasks)
     judge(fleet.tasks.emplace_back(Task{std::move(task)}), fleet.now);
   return fleet;
 }
@@ -130,4 +129,4 @@ std::string describe(const Expectation& expectation) {
   return std::string(expectation.kind_name());
 }
 
-}  // namespace pgsolo::report
+}  // namespace pgsolo::health

@@ -1,0 +1,82 @@
+// What is worth an alert, and its words.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "health/judge.hpp"
+
+namespace pgsolo::health {
+
+struct Alert {
+  /// Empty for news of the database itself.
+  std::string task;
+  std::string health;
+  std::string previous;
+  WallTime since;
+  std::string host;
+  std::optional<std::int64_t> exit_code;
+  /// A sentence for people.
+  std::string text;
+  /// Its place among those that wait.
+  std::int64_t round = 0;
+  std::int64_t place = 0;
+};
+
+/// What a channel has been told of a task.
+struct Told {
+  std::string task;
+  std::string health = "ok";
+  std::int64_t failures = 0;
+  WallTime at;
+};
+
+struct ChannelState {
+  /// 0 if it is new.
+  std::int64_t round = 0;
+  WallTime seen_at;
+  std::map<std::string, Told> told;
+};
+
+/// What a channel has yet to learn.
+struct News {
+  std::vector<Alert> alerts;
+  std::vector<Told> told;
+  /// Tasks that are no more.
+  std::vector<std::string> gone;
+};
+
+struct Ending {
+  std::string outcome;
+  std::optional<std::int64_t> exit_code;
+};
+
+struct Failures {
+  /// The newest one.
+  Ending last;
+  std::string host;
+  WallTime ended_at;
+  /// Of all runs up to the one after the last failure, newest first.
+  std::vector<Ending> recent;
+};
+
+struct AlertPolicy {
+  /// How many failures in a row count as failing.
+  std::int64_t failures = 1;
+  /// After how long trouble is told again.
+  std::optional<Duration> remind;
+};
+
+/// The tasks whose `Failures` are needed to find the news.
+std::vector<std::string> tasks_to_examine(const Fleet& fleet, const ChannelState& channel);
+
+/// A new channel hears of present trouble, and of nothing that is over.
+News find_news(const Fleet& fleet, const ChannelState& channel,
+               const std::map<std::string, Failures>& failures, const AlertPolicy& policy);
+
+/// One alert that stands for many.
+Alert summarize(const std::vector<Alert>& alerts);
+
+}  // namespace pgsolo::health

@@ -1,0 +1,71 @@
+// Schedules, schedulers, pauses and queues, as they are on record.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/expectation.hpp"
+#include "protocol/records.hpp"
+
+namespace pgsolo::health {
+
+/// A task's schedule, as one source has it.
+struct Schedule : Expectation {
+  std::string task;
+  std::string source;
+  /// The last one to say so, and when.
+  std::string host;
+  WallTime seen_at;
+  /// Nothing that was due before this is missed.
+  WallTime since;
+  /// "/etc/jobs.cron:12". Empty unless it is a crontab's.
+  std::string place;
+};
+
+/// A process of `pgsolo cron`.
+struct Scheduler {
+  std::string id;
+  std::string host;
+  std::int64_t pid = 0;
+  std::string version;
+  std::string zone;
+  std::string path;
+  /// A hash of the files, and one of all that it makes of them.
+  std::string crontab;
+  std::string source;
+  std::int64_t jobs = 0;
+  WallTime seen_at;
+  bool silent = false;
+  /// That of its namespace.
+  std::string prefix;
+};
+
+/// What a pause is on: a task, or with no name the freeze of a namespace.
+struct Pausable {
+  std::string key;
+  std::string name;
+
+  static Pausable of(const TaskName& task) { return {LockKey::of(task).str(), task.str()}; }
+  static Pausable all(const std::string& prefix) { return {std::string(freeze_mark) + prefix, ""}; }
+
+  /// The task's name, or "prod/*".
+  [[nodiscard]] std::string label() const {
+    return name.empty() ? key.substr(freeze_mark.size()) + '*' : name;
+  }
+};
+
+struct PauseState {
+  Pausable subject;
+  /// Empty also if its time is over.
+  std::optional<protocol::Pause> pause;
+  /// Nothing that was due before this is missed.
+  std::optional<WallTime> excused_at;
+};
+
+struct QueueCounts {
+  std::int64_t waiting = 0;
+  std::int64_t running = 0;
+  std::int64_t failed = 0;
+};
+
+}  // namespace pgsolo::health
