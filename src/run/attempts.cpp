@@ -48,7 +48,7 @@ void Launcher::tell_of_no_retry(const std::variant<protocol::Refusal, std::strin
 void Launcher::call_hook() {
   const std::string& script =
       last_.result.outcome == Outcome::succeeded ? job_.on_success : job_.on_failure;
-  if (script.empty()) return;
+  if (script.empty() || last_.handed_over) return;
   // A worker is about to need its connection again.
   if (request_.mode != Mode::item) ledger().disconnect();
   recover_output();

@@ -41,6 +41,7 @@ std::string describe(const Finished& finished) {
   const std::string after = fmt::format(" after {}", format_age(finished.duration));
   if (finished.result.signal)
     return fmt::format("was ended by signal {}{}", os::signal_name(*finished.result.signal), after);
+  if (finished.handed_over) return fmt::format("ended with exit {}{}", finished.exit_code(), after);
   return finished.result.outcome == Outcome::succeeded
              ? "succeeded" + after
              : fmt::format("failed with exit {}{}", finished.exit_code(), after);

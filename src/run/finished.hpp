@@ -20,8 +20,13 @@ struct Finished {
   /// What `--capture` has kept.
   std::string output;
 
+  /// Whether it is a leader that was told to end. It has not failed, whatever its exit code.
+  bool handed_over = false;
+
   /// What the launcher exits with.
-  [[nodiscard]] int exit_code() const { return exit_code_for(result); }
+  [[nodiscard]] int exit_code() const {
+    return exit_code_for(handed_over ? guard::result_of(ending) : result);
+  }
 };
 
 /// "failed with exit 3 after 2.1s".

@@ -33,6 +33,15 @@ std::vector<int> signals_while_idle(bool quitting, OnSignal policy,
   return signals;
 }
 
+/// Corrects the outcome of a command whose launcher was told to end.
+void judge_quit(Finished& finished, OnSignal policy) {
+  Result& result = finished.result;
+  if (policy == OnSignal::resign && result.began && result.outcome == Outcome::failed) {
+    finished.handed_over = true;
+    result.outcome = Outcome::stopped;
+  }
+}
+
 }  // namespace
 
 Launcher::Launcher(pg::Target target, const protocol::Request& request, Job job,
@@ -200,6 +209,7 @@ Finished Launcher::supervise_command(guard::Guard& guard, const protocol::Grant&
     if (supervised.quit_signal) quit_signal_ = supervised.quit_signal;
     keyboard_interrupt_ = supervised.keyboard_interrupt;
     finished = {.ending = supervised.ending, .result = guard::result_of(supervised.ending)};
+    if (supervised.quit_signal && !stopped) judge_quit(finished, job_.on_signal);
     deliver_output(guard, finished, stopped);
   } catch (...) {
     stop_threads();

@@ -142,5 +142,21 @@ TEST_F(Lead, NeverMissesTheEndOfItsCommandAfterTerm) {
   }
 }
 
+TEST_F(Lead, OneThatHandsOverHasNotFailedAndKeepsItsExitCode) {
+  const Words lead{"lead", "t", "--on-failure", "echo hook", "-c"};
+  for (const auto& [script, code] :
+       {std::pair{"echo up; exec sleep 100", 143},
+        {"trap 'kill $!; exit 9' TERM; sleep 100 & echo up; wait", 9}}) {
+    Process& leader = start(lead + Words{script});
+    leader.await_output("up\n");
+    const Exit exit = leader.end_with(SIGTERM);
+    EXPECT_TRUE(exits(exit, code));
+    EXPECT_EQ(exit.out, "up\n");
+  }
+  EXPECT_EQ(outcomes(), "stopped stopped");
+  EXPECT_EQ(status_of("t"), "ok");
+  EXPECT_EQ(pgsolo(lead + Words{"exit 9"}).out, "hook\n");
+}
+
 }  // namespace
 }  // namespace pgsolo::test
