@@ -40,6 +40,12 @@ void judge_quit(Finished& finished, OnSignal policy) {
     finished.handed_over = true;
     result.outcome = Outcome::stopped;
   }
+  // Nobody has called this job off, and its work is undone.
+  if (policy == OnSignal::schedule && result.began &&
+      finished.ending.cause == guard::Cause::request) {
+    result = {Outcome::failed, exit_code::stopped};
+    finished.trouble = "the command was cut short by its scheduler's shutdown";
+  }
 }
 
 }  // namespace
@@ -162,7 +168,9 @@ Finished Launcher::run_command(guard::Guard& guard, protocol::Claimant& claimant
   const Duration timeout = hurried ? 2s : std::max<Duration>(request_.terms.bound(), 30s);
   if (!client_.release(grant, finished.result, ended_at, timeout, quit_signals_.fd()))
     claimant.record_later({grant.run, finished.result, finished.duration});
-  if (finished.ending.cause == guard::Cause::unhealthy)
+  const bool cut_short = finished.ending.cause == guard::Cause::request &&
+                         finished.result.outcome == Outcome::failed && finished.result.began;
+  if (cut_short || finished.ending.cause == guard::Cause::unhealthy)
     note_stop(ledger(), request_, finished.trouble);
   take_quit_signal();
   return finished;

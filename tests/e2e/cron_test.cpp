@@ -66,13 +66,15 @@ TEST_F(Cron, ASlowJobSkipsItsOwnFiringsDelaysNoOtherAndMayFinishAtTerm) {
   EXPECT_EQ(stage.names("end"), Words{"slow"});
 }
 
-TEST_F(Cron, ASecondTermStopsTheJobs) {
+TEST_F(Cron, ASecondTermStopsTheJobsAndTheyHaveFailed) {
   Process& host = schedule(due_now() + "exec " + probe_line("slow"));
   stage.await_start("slow");
   host.signal(SIGTERM);
   host.await_output("stopping");
   EXPECT_TRUE(exits(host.end_with(SIGTERM), 0));
-  EXPECT_EQ(outcomes(), "stopped");
+  EXPECT_EQ(db.sql("SELECT outcome, exit_code FROM pgsolo.run"), "failed|76");
+  EXPECT_TRUE(exits(pgsolo({"status", "--check"}), 1));
+  EXPECT_TRUE(has(pgsolo({"events", "--json"}).out, "cut short by its scheduler's shutdown"));
 }
 
 TEST_F(Cron, AKilledSchedulerLeavesNoJobRunning) {
