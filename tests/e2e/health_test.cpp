@@ -199,5 +199,15 @@ TEST_F(Health, HostsThatRecordOneScheduleTogetherDoNotWarn) {
   EXPECT_TRUE(silent(host.wait()));
 }
 
+TEST_F(Health, ALostRunEndsWhenItWasLost) {
+  const Words run{"run", "t", "--lease", "1", "--grace", "0"};
+  hold("a", run).signal(SIGSTOP);
+  await("silence", [this] { return status_of("t") == "silent"; });
+  db.sql(
+      "UPDATE pgsolo.lease SET since = since - interval '1h', renewed_at = since - interval '1h'");
+  EXPECT_TRUE(exits(pgsolo(run + Words{"--wait", "--", "true"}), 0));
+  EXPECT_EQ(json_at(pgsolo({"history", "--failed", "--json"}).out, "/0/duration_seconds"), "1.0");
+}
+
 }  // namespace
 }  // namespace pgsolo::test

@@ -422,7 +422,8 @@ void Tables::take_over(Moment at, const Lease& run, ServerId server) {
                                 [&run](const Lease& each) { return is_row_of(each, run); });
   if (row != leases.end() && (row->renewals != run.renewals || server != at.server)) return;
   settle_item(at, run, {});
-  mark_ended(at, {run});
+  if (row == leases.end()) return;
+  mark_ended(at, {run, {}, std::min(at.now, row->renewed_at + row->bound) - run.since});
 }
 
 std::size_t Tables::sweep(const Keys& keys) {
