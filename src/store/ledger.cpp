@@ -47,26 +47,27 @@ void Ledger::upgrade_schema() {
   }
 }
 
+std::optional<pg::Rows> Ledger::try_transact(SchemaLevel needed,
+                                             const std::vector<pg::Query>& queries,
+                                             pg::OnConflict on_conflict) {
+  if (level_ < needed || os::now() < denied_until_[needed]) return std::nullopt;
+  try {
+    return session_.transact(queries, on_conflict);
+  } catch (const pg::MissingPrivilege&) {
+    denied_until_[needed] = os::now() + std::chrono::hours{1};
+    return std::nullopt;
+  }
+}
+
 pg::Rows Ledger::transact_if_added(SchemaLevel needed, const std::vector<pg::Query>& with,
                                    const std::vector<pg::Query>& without) {
-  try {
-    if (level_ >= needed && os::now() >= additions_denied_until_) return session_.transact(with);
-  } catch (const pg::MissingPrivilege&) {
-    additions_denied_until_ = os::now() + std::chrono::hours{1};
-  }
-  return session_.transact(without);
+  std::optional<pg::Rows> rows = try_transact(needed, with);
+  return rows ? std::move(*rows) : session_.transact(without);
 }
 
 bool Ledger::annotate(SchemaLevel needed, std::vector<pg::Query> queries) {
-  if (level_ < needed || os::now() < additions_denied_until_) return false;
   queries.insert(queries.begin(), {{sql::skip_flush}, {sql::give_way, {{"limit", "2s"}}}});
-  try {
-    session_.transact(queries, pg::OnConflict::fail);
-    return true;
-  } catch (const pg::MissingPrivilege&) {
-    additions_denied_until_ = os::now() + std::chrono::hours{1};
-    return false;
-  }
+  return try_transact(needed, queries, pg::OnConflict::fail).has_value();
 }
 
 bool Ledger::crowded() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "pg/session.hpp"
 #include "protocol/ledger.hpp"
 #include "store/locks.hpp"
@@ -91,8 +93,11 @@ class Ledger : public protocol::Ledger {
  private:
   void warn_of_failover_at_first_contact();
 
-  /// Runs `with`, which needs the tables of additions, or `without` if it can't. A role that
-  /// version 0.1's `init --grant` has let in since the upgrade has no rights on those.
+  /// Empty if the schema is below this level, or the role has no rights on that level's tables, as
+  /// when an older release's `init --grant` has let it in since the upgrade.
+  std::optional<pg::Rows> try_transact(SchemaLevel needed, const std::vector<pg::Query>& queries,
+                                       pg::OnConflict on_conflict = pg::OnConflict::retry);
+  /// Runs `with` if it can, and else `without`.
   pg::Rows transact_if_added(SchemaLevel needed, const std::vector<pg::Query>& with,
                              const std::vector<pg::Query>& without);
   pg::Rows transact_claim(const std::vector<pg::Query>& queries, const Lease& run,
@@ -112,8 +117,8 @@ class Ledger : public protocol::Ledger {
     pg::Rows rows;
   };
   std::optional<ExpectedOnce> expected_once_;
-  /// When to try those tables again, after a refusal.
-  Instant additions_denied_until_;
+  /// When to try each level's tables again, after a refusal.
+  std::map<SchemaLevel, Instant> denied_until_;
   Instant next_upgrade_at_;
   Instant next_failover_check_at_;
   /// Whether the current run has waited, or lasted long enough to renew.
