@@ -65,7 +65,7 @@ endif()
 pgsolo_layer(guard ABOVE os protocol SOURCES guard.cpp lifecycle.cpp messages.cpp serve.cpp tree.cpp tripwire.cpp)
 pgsolo_layer(calendar ABOVE core SOURCES
   crontab.cpp doubts.cpp expression.cpp period.cpp timetable.cpp variables.cpp zone.cpp)
-pgsolo_layer(health ABOVE protocol calendar SOURCES judge.cpp news.cpp)
+pgsolo_layer(health ABOVE protocol calendar SOURCES judge.cpp misses.cpp news.cpp)
 # The store uses only its types, so the library needs none of its code.
 target_link_libraries(pgsolo_store PUBLIC pgsolo_health)
 pgsolo_layer(report ABOVE store wording SOURCES
@@ -87,8 +87,9 @@ pgsolo_layer(cli ABOVE scheduler workers alerter web SOURCES
   commands/serve.cpp commands/status.cpp commands/trigger.cpp commands/work.cpp)
 target_sources(pgsolo_os PRIVATE os/helper.cpp os/outlet.cpp os/relay.cpp os/spawn.cpp os/terminal.cpp)
 target_sources(pgsolo_store PRIVATE
-  store/activity.cpp store/alerts.cpp store/checkup.cpp store/control.cpp store/events.cpp store/output.cpp
-  store/pauses.cpp store/queue.cpp store/reports.cpp store/schedulers.cpp store/schedules.cpp store/triggers.cpp)
+  store/activity.cpp store/alerts.cpp store/checkup.cpp store/control.cpp store/events.cpp store/facts.cpp
+  store/output.cpp store/pauses.cpp store/queue.cpp store/reports.cpp store/schedulers.cpp store/schedules.cpp
+  store/triggers.cpp)
 target_sources(pgsolo_run PRIVATE
   run/attempts.cpp run/capture.cpp run/finished.cpp run/health_check.cpp run/hook.cpp run/journal.cpp
   run/launcher.cpp run/output.cpp run/pass_through.cpp run/supervise.cpp)

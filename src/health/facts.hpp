@@ -17,14 +17,23 @@ struct FailedItem {
   WallTime failed_at;
 };
 
-/// The newest run in the history.
-struct LastRun {
+/// Beside `outcome_names`: a run that is under way, and one that `--unless-sql` found needless.
+inline constexpr std::string_view still_running = "running";
+inline constexpr std::string_view needless = "needless";
+
+struct Run {
+  Token token = Token::none;
+  WallTime started_at;
+  /// The present, while it is running.
   WallTime ended_at;
-  std::string host;
-  std::string item;
+  Duration waited{0};
+  std::string outcome;
   std::optional<std::int64_t> exit_code;
+  /// Empty if the run has been pruned.
+  std::string host;
   std::string once;
-  /// When it is to be tried again, if it has failed.
+  std::string item;
+  /// When the next attempt was to start, if one was to follow it.
   std::optional<WallTime> retry_at;
 };
 
@@ -39,13 +48,15 @@ struct TaskFacts {
   std::vector<protocol::LockHolder> foreign_holders;
   /// How long a promotion still holds new runs back. Only `add_promotion_waits` sets it.
   std::optional<Duration> promotion_wait;
-  /// Empty before the first run has ended.
+  /// Of the last run, also if that has been pruned. Empty before the first has ended.
   std::string last_outcome;
-  std::optional<LastRun> last_run;
-  /// Of the newest run, ended or not, and that run's once-key.
-  std::optional<WallTime> last_started_at;
-  std::string last_key;
-  /// Nothing that was due before this is missed.
+  /// The newest in the history.
+  std::optional<Run> last_run;
+  /// The last success, and the runs that have started or ended since, in the order of their starts.
+  std::vector<Run> runs;
+  /// If some of those are unknown: the time from which all are known.
+  std::optional<WallTime> runs_known_from;
+  /// From version 0.2, which records no reason: nothing that was due before this is missed.
   std::optional<WallTime> excused_at;
   std::vector<Schedule> schedules;
   std::optional<Duration> last_duration;
@@ -61,6 +72,10 @@ struct TaskFacts {
   [[nodiscard]] std::string_view state() const {
     if (pause) return "paused";
     return holders.empty() ? "idle" : "running";
+  }
+
+  [[nodiscard]] std::optional<WallTime> last_started_at() const {
+    return runs.empty() ? std::nullopt : std::optional(runs.back().started_at);
   }
 
   /// How many of its runs have ever failed, timed out or been lost.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <csignal>
 
-#include "calendar/timetable.hpp"
 #include "core/failure.hpp"
 
 namespace pgsolo::health {
@@ -11,8 +10,11 @@ namespace {
 
 using Kind = Expectation::Kind;
 
-/// How long a leader must have lasted for the failure before it to be over.
+/// How long a leader must have led to count as a success.
 constexpr Duration settled_leader = std::chrono::seconds{30};
+
+/// A launcher may die before its retry, so that is expected for only this much longer.
+constexpr Duration overdue_retry = std::chrono::minutes{1};
 
 /// A crontab's word counts before a launcher's. Of crontabs the newest edit counts, and of
 /// launchers the last to have spoken.
@@ -32,58 +34,71 @@ void choose_schedule(Task& task) {
   }
 }
 
-/// The first time at which a run is due and none has started. It sets `next_due_at`.
-std::optional<WallTime> find_due(Task& task, const Schedule& schedule, WallTime now) {
-  const WallTime known = std::max(schedule.since, task.excused_at.value_or(WallTime{}));
-  if (schedule.kind == Kind::always) {
-    if (!task.holders.empty()) return std::nullopt;
-    return std::max(known, task.last_run ? task.last_run->ended_at : WallTime{});
+/// The latest start and the latest end of the work that counts as done.
+struct Done {
+  WallTime from;
+  WallTime at;
+};
+
+Done find_done(const Task& task) {
+  Done done;
+  const Duration term = task.schedule && task.leads()
+                            ? std::min(settled_leader, task.schedule->late)
+                            : Duration::max();
+  for (const Run& run : task.runs) {
+    const bool succeeded = run.outcome == "succeeded" || run.outcome == needless;
+    if (!succeeded && run.ended_at - run.started_at < term) continue;
+    done = {run.started_at, std::max(done.at, succeeded ? run.ended_at : run.started_at + term)};
   }
+  return done;
+}
+
+void find_miss(Task& task, const Done& done, WallTime now) {
+  if (!task.schedule) return;
   try {
-    const calendar::Timetable timetable(schedule);
-    WallTime due = timetable.due_after(known);
-    if (task.last_started_at) {
-      // The key tells which firing a host meant, however fast its clock is.
-      const WallTime start = *task.last_started_at;
-      const WallTime meant = parse_utc(task.last_key).value_or(start);
-      const bool early = meant > start && meant <= timetable.next(start);
-      due = std::max<WallTime>(due, timetable.due_after_start(early ? meant : start));
-    }
-    if (!task.pause) task.next_due_at = std::max<WallTime>(due, timetable.next(now));
-    return due;
+    const Attendance attendance = check_attendance(task, *task.schedule, done.from, now);
+    task.miss = attendance.miss;
+    if (!task.pause) task.next_due_at = attendance.next_due_at;
   } catch (const BadInput& error) {
     task.schedule_problem = error.what();
-    return std::nullopt;
   }
 }
 
-/// A launcher may die before its retry, so that is expected for only a minute longer.
-std::optional<WallTime> find_retry(const Task& task, WallTime now) {
-  if (!task.last_run || !task.last_run->retry_at) return std::nullopt;
-  const bool runs = !task.holders.empty() && task.holders.back().once == task.last_run->once;
-  return runs || now < *task.last_run->retry_at + std::chrono::minutes{1} ? task.last_run->retry_at
-                                                                          : std::nullopt;
+enum class Retry { none, pending, made };
+
+/// What has become of the attempt that was to follow a failure. One that was stopped leaves the
+/// failure standing.
+Retry find_retry(const Task& task, const Run& failure, WallTime now) {
+  if (!failure.retry_at) return Retry::none;
+  const auto next = std::find_if(task.runs.begin(), task.runs.end(), [&failure](const Run& run) {
+    return run.once == failure.once && run.started_at > failure.started_at;
+  });
+  if (next != task.runs.end()) {
+    if (next->outcome == still_running) return Retry::pending;
+    return next->outcome == "stopped" ? Retry::none : Retry::made;
+  }
+  const bool in_line =
+      std::any_of(task.waiters.begin(), task.waiters.end(),
+                  [&failure](const Lease& each) { return each.once == failure.once; });
+  return in_line || now < *failure.retry_at + overdue_retry ? Retry::pending : Retry::none;
 }
 
-/// Since when it is failing, if it is.
-std::optional<WallTime> find_failure(const Task& task, WallTime now) {
-  if (!task.failed_items.empty()) return task.failed_items.back().failed_at;
-  if (task.retry_at) return std::nullopt;
-  // An item that has failed is either listed, or tried again.
-  if (task.last_run ? !task.last_run->item.empty() : task.queue.has_value()) return std::nullopt;
-  if (!task.is_failure(task.last_outcome, task.last_run ? task.last_run->exit_code : std::nullopt))
-    return std::nullopt;
-  if (task.schedule && task.leads() && !task.holders.empty() &&
-      now - task.holders.back().since >= std::min(settled_leader, task.schedule->late))
-    return std::nullopt;
-  return task.last_run ? task.last_run->ended_at : task.last_started_at.value_or(now);
+void find_failure(Task& task, const Done& done, WallTime now) {
+  for (const Run& run : task.runs) {
+    // An item that has failed is either listed, or tried again. A queue's pruned run was an item's.
+    const bool is_item = !run.item.empty() || (task.queue && run.host.empty());
+    if (is_item || run.ended_at < done.at || !task.is_failure(run.outcome, run.exit_code)) continue;
+    const Retry retry = find_retry(task, run, now);
+    if (retry == Retry::pending) task.retry_at = run.retry_at;
+    if (retry == Retry::none) task.failure = run;
+  }
 }
 
 void judge(Task& task, WallTime now) {
   choose_schedule(task);
-  task.retry_at = find_retry(task, now);
-  const std::optional<WallTime> due =
-      task.schedule ? find_due(task, *task.schedule, now) : std::nullopt;
+  const Done done = find_done(task);
+  find_miss(task, done, now);
+  find_failure(task, done, now);
   const auto silent = std::find_if(task.holders.begin(), task.holders.end(),
                                    [now](const Lease& run) { return run.silent(now); });
   if (task.pause) {
@@ -91,12 +106,15 @@ void judge(Task& task, WallTime now) {
   } else if (silent != task.holders.end()) {
     task.health = Health::silent;
     task.since = silent->renewed_at;
-  } else if (due && task.schedule && now > *due + task.schedule->late) {
+  } else if (task.miss) {
     task.health = Health::missed;
-    task.since = due;
-  } else if (const std::optional<WallTime> failure = find_failure(task, now)) {
+    task.since = task.miss->due;
+  } else if (!task.failed_items.empty()) {
     task.health = Health::failing;
-    task.since = failure;
+    task.since = task.failed_items.back().failed_at;
+  } else if (task.failure) {
+    task.health = Health::failing;
+    task.since = task.failure->ended_at;
   }
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "health/facts.hpp"
+#include "health/misses.hpp"
 
 namespace pgsolo::health {
 
@@ -26,12 +27,16 @@ struct Task : TaskFacts {
   Health health = Health::ok;
   /// Since when it is in trouble. For `missed`, that is the first time at which a run was due.
   std::optional<WallTime> since;
+  /// The first miss and the newest failure that no success has ended. They are here even while
+  /// another health comes first.
+  std::optional<Miss> miss;
+  std::optional<Run> failure;
   /// The one that counts. Empty if nothing is expected.
   std::optional<Schedule> schedule;
   /// Why this host can't tell when the task is due, if it can't.
   std::string schedule_problem;
   std::optional<WallTime> next_due_at;
-  /// When the attempt after its last failure is due, while that is expected or runs.
+  /// When the attempt after a failure is due, while that is expected or runs.
   std::optional<WallTime> retry_at;
   std::string description;
   /// The file and the line of a crontab's job.

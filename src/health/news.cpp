@@ -27,7 +27,7 @@ Streaks find_streaks(const Task& task, const std::vector<Ending>& newest_first,
       if (unbroken) ++streaks.present;
     } else if (each.outcome == "retried") {
       --fresh;
-    } else {
+    } else if (each.outcome != "stopped" || task.leads()) {
       // A leader that resigned is in the count of failures.
       if (each.outcome == "failed") --fresh;
       length = 0;
@@ -68,15 +68,21 @@ Alert failure_alert(const Task& task, const Failures* failures, WallTime now) {
   return alert;
 }
 
+/// The time follows these.
+std::string_view words_for_miss(const Task& task) {
+  const bool started = task.miss && task.miss->started_since;
+  if (task.leads()) return started ? "has had no lasting leader since" : "has had no leader since";
+  return started ? "has not succeeded since it missed the run of"
+                 : "has not started, and was due at";
+}
+
 Alert alert_of(const Task& task, Health health, const Failures* failures, WallTime now) {
   if (health == Health::failing) return failure_alert(task, failures, now);
   Alert alert{
       .task = task.name, .health = std::string(name_of(health)), .since = task.since.value_or(now)};
   if (health == Health::missed) {
     alert.text =
-        fmt::format("{} {} {}.", subject_of(task),
-                    task.leads() ? "has had no leader since" : "has not started, and was due at",
-                    format_utc(alert.since));
+        fmt::format("{} {} {}.", subject_of(task), words_for_miss(task), format_utc(alert.since));
   } else if (health == Health::silent) {
     for (const Lease& run : task.holders) {
       if (run.silent(now)) alert.host = run.owner.host;
@@ -123,8 +129,10 @@ void add_news(const Task& task, const ChannelState& channel, const Failures* fai
   if (health == Health::failing && task.failed_items.empty() && in_a_row < policy.failures &&
       !stands)
     health = Health::ok;
-  // It has failed since the last look, though that doesn't show any more.
-  if (health != Health::failing && told.health != "failing" && streaks.longest >= policy.failures)
+  // It has failed since the last look, though that doesn't show any more. A miss that has been told
+  // lasts through the failures that follow it.
+  const bool known = told.health == "failing" || (told.health == "missed" && task.miss);
+  if (health != Health::failing && !known && streaks.longest >= policy.failures)
     tell(Health::failing);
   // A pause is neither trouble nor recovery, and nor is a failure that will be tried again.
   // A host that can't read the schedule can't tell that a miss is over.

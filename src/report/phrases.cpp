@@ -71,19 +71,20 @@ void add_background(Details& lines, const health::Task& task, WallTime now,
                      format_duration(schedule->late),
                      task.next_due_at ? "; next due " + exactly(*task.next_due_at) : "")});
   }
-  if (task.health == health::Health::missed) {
-    lines.push_back({"missed",
-                     fmt::format("a run was due at {}, and none has started since",
-                                 exactly(task.since.value_or(now))),
-                     Colour::red});
+  if (task.miss) {
+    lines.push_back(
+        {"missed",
+         fmt::format("a run was due at {}, and none has {} since", exactly(task.miss->due),
+                     task.miss->started_since ? "succeeded" : "started"),
+         Colour::red});
   }
-  if (task.health == health::Health::failing && task.last_run && task.failed_items.empty()) {
-    const health::LastRun& run = *task.last_run;
-    lines.push_back({"failing",
-                     fmt::format("{}{} on {} at {}", task.last_outcome,
-                                 run.exit_code ? fmt::format(" with exit {}", *run.exit_code) : "",
-                                 run.host, exactly(run.ended_at)),
-                     Colour::red});
+  if (const std::optional<health::Run>& run = task.failure; run && !run->host.empty()) {
+    lines.push_back(
+        {"failing",
+         fmt::format("{}{} on {} at {}", run->outcome,
+                     run->exit_code ? fmt::format(" with exit {}", *run->exit_code) : "", run->host,
+                     exactly(run->ended_at)),
+         Colour::red});
   }
   lines.push_back({"success", task.last_success_at ? ago(*task.last_success_at, now) : "never"});
 }

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
-
-#include "calendar/timetable.hpp"
+#include <utility>
 
 namespace pgsolo::report {
 namespace {
@@ -23,10 +22,9 @@ void mark_missed(Lane& lane, const Window& window, WallTime due, WallTime until)
   lane.missed_at = due;
 }
 
-/// The times between starts at which the task's health was `missed`.
+/// The times from each run that was missed up to the next start.
 void add_past_misses(Lane& lane, const health::Task& task, const health::Schedule& schedule,
                      std::vector<store::Burst> starts, const Window& window) {
-  const WallTime known = std::max(schedule.since, task.excused_at.value_or(WallTime{}));
   const std::int64_t seen =
       std::accumulate(starts.begin(), starts.end(), std::int64_t{0},
                       [](std::int64_t sum, const store::Burst& each) { return sum + each.runs; });
@@ -39,20 +37,16 @@ void add_past_misses(Lane& lane, const health::Task& task, const health::Schedul
     });
     starts.insert(later, {run.since, run.since, window.now});
   }
-  const std::optional timetable =
-      task.leads() ? std::nullopt : std::optional(calendar::Timetable(schedule));
-  const WallTime first_due = timetable ? timetable->due_after(known) : known;
-  std::optional<WallTime> last;
+  std::optional<health::Dues> dues;
+  if (!task.leads()) dues.emplace(task, schedule);
+  WallTime idle_from = std::max(schedule.since, task.excused_at.value_or(WallTime{}));
+  bool known = complete;
   for (const store::Burst& burst : starts) {
-    const auto too_late = [&](WallTime due) { return due + schedule.late < burst.first_start; };
-    // The next firing is the cheaper question, and mostly settles it.
-    if (last ? too_late(*last) && (!timetable || too_late(timetable->next(*last))) : complete) {
-      WallTime due = first_due;
-      if (last)
-        due = std::max<WallTime>(due, timetable ? timetable->due_after_start(*last) : *last);
-      if (too_late(due)) mark_missed(lane, window, due, burst.first_start);
-    }
-    last = std::max(last.value_or(WallTime{}), timetable ? burst.last_start : burst.last_end);
+    const WallTime due = dues ? dues->due() : idle_from;
+    if (std::exchange(known, true) && due + schedule.late < burst.first_start)
+      mark_missed(lane, window, due, burst.first_start);
+    if (dues) dues->start(burst.last_start);
+    idle_from = std::max(idle_from, burst.last_end);
   }
 }
 

@@ -48,7 +48,7 @@ void note_refusal(store::Ledger& ledger, const protocol::Request& request,
                     {store::recording({request.task.str(), "replaced", successor, detail})});
   }
   const bool needless = std::holds_alternative<QuerySaysDone>(refusal);
-  if (needless) store::excuse(ledger, request.task, parse_utc(period));
+  if (needless) store::record_needless(ledger, request.task, period);
   const auto* busy = std::get_if<Busy>(&refusal);
   if (period.empty() || (!needless && (busy == nullptr || busy->blocked.duplicate))) return;
   const store::Event event{request.task.str(), "skipped", request.owner.host,

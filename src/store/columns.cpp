@@ -87,6 +87,14 @@ std::optional<protocol::Pause> to_pause(const pg::Row& row, const std::string& k
                          key.starts_with(freeze_mark)};
 }
 
+std::vector<pg::Query> with_own_excuse(const std::vector<std::string>& keys,
+                                       std::vector<pg::Query> queries) {
+  const pg::Values values{{"keys", keys}};
+  queries.insert(queries.begin(), {{sql::lock_tasks, values}, {sql::keep_old_excuse, values}});
+  queries.push_back({sql::own_excuse, values});
+  return queries;
+}
+
 pg::Query wake_next(const Lease& lease) {
   return {sql::wake_next, {{"keys", lease.keys}, {"id", lease.id}}, pg::Use::hint};
 }

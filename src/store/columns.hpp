@@ -24,6 +24,11 @@ Owner to_owner(const pg::Row& row);
 /// Reads the columns that `pgsolo.task` has for it.
 std::optional<protocol::Pause> to_pause(const pg::Row& row, const std::string& key);
 
+/// A transaction around statements that set `excused_at` on these keys, and record why. It needs
+/// `SchemaLevel::v0_3`.
+std::vector<pg::Query> with_own_excuse(const std::vector<std::string>& keys,
+                                       std::vector<pg::Query> queries);
+
 /// Notifies the next waiters for a lease's keys.
 pg::Query wake_next(const Lease& lease);
 

@@ -58,6 +58,7 @@ Removal remove(pg::Session& session, const TaskName& task, Token held, bool forc
   const pg::Values values{
       {"task", task.str()}, {"key", LockKey::of(task).str()}, {"token", held}, {"forced", forced}};
   const pg::Row row = session.transact({{sql::remove, values}}).at(0);
+  if (row.flag("removed")) transact_with(session, SchemaLevel::v0_3, {{sql::remove_notes, values}});
   return {row.flag("removed"), row.integer("once_keys"), row.integer("items"), row.text("hosts"),
           row.maybe_integer("highest_order")};
 }

@@ -113,7 +113,10 @@ protocol::Pruned Ledger::prune(const protocol::TaskKey& task, WallTime cutoff) {
                           {"cutoff", cutoff},
                           {"cutoff_us", cutoff.time_since_epoch()},
                           {"batch", batch}};
-  const pg::Row row = session_.transact({{sql::prune, values}}).at(0);
+  const pg::Query pruning{sql::prune, values};
+  std::optional<pg::Rows> rows =
+      transact_with(session_, SchemaLevel::v0_3, {{sql::prune_failure, values}, pruning});
+  const pg::Row row = (rows ? *rows : session_.transact({pruning})).at(0);
   transact_with(session_, SchemaLevel::v0_2,
                 {{sql::prune_notes, values}, {sql::prune_output, values}});
   protocol::Pruned pruned{row.integer("runs"), row.integer("periods"), row.integer("items")};

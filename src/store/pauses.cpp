@@ -11,12 +11,6 @@
 namespace pgsolo::store {
 namespace {
 
-std::vector<std::string> keys_over(const health::Pausable& task) {
-  std::vector<std::string> keys = freeze_keys(task.name);
-  keys.insert(keys.begin(), task.key);
-  return keys;
-}
-
 void end_pause_if_over(pg::Session& session, const health::Pausable& subject) {
   const pg::Values values{{"keys", std::vector{subject.key}}, {"mark", freeze_mark}};
   const pg::Query ending{sql::end_timed_pauses, values};
@@ -26,6 +20,12 @@ void end_pause_if_over(pg::Session& session, const health::Pausable& subject) {
 }
 
 }  // namespace
+
+std::vector<std::string> keys_over(const health::Pausable& task) {
+  std::vector<std::string> keys = freeze_keys(task.name);
+  keys.insert(keys.begin(), task.key);
+  return keys;
+}
 
 Pauses::Pauses(pg::Session& session, const std::optional<TaskName>& task) {
   const pg::Value keys =

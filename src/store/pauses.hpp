@@ -11,6 +11,9 @@
 
 namespace pgsolo::store {
 
+/// The task's own key, and those of the freezes that would cover it.
+std::vector<std::string> keys_over(const health::Pausable& task);
+
 /// The pauses of tasks and namespaces at one moment.
 class Pauses {
  public:

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "store/columns.hpp"
 #include "store/sql.hpp"
 
 namespace pgsolo::store {
@@ -50,9 +51,14 @@ bool record_expectation(Ledger& ledger, const TaskName& task, const Expectation&
   return ledger.annotate(SchemaLevel::v0_2, {{sql::record_expectation, values}});
 }
 
-void excuse(Ledger& ledger, const TaskName& task, std::optional<WallTime> firing) {
-  ledger.annotate(SchemaLevel::v0_2,
-                  {{sql::excuse, {{"key", LockKey::of(task).str()}, {"firing", firing}}}});
+void record_needless(Ledger& ledger, const TaskName& task, const std::string& period) {
+  const std::string key = LockKey::of(task).str();
+  const pg::Values values{
+      {"key", key}, {"firing", parse_utc(period)}, {"once", pg::null_if_empty(period)}};
+  const pg::Query excuse{sql::excuse, values};
+  if (!ledger.annotate(SchemaLevel::v0_3,
+                       with_own_excuse({key}, {excuse, {sql::note_skip, values}})))
+    ledger.annotate(SchemaLevel::v0_2, {excuse});
 }
 
 }  // namespace pgsolo::store

@@ -19,7 +19,7 @@ std::optional<std::vector<health::Schedule>> read_schedules(pg::Session& session
 bool record_expectation(Ledger& ledger, const TaskName& task, const Expectation& expectation,
                         const std::string& host);
 
-/// Notes that the task has needed no run up to now, or up to its `firing` if that is later.
-void excuse(Ledger& ledger, const TaskName& task, std::optional<WallTime> firing);
+/// Notes that `--unless-sql` has found nothing to do. `period` is the run's key, or empty.
+void record_needless(Ledger& ledger, const TaskName& task, const std::string& period);
 
 }  // namespace pgsolo::store

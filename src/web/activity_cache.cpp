@@ -74,7 +74,7 @@ void ActivityCache::update(const health::Task& task, WallTime from,
                    [&window](const store::Burst& each) { return each.last_end >= window.begin; });
   if (shown != bursts.begin()) bursts.erase(bursts.begin(), shown - 1);
 
-  WallTime earliest = task.last_started_at.value_or(WallTime{});
+  WallTime earliest = task.last_started_at().value_or(WallTime{});
   for (const Lease& run : task.holders) earliest = std::min(earliest, run.since);
   // A slot earlier, for a run that began after the holders were read, and before another that has
   // ended.

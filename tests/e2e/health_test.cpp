@@ -108,7 +108,8 @@ TEST_F(Health, ALeaderIsAlwaysExpectedAndMayResign) {
   EXPECT_EQ(status_of("t"), "missed");
   pgsolo({"lead", "t", "--", "false"});
   hold("b", {"lead", "t"});
-  EXPECT_EQ(status_of("t"), "failing");
+  EXPECT_EQ(status_of("t"), "missed");
+  let_age("1 minute");
   db.sql("UPDATE pgsolo.lease SET since = since - interval '1 minute'");
   EXPECT_EQ(status_of("t"), "ok");
 }
@@ -207,6 +208,40 @@ TEST_F(Health, ALostRunEndsWhenItWasLost) {
       "UPDATE pgsolo.lease SET since = since - interval '1h', renewed_at = since - interval '1h'");
   EXPECT_TRUE(exits(pgsolo(run + Words{"--wait", "--", "true"}), 0));
   EXPECT_EQ(json_at(pgsolo({"history", "--failed", "--json"}).out, "/0/duration_seconds"), "1.0");
+}
+
+TEST_F(Health, AFailureOutlastsAStoppedRerunAndItsOwnPruning) {
+  pgsolo({"run", "t", "-c", "exit 3"});
+  hold("a", {"run", "t"});
+  pgsolo({"stop", "t"});
+  EXPECT_EQ(status_of("t"), "failing");
+  pgsolo({"prune", "--older-than", "0"});
+  EXPECT_EQ(outcomes(), "");
+  EXPECT_TRUE(has(pgsolo({"status", "t"}).out, "failed with exit 3 on "));
+  pgsolo({"run", "t", "--unless-sql", "SELECT true", "--", "false"});
+  EXPECT_EQ(status_of("t"), "ok");
+}
+
+TEST_F(Health, AMissIsToldOnceAndLastsThroughFailures) {
+  const Words pass{"alert", "--one-pass", "--", "cat"};
+  pgsolo({"run", "t", "--expect", "@hourly", "--", "true"});
+  let_age("3 hours");
+  EXPECT_TRUE(has(pgsolo(pass).out, "has not started"));
+  pgsolo({"run", "t", "--", "false"});
+  EXPECT_EQ(status_of("t"), "missed");
+  EXPECT_TRUE(has(pgsolo({"status", "t"}).out, "none has succeeded"));
+  EXPECT_TRUE(silent(pgsolo(pass)));
+  pgsolo({"run", "t", "--", "true"});
+  EXPECT_TRUE(has(pgsolo(pass).out, "is ok again"));
+}
+
+TEST_F(Health, TheLastRunIsOneRun) {
+  Process& slow = hold("a", {"run", "t", "--slots", "2"}, {"exit=7"});
+  pgsolo({"run", "t", "--slots", "2", "--", "true"});
+  stage.release("a");
+  EXPECT_TRUE(exits(slow.wait(), 7));
+  EXPECT_EQ(status_of("t") + ' ' + status_of("t", "last_outcome"), "failing succeeded");
+  EXPECT_TRUE(has(pgsolo({"status", "t"}).out, "failed with exit 7 on "));
 }
 
 }  // namespace

@@ -11,7 +11,8 @@ std::string health_at(Expectation::Kind kind, const std::string& expression,
                       const std::string& start, const std::string& now,
                       const std::string& key = "") {
   const calendar::Zone berlin = calendar::Zone::named("Europe/Berlin");
-  health::TaskFacts task{.name = "t", .last_started_at = berlin.parse(start), .last_key = key};
+  health::TaskFacts task{.name = "t"};
+  task.runs.push_back({.started_at = berlin.parse(start), .outcome = "succeeded", .once = key});
   task.schedules.push_back({{kind, expression, "Europe/Berlin"}});
   return std::string(name_of(health::assess({berlin.parse(now), {task}}).tasks.at(0).health));
 }

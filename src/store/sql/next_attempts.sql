@@ -1,6 +1,6 @@
--- Of these tasks, those whose newest run is to be tried again, and when.
-SELECT name, due_at FROM unnest(:'tasks'::text[]) AS name, LATERAL (
-  SELECT ended_at + delay_us * interval '1 microsecond' AS due_at, period_end
-  FROM (SELECT task, token, ended_at FROM pgsolo.run WHERE task = name ORDER BY token DESC LIMIT 1) AS last
-  JOIN pgsolo.retry USING (task, token) OFFSET 0) AS next
-WHERE due_at < period_end;
+-- Those of these runs that were to be tried again, and when.
+SELECT name, asked.token, ended_at + delay_us * interval '1 microsecond' AS due_at
+FROM unnest(:'tasks'::text[], :'tokens'::int8[]) AS asked (name, token), LATERAL (
+  SELECT ended_at, delay_us, period_end FROM pgsolo.retry JOIN pgsolo.run USING (task, token)
+  WHERE task = name AND token = asked.token OFFSET 0) AS retry
+WHERE ended_at + delay_us * interval '1 microsecond' < period_end;

@@ -1,10 +1,10 @@
 -- One task, or all, with its last run and its last ten outcomes.
-SELECT name, t.token, is_queue, succeeded, failed, timed_out, stopped, lost, last_outcome,
+SELECT name, t.token AS task_token, is_queue, succeeded, failed, timed_out, stopped, lost, last_outcome,
        last_duration_us, last_success_at,
        array_to_string(ARRAY(SELECT outcome FROM pgsolo.run WHERE task = t.name
                              ORDER BY token DESC LIMIT 10), ' ') AS recent,
-       started_at, ended_at, once, item, host, exit_code
+       last.token, started_at, ended_at, waited_us, outcome, exit_code, host, once, item
 FROM pgsolo.task AS t LEFT JOIN LATERAL (
-  SELECT started_at, ended_at, once, item, host, exit_code FROM pgsolo.run
+  SELECT token, started_at, ended_at, waited_us, outcome, exit_code, host, once, item FROM pgsolo.run
   WHERE task = t.name ORDER BY token DESC LIMIT 1) AS last ON true
 WHERE name IS NOT NULL AND (:'key'::text IS NULL OR key = :'key');

@@ -1,0 +1,74 @@
+#include "health/misses.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace pgsolo::health {
+namespace {
+
+WallTime expected_from(const TaskFacts& task, const Schedule& schedule) {
+  return std::max(schedule.since, task.excused_at.value_or(WallTime{}));
+}
+
+Attendance check_timetable(const TaskFacts& task, const Schedule& schedule, WallTime done_from,
+                           WallTime now) {
+  Attendance result;
+  Dues dues(task, schedule);
+  for (const Run& run : task.runs) {
+    if (!result.miss && run.started_at > done_from && dues.is_late_at(run.started_at))
+      result.miss = {dues.due(), true};
+    dues.start(run.started_at, run.once);
+  }
+  if (!result.miss && dues.is_late_at(now)) result.miss = {dues.due()};
+  result.next_due_at = std::max(dues.due(), dues.next(now));
+  return result;
+}
+
+/// A leader is missed when it has been idle for too long.
+std::optional<Miss> check_idle_times(const TaskFacts& task, const Schedule& schedule,
+                                     WallTime done_from, WallTime now) {
+  WallTime idle_from = expected_from(task, schedule);
+  for (const Run& run : task.runs) {
+    if (run.started_at > done_from && run.started_at - idle_from > schedule.late)
+      return Miss{idle_from, true};
+    idle_from = std::max(idle_from, run.ended_at);
+  }
+  if (task.holders.empty() && now - idle_from > schedule.late) return Miss{idle_from};
+  return std::nullopt;
+}
+
+}  // namespace
+
+Dues::Dues(const TaskFacts& task, const Schedule& schedule)
+    : timetable_(schedule), late_(schedule.late) {
+  move_to(timetable_.due_after(expected_from(task, schedule)));
+}
+
+void Dues::start(WallTime time, const std::string& once) {
+  // The key tells which firing a host meant, however fast its clock is.
+  const WallTime meant = parse_utc(once).value_or(time);
+  const bool early = meant > time && meant <= timetable_.next(time);
+  move_to(timetable_.due_after_start(early ? meant : time));
+}
+
+void Dues::move_to(WallTime due) { due_ = std::max(due_, due); }
+
+Attendance check_attendance(const TaskFacts& task, const Schedule& schedule, WallTime done_from,
+                            WallTime now) {
+  // Runs that are unknown may have been on time.
+  done_from = std::max(done_from, task.runs_known_from.value_or(done_from));
+  switch (schedule.kind) {
+    case Expectation::Kind::firings:
+    case Expectation::Kind::periods:
+      return check_timetable(task, schedule, done_from, now);
+    case Expectation::Kind::always:
+      return {check_idle_times(task, schedule, done_from, now)};
+    case Expectation::Kind::unstated:
+    case Expectation::Kind::none:
+      break;
+  }
+  return {};
+}
+
+}  // namespace pgsolo::health

@@ -1,0 +1,53 @@
+// Whether a task has missed a run since its last success.
+#pragma once
+
+#include <optional>
+
+#include "calendar/timetable.hpp"
+#include "health/facts.hpp"
+
+namespace pgsolo::health {
+
+struct Miss {
+  /// When the first run that was missed was due.
+  WallTime due;
+  /// Whether a run has started since. None has succeeded.
+  bool started_since = false;
+};
+
+/// Follows a schedule of firings or periods from one start of the task to the next.
+class Dues {
+ public:
+  /// Throws BadInput if this host can't read the schedule.
+  Dues(const TaskFacts& task, const Schedule& schedule);
+
+  /// When the first run is due that no start so far stands for.
+  [[nodiscard]] WallTime due() const { return due_; }
+  [[nodiscard]] bool is_late_at(WallTime time) const { return time > due_ + late_; }
+
+  /// The next firing, or the end of the present period.
+  [[nodiscard]] WallTime next(WallTime time) const { return timetable_.next(time); }
+
+  /// Notes a start. Its once-key may tell which firing it was meant for.
+  void start(WallTime time, const std::string& once = "");
+
+ private:
+  void move_to(WallTime due);
+
+  calendar::Timetable timetable_;
+  Duration late_;
+  WallTime due_;
+};
+
+struct Attendance {
+  std::optional<Miss> miss;
+  /// Empty unless the schedule has firings or periods.
+  std::optional<WallTime> next_due_at;
+};
+
+/// Holds the task's runs against a schedule. What was missed before the run that started at
+/// `done_from` is over. Throws as `Dues` does.
+Attendance check_attendance(const TaskFacts& task, const Schedule& schedule, WallTime done_from,
+                            WallTime now);
+
+}  // namespace pgsolo::health

@@ -1,0 +1,268 @@
+// Reads all that health is judged from.
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "store/columns.hpp"
+#include "store/promotions.hpp"
+#include "store/reports.hpp"
+#include "store/schema.hpp"
+#include "store/sql.hpp"
+
+namespace pgsolo::store {
+namespace {
+
+using ByName = std::map<std::string, health::TaskFacts>;
+
+/// How many of a task's runs since its last success are read.
+constexpr std::int64_t most_runs = 100;
+
+/// The statements take NULL for all tasks.
+pg::Values scope_of(const std::optional<TaskName>& task) {
+  return {{"key", pg::null_if_empty(task ? LockKey::of(*task).str() : "")}};
+}
+
+health::TaskFacts& entry(ByName& tasks, const std::string& name) {
+  health::TaskFacts& task = tasks[name];
+  if (task.name.empty()) task = {.name = name, .key = LockKey::of(TaskName(name)).str()};
+  return task;
+}
+
+health::Run to_run(const pg::Row& row) {
+  return {Token{row.integer("token")},
+          row.time("started_at"),
+          row.time("ended_at"),
+          row.duration("waited_us"),
+          row.text("outcome"),
+          row.maybe_integer("exit_code"),
+          row.text("host"),
+          row.text("once"),
+          row.text("item")};
+}
+
+/// Returns the keys of the tasks whose last run doesn't tell all.
+std::vector<std::string> add_tasks(pg::Session& session, const std::optional<TaskName>& only,
+                                   ByName& tasks) {
+  std::vector<std::string> unsettled;
+  for (const pg::Row& row : session.transact({{sql::status_tasks, scope_of(only)}})) {
+    health::TaskFacts& task = entry(tasks, row.text("name"));
+    task.last_outcome = row.text("last_outcome");
+    task.last_success_at = row.maybe_time("last_success_at");
+    if (row.maybe_text("last_duration_us")) task.last_duration = row.duration("last_duration_us");
+    if (row.maybe_text("token")) {
+      const health::Run& run = task.last_run.emplace(to_run(row));
+      // Of runs side by side, the one that started last needn't be the one that ended last.
+      if (run.outcome != "succeeded" || task.last_outcome != "succeeded")
+        unsettled.push_back(task.key);
+      task.last_outcome = run.outcome;
+      task.last_duration = run.ended_at - run.started_at;
+      task.runs = {run};
+    } else if (!task.last_outcome.empty()) {
+      // The history has been pruned. A token is the time of its claim.
+      const WallTime claimed{row.duration("task_token")};
+      const WallTime success = task.last_success_at.value_or(claimed);
+      const WallTime time = task.last_outcome == "succeeded" ? std::min(claimed, success)
+                                                             : std::max(claimed, success);
+      task.runs = {{.started_at = time, .ended_at = time, .outcome = task.last_outcome}};
+    }
+    const std::vector<std::string> newest_first = split(row.text("recent"), ' ');
+    if (!row.text("recent").empty()) task.recent.assign(newest_first.rbegin(), newest_first.rend());
+    for (std::size_t i = 0; i < outcome_names.size(); ++i)
+      task.counts.at(i) = row.integer(outcome_names.at(i));
+    if (row.flag("is_queue")) task.queue.emplace();
+  }
+  return unsettled;
+}
+
+void add_earlier_runs(pg::Session& session, const std::vector<std::string>& keys, ByName& tasks) {
+  if (keys.empty()) return;
+  std::map<std::string, std::vector<health::Run>> found;
+  for (const pg::Row& row :
+       session.transact({{sql::runs_since_success, {{"keys", keys}, {"depth", most_runs}}}})) {
+    const auto task = tasks.find(row.text("name"));
+    if (task == tasks.end()) continue;
+    found[task->first].push_back(to_run(row));
+    if (row.integer("age") == most_runs) task->second.runs_known_from = row.time("started_at");
+  }
+  for (auto& [name, runs] : found) tasks.at(name).runs = std::move(runs);
+}
+
+void add_retries(pg::Session& session, ByName& tasks) {
+  std::vector<std::string> names;
+  std::vector<Token> tokens;
+  for (const auto& [name, task] : tasks) {
+    for (const health::Run& run : task.runs) {
+      if (run.once.empty() || run.outcome == "succeeded" || run.outcome == "stopped") continue;
+      names.push_back(name);
+      tokens.push_back(run.token);
+    }
+  }
+  if (names.empty()) return;
+  const pg::Values values{
+      {"tasks", names}, {"tokens", pg::column(tokens, [](Token each) { return value_of(each); })}};
+  for (const pg::Row& row :
+       transact_with(session, SchemaLevel::v0_2, {{sql::next_attempts, values}})
+           .value_or(pg::Rows{})) {
+    for (health::Run& run : tasks.at(row.text("name")).runs) {
+      if (run.token == Token{row.integer("token")}) run.retry_at = row.time("due_at");
+    }
+  }
+}
+
+void add_leases(const pg::Rows& rows, ByName& tasks) {
+  for (const pg::Row& row : rows) {
+    const Lease lease = to_lease(row);
+    const WallTime now = row.time("now");
+    if (lease.state == LeaseState::running) {
+      health::TaskFacts& task = entry(tasks, lease.task);
+      task.holders.push_back(lease);
+      if (row.flag("runs_it")) {
+        task.runs.push_back({lease.token, lease.since, now, lease.waited,
+                             std::string(health::still_running), std::nullopt, lease.owner.host,
+                             lease.once, lease.item});
+      }
+    }
+    if (lease.state == LeaseState::waiting && lease.fresh(now) && lease.ended_by.empty())
+      entry(tasks, lease.task).waiters.push_back(lease);
+  }
+}
+
+void add_queues(pg::Session& session, const std::optional<TaskName>& only, ByName& tasks) {
+  for (const auto& [name, counts] : count_items(session, only)) {
+    health::TaskFacts& task = entry(tasks, name);
+    task.queue = counts;
+    if (counts.failed == 0) continue;
+    for (const pg::Row& failed : session.transact({{sql::failed_items, {{"queue", name}}}})) {
+      task.failed_items.push_back(
+          {failed.text("item"), failed.integer("attempts"), failed.time("failed_at")});
+    }
+  }
+}
+
+void add_pauses(const Pauses& pauses, const std::string& prefix, ByName& tasks,
+                health::Facts& status) {
+  for (auto& [name, task] : tasks) {
+    const health::PauseState state = pauses.over({task.key, name});
+    task.pause = state.pause;
+    task.excused_at = state.excused_at;
+  }
+  status.freezes = pauses.in_force(prefix);
+  std::erase_if(status.freezes,
+                [](const health::PauseState& each) { return !each.subject.name.empty(); });
+}
+
+using Standings = std::map<std::string, pg::Row>;
+
+/// By key. Empty if the schema or the role's rights have no place for them.
+std::optional<Standings> read_standings(pg::Session& session, const pg::Value& keys) {
+  const std::optional<pg::Rows> rows =
+      transact_with(session, SchemaLevel::v0_3, {{sql::standings, {{"keys", keys}}}});
+  if (!rows) return std::nullopt;
+  Standings standings;
+  for (const pg::Row& row : *rows) standings.emplace(row.text("key"), row);
+  return standings;
+}
+
+void add_standing(const Standings& standings, health::TaskFacts& task) {
+  task.excused_at.reset();
+  for (const std::string& key : keys_over({task.key, task.name})) {
+    if (const auto found = standings.find(key); found != standings.end())
+      task.excused_at = std::max(task.excused_at, found->second.maybe_time("old_excuse"));
+  }
+  const auto own = standings.find(task.key);
+  if (own == standings.end()) return;
+  const pg::Row& row = own->second;
+  // Version 0.2 leaves this row when it removes the task.
+  if (row.maybe_text("failure_outcome") && task.failures() > 0) {
+    const WallTime start = row.time("failure_started_at");
+    // It is more exact than what the task's row tells of a pruned run.
+    std::erase_if(task.runs, [&row](const health::Run& run) {
+      return run.token == Token::none && run.outcome == row.text("failure_outcome");
+    });
+    task.runs.push_back({.started_at = start,
+                         .ended_at = row.time("failure_ended_at"),
+                         .outcome = row.text("failure_outcome"),
+                         .exit_code = row.maybe_integer("failure_exit_code"),
+                         .host = row.text("failure_host")});
+    task.runs_known_from = std::max(task.runs_known_from.value_or(start), start);
+  }
+  if (const std::optional<WallTime> time = row.maybe_time("skipped_at")) {
+    task.runs.push_back({.started_at = *time,
+                         .ended_at = *time,
+                         .outcome = std::string(health::needless),
+                         .once = row.text("skipped_once")});
+  }
+}
+
+/// Adds the last success if it has been pruned, and sorts the runs.
+void complete_runs(health::TaskFacts& task) {
+  const bool has_success =
+      std::any_of(task.runs.begin(), task.runs.end(),
+                  [](const health::Run& run) { return run.outcome == "succeeded"; });
+  if (const std::optional<WallTime> time = task.last_success_at; time && !has_success)
+    task.runs.push_back({.started_at = *time, .ended_at = *time, .outcome = "succeeded"});
+  std::stable_sort(task.runs.begin(), task.runs.end(),
+                   [](const health::Run& one, const health::Run& other) {
+                     return one.started_at < other.started_at;
+                   });
+}
+
+/// The leases come first. A run that starts or ends while we read is then seen once or twice, and
+/// never seems to be missing.
+ByName read_tasks(pg::Session& session, const std::optional<TaskName>& only,
+                  const std::string& prefix, health::Facts& status) {
+  ByName tasks;
+  const pg::Rows leases = session.transact({{sql::status_leases, scope_of(only)}});
+  const std::vector<std::string> unsettled = add_tasks(session, only, tasks);
+  const Pauses pauses(session, only);
+  const pg::Value keys =
+      only ? std::optional(keys_over(health::Pausable::of(*only))) : std::nullopt;
+  const std::optional<Standings> standings = read_standings(session, keys);
+  if (standings) add_earlier_runs(session, unsettled, tasks);
+  add_retries(session, tasks);
+  add_leases(leases, tasks);
+  add_queues(session, only, tasks);
+  const std::optional<std::vector<health::Schedule>> schedules = read_schedules(session, only);
+  status.schedules_hidden = !schedules;
+  for (const health::Schedule& schedule : schedules.value_or(std::vector<health::Schedule>{}))
+    entry(tasks, schedule.task).schedules.push_back(schedule);
+  if (schedules) status.schedulers = read_schedulers(session, prefix);
+  add_pauses(pauses, prefix, tasks, status);
+  for (auto& [name, task] : tasks) {
+    if (standings) add_standing(*standings, task);
+    complete_runs(task);
+    // On an older release's schema the last run decides, as it does for that release. Otherwise
+    // their alerts would contradict each other.
+    if (!standings) task.runs_known_from = task.last_started_at();
+  }
+  return tasks;
+}
+
+}  // namespace
+
+health::Facts read_status(pg::Session& session, const std::optional<TaskName>& task,
+                          const std::string& prefix) {
+  health::Facts status{.now = read_time(session)};
+  ByName tasks = has_schema(session) ? read_tasks(session, task, prefix, status) : ByName{};
+  for (const AdvisoryLock& lock : read_advisory_locks(session)) {
+    const protocol::LockHolder& holder = lock.holder;
+    if (!holder.foreign || !holder.granted) continue;
+    if (task && holder.key == LockKey::of(*task).str()) entry(tasks, task->str());
+    for (auto& [name, each] : tasks) {
+      if (each.key == holder.key) each.foreign_holders.push_back(holder);
+    }
+  }
+  for (auto& [name, each] : tasks) {
+    if (name.starts_with(prefix)) status.tasks.push_back(std::move(each));
+  }
+  return status;
+}
+
+void add_promotion_waits(pg::Session& session, Duration retention, health::Facts& status) {
+  const PromotionWaits waits = read_promotion_waits(session, retention);
+  for (health::TaskFacts& task : status.tasks) {
+    if (const auto left = waits.left.find(task.name); left != waits.left.end())
+      task.promotion_wait = left->second;
+  }
+}
+
+}  // namespace pgsolo::store
