@@ -56,6 +56,8 @@ struct TaskFacts {
   std::vector<Run> runs;
   /// If some of those are unknown: the time from which all are known.
   std::optional<WallTime> runs_known_from;
+  /// Its own and the freezes over it, past and present.
+  std::vector<PauseSpan> pauses;
   /// From version 0.2, which records no reason: nothing that was due before this is missed.
   std::optional<WallTime> excused_at;
   std::vector<Schedule> schedules;

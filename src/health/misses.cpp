@@ -11,6 +11,20 @@ WallTime expected_from(const TaskFacts& task, const Schedule& schedule) {
   return std::max(schedule.since, task.excused_at.value_or(WallTime{}));
 }
 
+/// In order. Those that touch are made one, so that together they can cover a period.
+std::vector<PauseSpan> merged_pauses(const TaskFacts& task, bool for_periods) {
+  std::vector<PauseSpan> spans = task.pauses;
+  if (!for_periods) std::erase_if(spans, [](const PauseSpan& each) { return each.turned_away; });
+  std::sort(spans.begin(), spans.end(),
+            [](const PauseSpan& one, const PauseSpan& other) { return one.since < other.since; });
+  std::vector<PauseSpan> merged;
+  for (const PauseSpan& span : spans) {
+    if (merged.empty() || span.since > merged.back().until) merged.push_back(span);
+    merged.back().until = std::max(merged.back().until, span.until);
+  }
+  return merged;
+}
+
 Attendance check_timetable(const TaskFacts& task, const Schedule& schedule, WallTime done_from,
                            WallTime now) {
   Attendance result;
@@ -29,19 +43,24 @@ Attendance check_timetable(const TaskFacts& task, const Schedule& schedule, Wall
 std::optional<Miss> check_idle_times(const TaskFacts& task, const Schedule& schedule,
                                      WallTime done_from, WallTime now) {
   WallTime idle_from = expected_from(task, schedule);
+  const auto too_long = [&](WallTime until) {
+    return until - idle_from > schedule.late &&
+           unpaused_time(task, idle_from, until) > schedule.late;
+  };
   for (const Run& run : task.runs) {
-    if (run.started_at > done_from && run.started_at - idle_from > schedule.late)
-      return Miss{idle_from, true};
+    if (run.started_at > done_from && too_long(run.started_at)) return Miss{idle_from, true};
     idle_from = std::max(idle_from, run.ended_at);
   }
-  if (task.holders.empty() && now - idle_from > schedule.late) return Miss{idle_from};
+  if (task.holders.empty() && too_long(now)) return Miss{idle_from};
   return std::nullopt;
 }
 
 }  // namespace
 
 Dues::Dues(const TaskFacts& task, const Schedule& schedule)
-    : timetable_(schedule), late_(schedule.late) {
+    : timetable_(schedule),
+      late_(schedule.late),
+      pauses_(merged_pauses(task, schedule.kind == Expectation::Kind::periods)) {
   move_to(timetable_.due_after(expected_from(task, schedule)));
 }
 
@@ -52,7 +71,23 @@ void Dues::start(WallTime time, const std::string& once) {
   move_to(timetable_.due_after_start(early ? meant : time));
 }
 
-void Dues::move_to(WallTime due) { due_ = std::max(due_, due); }
+void Dues::move_to(WallTime due) {
+  due_ = std::max(due_, due);
+  for (; passed_ < pauses_.size() && pauses_[passed_].since <= due_; ++passed_) {
+    // The first that it excuses is its first firing, or the first period that begins inside it.
+    const PauseSpan& pause = pauses_[passed_];
+    if (pause.until < due_) continue;
+    if (timetable_.due_after(pause.since - Duration{1}) > due_) return;
+    due_ = timetable_.next(pause.until);
+  }
+}
+
+Duration unpaused_time(const TaskFacts& task, WallTime from, WallTime to) {
+  Duration time = to - from;
+  for (const PauseSpan& pause : merged_pauses(task, false))
+    time -= std::max(Duration{0}, std::min(to, pause.until) - std::max(from, pause.since));
+  return time;
+}
 
 Attendance check_attendance(const TaskFacts& task, const Schedule& schedule, WallTime done_from,
                             WallTime now) {

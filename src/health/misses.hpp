@@ -2,6 +2,8 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "calendar/timetable.hpp"
 #include "health/facts.hpp"
@@ -21,7 +23,7 @@ class Dues {
   /// Throws BadInput if this host can't read the schedule.
   Dues(const TaskFacts& task, const Schedule& schedule);
 
-  /// When the first run is due that no start so far stands for.
+  /// When the first run is due that no start so far stands for, and no pause excuses.
   [[nodiscard]] WallTime due() const { return due_; }
   [[nodiscard]] bool is_late_at(WallTime time) const { return time > due_ + late_; }
 
@@ -36,8 +38,14 @@ class Dues {
 
   calendar::Timetable timetable_;
   Duration late_;
+  /// In order, and those that touch are one. `passed_` of them lie before `due_`.
+  std::vector<PauseSpan> pauses_;
+  std::size_t passed_ = 0;
   WallTime due_;
 };
+
+/// How much of the time between the two lies outside the task's pauses.
+Duration unpaused_time(const TaskFacts& task, WallTime from, WallTime to);
 
 struct Attendance {
   std::optional<Miss> miss;

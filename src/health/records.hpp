@@ -54,11 +54,19 @@ struct Pausable {
   }
 };
 
+struct PauseSpan {
+  WallTime since;
+  /// The present, while it lasts.
+  WallTime until;
+  /// Whether it is the span of the periods in which a pause has turned runs away.
+  bool turned_away = false;
+};
+
 struct PauseState {
   Pausable subject;
   /// Empty also if its time is over.
   std::optional<protocol::Pause> pause;
-  /// Nothing that was due before this is missed.
+  /// The end of the last pause, or the last time that `--unless-sql` found nothing to do.
   std::optional<WallTime> excused_at;
 };
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <utility>
 
 namespace pgsolo::report {
 namespace {
@@ -40,12 +39,18 @@ void add_past_misses(Lane& lane, const health::Task& task, const health::Schedul
   std::optional<health::Dues> dues;
   if (!task.leads()) dues.emplace(task, schedule);
   WallTime idle_from = std::max(schedule.since, task.excused_at.value_or(WallTime{}));
-  bool known = complete;
+  std::optional<WallTime> last;
   for (const store::Burst& burst : starts) {
-    const WallTime due = dues ? dues->due() : idle_from;
-    if (std::exchange(known, true) && due + schedule.late < burst.first_start)
-      mark_missed(lane, window, due, burst.first_start);
-    if (dues) dues->start(burst.last_start);
+    // The next firing is the cheaper question, and mostly settles it.
+    const bool on_time = dues && last && dues->next(*last) + schedule.late >= burst.first_start;
+    if (!on_time && (last || complete)) {
+      if (dues && last) dues->start(*last);
+      const WallTime due = dues ? dues->due() : idle_from;
+      if (dues ? dues->is_late_at(burst.first_start)
+               : unpaused_time(task, due, burst.first_start) > schedule.late)
+        mark_missed(lane, window, due, burst.first_start);
+    }
+    last = std::max(last.value_or(WallTime{}), burst.last_start);
     idle_from = std::max(idle_from, burst.last_end);
   }
 }
@@ -65,7 +70,9 @@ Lane lane_of(const health::Task& task, const std::vector<store::Burst>& bursts,
   }
   for (const Lease& run : task.holders)
     mark(lane.running, window, run.since, run.silent(window.now) ? run.renewed_at : window.now);
-  if (task.pause) mark(lane.paused, window, task.pause->since, window.now);
+  for (const health::PauseSpan& pause : task.pauses) {
+    if (!pause.turned_away) mark(lane.paused, window, pause.since, pause.until);
+  }
   if (task.schedule && task.schedule_problem.empty())
     add_past_misses(lane, task, *task.schedule, bursts, window);
   if (task.health == health::Health::missed)

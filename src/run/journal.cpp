@@ -31,6 +31,16 @@ void note_force(store::Ledger& ledger, const protocol::Request& request, const L
                                      join_non_empty(details, "; ")})});
 }
 
+void note_turned_away(store::Ledger& ledger, const TaskName& task, const protocol::OnceKey& once,
+                      const protocol::Refusal& refusal) {
+  const auto* busy = std::get_if<protocol::refusal::Busy>(&refusal);
+  const auto* paused =
+      busy == nullptr ? nullptr : std::get_if<protocol::obstacle::Paused>(&busy->blocked.obstacle);
+  const std::optional<WallTime> start = parse_utc(once.text);
+  if (paused != nullptr && start && once.period_end)
+    store::record_turned_away(ledger, task, paused->pause.since, {*start, *once.period_end});
+}
+
 void note_refusal(store::Ledger& ledger, const protocol::Request& request,
                   const std::optional<protocol::OnceKey>& once, const protocol::Refusal& refusal) {
   using namespace protocol::refusal;
@@ -49,6 +59,7 @@ void note_refusal(store::Ledger& ledger, const protocol::Request& request,
   }
   const bool needless = std::holds_alternative<QuerySaysDone>(refusal);
   if (needless) store::record_needless(ledger, request.task, period);
+  if (once) note_turned_away(ledger, request.task, *once, refusal);
   const auto* busy = std::get_if<Busy>(&refusal);
   if (period.empty() || (!needless && (busy == nullptr || busy->blocked.duplicate))) return;
   const store::Event event{request.task.str(), "skipped", request.owner.host,

@@ -65,11 +65,11 @@ void Ledger::create_tasks(const std::vector<protocol::TaskKey>& tasks) {
 }
 
 void Ledger::end_timed_pauses(const std::vector<std::string>& keys) {
-  const pg::Values values{{"keys", keys}, {"mark", freeze_mark}};
-  const std::vector<pg::Query> ending{{sql::lock_tasks, values}, {sql::end_timed_pauses, values}};
-  std::vector<pg::Query> noting = ending;
-  noting.insert(noting.end() - 1, {sql::note_timed_pauses, values});
-  transact_if_added(SchemaLevel::v0_2, noting, ending);
+  for (const SchemaLevel level : {SchemaLevel::v0_3, SchemaLevel::v0_2}) {
+    if (try_transact(level, ending_timed_pauses(keys, level))) return;
+  }
+  const pg::Values values{{"keys", keys}};
+  session_.transact({{sql::lock_tasks, values}, {sql::end_timed_pauses, values}});
 }
 
 pg::Rows Ledger::transact_claim(const std::vector<pg::Query>& queries, const Lease& run,

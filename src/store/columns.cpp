@@ -95,6 +95,16 @@ std::vector<pg::Query> with_own_excuse(const std::vector<std::string>& keys,
   return queries;
 }
 
+std::vector<pg::Query> ending_timed_pauses(const std::vector<std::string>& keys,
+                                           SchemaLevel level) {
+  const pg::Values values{{"keys", keys}, {"mark", freeze_mark}, {"resumed", false}};
+  const pg::Query event{sql::note_timed_pauses, values};
+  const pg::Query ending{sql::end_timed_pauses, values};
+  if (level >= SchemaLevel::v0_3)
+    return with_own_excuse(keys, {event, {sql::note_pause_ends, values}, ending});
+  return {{sql::lock_tasks, values}, event, ending};
+}
+
 pg::Query wake_next(const Lease& lease) {
   return {sql::wake_next, {{"keys", lease.keys}, {"id", lease.id}}, pg::Use::hint};
 }

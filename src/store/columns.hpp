@@ -6,6 +6,7 @@
 #include "pg/query.hpp"
 #include "pg/rows.hpp"
 #include "protocol/records.hpp"
+#include "store/schema.hpp"
 
 namespace pgsolo::store {
 
@@ -28,6 +29,9 @@ std::optional<protocol::Pause> to_pause(const pg::Row& row, const std::string& k
 /// `SchemaLevel::v0_3`.
 std::vector<pg::Query> with_own_excuse(const std::vector<std::string>& keys,
                                        std::vector<pg::Query> queries);
+
+/// The transaction for this level that ends the pauses whose time is over.
+std::vector<pg::Query> ending_timed_pauses(const std::vector<std::string>& keys, SchemaLevel level);
 
 /// Notifies the next waiters for a lease's keys.
 pg::Query wake_next(const Lease& lease);

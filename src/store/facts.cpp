@@ -150,6 +150,29 @@ void add_pauses(const Pauses& pauses, const std::string& prefix, ByName& tasks,
                 [](const health::PauseState& each) { return !each.subject.name.empty(); });
 }
 
+/// `pauses` must have been read before, so that one which ends meanwhile is seen twice.
+void add_pause_spans(pg::Session& session, const pg::Value& keys, const Pauses& pauses,
+                     ByName& tasks) {
+  std::multimap<std::string, health::PauseSpan> past;
+  for (const pg::Row& row :
+       transact_with(session, SchemaLevel::v0_3, {{sql::past_pauses, {{"keys", keys}}}})
+           .value_or(pg::Rows{})) {
+    past.emplace(row.text("key"),
+                 health::PauseSpan{row.time("since"), row.time("until"), row.flag("turned_away")});
+  }
+  for (auto& [name, task] : tasks) {
+    // A freeze is kept for the task that has been idle for longest.
+    const WallTime of_use_from = task.last_success_at.value_or(WallTime{}) - std::chrono::days{7};
+    for (const std::string& key : keys_over({task.key, name})) {
+      for (auto [each, end] = past.equal_range(key); each != end; ++each) {
+        if (each->second.until >= of_use_from) task.pauses.push_back(each->second);
+      }
+      if (const std::optional<health::PauseSpan> span = pauses.span_of(key))
+        task.pauses.push_back(*span);
+    }
+  }
+}
+
 using Standings = std::map<std::string, pg::Row>;
 
 /// By key. Empty if the schema or the role's rights have no place for them.
@@ -227,6 +250,7 @@ ByName read_tasks(pg::Session& session, const std::optional<TaskName>& only,
     entry(tasks, schedule.task).schedules.push_back(schedule);
   if (schedules) status.schedulers = read_schedulers(session, prefix);
   add_pauses(pauses, prefix, tasks, status);
+  add_pause_spans(session, keys, pauses, tasks);
   for (auto& [name, task] : tasks) {
     if (standings) add_standing(*standings, task);
     complete_runs(task);

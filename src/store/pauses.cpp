@@ -12,11 +12,11 @@ namespace pgsolo::store {
 namespace {
 
 void end_pause_if_over(pg::Session& session, const health::Pausable& subject) {
-  const pg::Values values{{"keys", std::vector{subject.key}}, {"mark", freeze_mark}};
-  const pg::Query ending{sql::end_timed_pauses, values};
-  if (!transact_with(session, SchemaLevel::v0_2,
-                     {{sql::lock_tasks, values}, {sql::note_timed_pauses, values}, ending}))
-    transact_with(session, SchemaLevel::v0_2, {ending});
+  const std::vector keys{subject.key};
+  for (const SchemaLevel level : {SchemaLevel::v0_3, SchemaLevel::v0_2}) {
+    if (transact_with(session, level, ending_timed_pauses(keys, level))) return;
+  }
+  transact_with(session, SchemaLevel::v0_2, {{sql::end_timed_pauses, {{"keys", keys}}}});
 }
 
 }  // namespace
@@ -34,6 +34,9 @@ Pauses::Pauses(pg::Session& session, const std::optional<TaskName>& task) {
     const std::string key = row.text("key");
     health::PauseState& state =
         by_key_[key] = {{key, row.text("name")}, to_pause(row, key), row.maybe_time("excused_at")};
+    if (state.pause)
+      spans_[key] = {state.pause->since,
+                     std::min(row.time("now"), state.pause->until.value_or(WallTime::max()))};
     // It stays on record until a launcher next looks.
     if (!state.pause || !state.pause->over(row.time("now"))) continue;
     state.excused_at = state.pause->until;
@@ -55,6 +58,11 @@ health::PauseState Pauses::over(const health::Pausable& task) const {
     all.excused_at = std::max(all.excused_at, found->second.excused_at);
   }
   return all;
+}
+
+std::optional<health::PauseSpan> Pauses::span_of(const std::string& key) const {
+  const auto found = spans_.find(key);
+  return found == spans_.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::vector<health::PauseState> Pauses::in_force(const std::string& prefix) const {
@@ -97,13 +105,20 @@ bool await_claims(pg::Session& session) {
 
 bool resume(pg::Session& session, const health::Pausable& subject) {
   end_pause_if_over(session, subject);
-  const pg::Values values{{"key", subject.key}};
-  std::vector<pg::Query> queries{wake_next({.keys = {subject.key}}),
-                                 {sql::wake_workers, values, pg::Use::hint}};
-  if (read_schema_level(session) >= SchemaLevel::v0_2)
-    queries.push_back({sql::note_resume, values});
-  queries.push_back({sql::resume, values});
-  return !session.transact(queries).empty();
+  const std::vector keys{subject.key};
+  const pg::Values values{{"key", subject.key}, {"keys", keys}, {"resumed", true}};
+  const auto resuming = [&](std::vector<pg::Query> notes) {
+    notes.insert(notes.end(), {wake_next({.keys = keys}),
+                               {sql::wake_workers, values, pg::Use::hint},
+                               {sql::resume, values}});
+    return notes;
+  };
+  const pg::Query excuse{sql::note_resume, values};
+  std::optional<pg::Rows> rows =
+      transact_with(session, SchemaLevel::v0_3,
+                    resuming(with_own_excuse(keys, {{sql::note_pause_ends, values}, excuse})));
+  if (!rows) rows = transact_with(session, SchemaLevel::v0_2, resuming({excuse}));
+  return !(rows ? *rows : session.transact(resuming({}))).empty();
 }
 
 }  // namespace pgsolo::store

@@ -26,11 +26,15 @@ class Pauses {
   /// With the freezes over it. Its own pause comes first.
   [[nodiscard]] health::PauseState over(const health::Pausable& task) const;
 
+  /// Of the pause on this key, even if its time is over.
+  [[nodiscard]] std::optional<health::PauseSpan> span_of(const std::string& key) const;
+
   /// Those in force that bear on the namespace with this prefix.
   [[nodiscard]] std::vector<health::PauseState> in_force(const std::string& prefix) const;
 
  private:
   std::map<std::string, health::PauseState> by_key_;
+  std::map<std::string, health::PauseSpan> spans_;
 };
 
 /// Throws UnsafeSetup if it has a `length`, and the schema is too old for that.

@@ -61,4 +61,13 @@ void record_needless(Ledger& ledger, const TaskName& task, const std::string& pe
     ledger.annotate(SchemaLevel::v0_2, {excuse});
 }
 
+void record_turned_away(Ledger& ledger, const TaskName& task, WallTime paused_at,
+                        const health::PauseSpan& period) {
+  const pg::Values values{{"key", LockKey::of(task).str()},
+                          {"paused_at", paused_at},
+                          {"since", period.since},
+                          {"until", period.until}};
+  ledger.annotate(SchemaLevel::v0_3, {{sql::note_turned_away, values}});
+}
+
 }  // namespace pgsolo::store

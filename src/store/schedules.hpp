@@ -22,4 +22,8 @@ bool record_expectation(Ledger& ledger, const TaskName& task, const Expectation&
 /// Notes that `--unless-sql` has found nothing to do. `period` is the run's key, or empty.
 void record_needless(Ledger& ledger, const TaskName& task, const std::string& period);
 
+/// Notes that the pause from this time has turned away the run of a period.
+void record_turned_away(Ledger& ledger, const TaskName& task, WallTime paused_at,
+                        const health::PauseSpan& period);
+
 }  // namespace pgsolo::store

@@ -244,5 +244,29 @@ TEST_F(Health, TheLastRunIsOneRun) {
   EXPECT_TRUE(has(pgsolo({"status", "t"}).out, "failed with exit 7 on "));
 }
 
+TEST_F(Health, APauseIsNoRecovery) {
+  pgsolo({"run", "t", "--expect", "@hourly", "--", "true"});
+  let_age("3 hours");
+  shell("pgsolo pause t; pgsolo resume t; pgsolo pause --all; pgsolo resume --all");
+  EXPECT_EQ(db.sql("SELECT count(*) FROM pgsolo.past_pause"), "2");
+  EXPECT_EQ(status_of("t"), "missed");
+}
+
+TEST_F(Health, AFreezeExcusesAPeriodOnlyForTheLineThatItTurnedAway) {
+  const auto line = [this](const char* task, const Words& options = {}) {
+    return pgsolo(Words{"run", task, "--per", "1 0 29 2 *", "--tz", "UTC"} + options +
+                  Words{"--", "true"});
+  };
+  for (const char* task : {"alive", "dead"}) line(task);
+  // They last ran in the period before this one.
+  db.sql("DELETE FROM pgsolo.once; UPDATE pgsolo.run SET once = NULL");
+  let_age("1461 days");
+  pgsolo({"pause", "--all"});
+  EXPECT_TRUE(exits(line("alive"), 75));
+  pgsolo({"resume", "--all"});
+  const auto due = [this](const char* task) { return status_of(task, "next_due_at").substr(0, 4); };
+  EXPECT_EQ(std::stoi(due("alive")), std::stoi(due("dead")) + 4);
+}
+
 }  // namespace
 }  // namespace pgsolo::test

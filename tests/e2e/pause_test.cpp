@@ -42,8 +42,10 @@ TEST_F(Pausing, AlertsGoOnInAFreeze) {
 
 TEST_F(Pausing, ForAWhileEndsByItself) {
   pgsolo({"run", "t", "--expect", "@hourly", "--", "true"});
+  pgsolo({"pause", "t", "--for", "1h"});
   let_age("3 hours");
-  pgsolo({"pause", "t", "--for", "300ms"});
+  db.sql(
+      "UPDATE pgsolo.task SET timed_pause_at = paused_at, paused_until = now() + interval '300ms'");
   await("its end", [this] { return status_of("t") != "paused"; });
   EXPECT_EQ(status_of("t"), "ok");
   pgsolo({"pause", "--all", "--for", "1s"});

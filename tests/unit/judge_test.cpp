@@ -99,5 +99,37 @@ TEST_F(Judge, ALeaderMustLastToEndItsTrouble) {
   EXPECT_EQ(health_on("01 03:03"), "failing");
 }
 
+TEST_F(Judge, APauseExcusesOnlyTheFiringsInsideIt) {
+  expect(Kind::firings, "0 2 * * *");
+  ran("01 02:00", "succeeded");
+  task.pauses = {{at("02 02:00:01"), at("04 12:00")}};
+  EXPECT_EQ(health_on("04 12:01"), "missed");
+  task.pauses = {{at("03 01:00"), at("04 12:00")}, {at("02 02:00"), at("02 02:01")}};
+  EXPECT_EQ(health_on("05 02:04"), "ok");
+  EXPECT_EQ(health_on("05 02:06"), "missed");
+}
+
+TEST_F(Judge, APauseExcusesThePeriodsThatItCoversOrTurnsARunAwayIn) {
+  expect(Kind::periods, "day");
+  ran("01 02:00", "succeeded");
+  task.pauses = {{at("02 00:01"), at("04 00:00")}};
+  EXPECT_EQ(health_on("04 12:00"), "missed");
+  task.pauses.push_back({at("01 23:00"), at("02 01:00")});
+  EXPECT_EQ(health_on("04 12:00"), "ok");
+  task.pauses = {{at("02 22:00"), at("02 22:15")}};
+  EXPECT_EQ(health_on("03 12:00"), "missed");
+  task.pauses.push_back({at("02 00:00"), at("03 00:00"), true});
+  EXPECT_EQ(health_on("03 12:00"), "ok");
+  EXPECT_EQ(health_on("04 12:00"), "missed");
+}
+
+TEST_F(Judge, ALeadersTimeStandsStillInAPause) {
+  expect(Kind::always);
+  ran("01 00:00", "stopped", 1h);
+  task.pauses = {{at("01 01:02"), at("01 09:00")}};
+  EXPECT_EQ(health_on("01 09:02"), "ok");
+  EXPECT_EQ(health_on("01 09:04"), "missed");
+}
+
 }  // namespace
 }  // namespace pgsolo::test

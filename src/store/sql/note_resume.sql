@@ -1,2 +1,2 @@
--- Before resume.sql. What fell due until now was not missed.
+-- Before resume.sql. For version 0.2, nothing that fell due until now is missed.
 UPDATE pgsolo.task SET excused_at = now() WHERE key = :'key' AND paused_at IS NOT NULL;

@@ -1,2 +1,3 @@
 -- After remove.sql has dropped a task: the same for the tables that version 0.2 lacks.
+WITH pauses AS (DELETE FROM pgsolo.past_pause WHERE key = :'key')
 DELETE FROM pgsolo.standing WHERE key = :'key';
