@@ -24,6 +24,7 @@ int doctor_command(const Context& context);
 int stop_command(const Context& context);
 int pause_command(const Context& context);
 int resume_command(const Context& context);
+int ack_command(const Context& context);
 int forget_command(const Context& context);
 int prune_command(const Context& context);
 int metrics_command(const Context& context);

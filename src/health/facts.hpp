@@ -58,6 +58,8 @@ struct TaskFacts {
   std::optional<WallTime> runs_known_from;
   /// Its own and the freezes over it, past and present.
   std::vector<PauseSpan> pauses;
+  /// A person has said that the trouble up to then is over.
+  std::optional<WallTime> acked_at;
   /// From version 0.2, which records no reason: nothing that was due before this is missed.
   std::optional<WallTime> excused_at;
   std::vector<Schedule> schedules;

@@ -64,23 +64,28 @@ void find_miss(Task& task, const Done& done, WallTime now) {
   }
 }
 
-enum class Retry { none, pending, made };
+/// What has become of a failure.
+struct Sequel {
+  bool retry_pending = false;
+  /// Since when it stands. Empty if it is pending, or a later attempt stands in its place.
+  std::optional<WallTime> final_at;
+};
 
-/// What has become of the attempt that was to follow a failure. One that was stopped leaves the
-/// failure standing.
-Retry find_retry(const Task& task, const Run& failure, WallTime now) {
-  if (!failure.retry_at) return Retry::none;
+Sequel find_sequel(const Task& task, const Run& failure, WallTime now) {
+  if (!failure.retry_at) return {.final_at = failure.ended_at};
   const auto next = std::find_if(task.runs.begin(), task.runs.end(), [&failure](const Run& run) {
     return run.once == failure.once && run.started_at > failure.started_at;
   });
   if (next != task.runs.end()) {
-    if (next->outcome == still_running) return Retry::pending;
-    return next->outcome == "stopped" ? Retry::none : Retry::made;
+    if (next->outcome == "stopped") return {.final_at = next->ended_at};
+    return {.retry_pending = next->outcome == still_running};
   }
   const bool in_line =
       std::any_of(task.waiters.begin(), task.waiters.end(),
                   [&failure](const Lease& each) { return each.once == failure.once; });
-  return in_line || now < *failure.retry_at + overdue_retry ? Retry::pending : Retry::none;
+  const WallTime overdue_at = *failure.retry_at + overdue_retry;
+  if (in_line || now < overdue_at) return {.retry_pending = true};
+  return {.final_at = overdue_at};
 }
 
 void find_failure(Task& task, const Done& done, WallTime now) {
@@ -88,9 +93,9 @@ void find_failure(Task& task, const Done& done, WallTime now) {
     // An item that has failed is either listed, or tried again. A queue's pruned run was an item's.
     const bool is_item = !run.item.empty() || (task.queue && run.host.empty());
     if (is_item || run.ended_at < done.at || !task.is_failure(run.outcome, run.exit_code)) continue;
-    const Retry retry = find_retry(task, run, now);
-    if (retry == Retry::pending) task.retry_at = run.retry_at;
-    if (retry == Retry::none) task.failure = run;
+    const Sequel sequel = find_sequel(task, run, now);
+    if (sequel.retry_pending) task.retry_at = run.retry_at;
+    if (sequel.final_at > task.acked_at) task.failure = run;
   }
 }
 

@@ -29,6 +29,7 @@ Attendance check_timetable(const TaskFacts& task, const Schedule& schedule, Wall
                            WallTime now) {
   Attendance result;
   Dues dues(task, schedule);
+  if (task.acked_at) dues.excuse_up_to(*task.acked_at);
   for (const Run& run : task.runs) {
     if (!result.miss && run.started_at > done_from && dues.is_late_at(run.started_at))
       result.miss = {dues.due(), true};
@@ -42,7 +43,7 @@ Attendance check_timetable(const TaskFacts& task, const Schedule& schedule, Wall
 /// A leader is missed when it has been idle for too long.
 std::optional<Miss> check_idle_times(const TaskFacts& task, const Schedule& schedule,
                                      WallTime done_from, WallTime now) {
-  WallTime idle_from = expected_from(task, schedule);
+  WallTime idle_from = std::max(expected_from(task, schedule), task.acked_at.value_or(WallTime{}));
   const auto too_long = [&](WallTime until) {
     return until - idle_from > schedule.late &&
            unpaused_time(task, idle_from, until) > schedule.late;

@@ -33,6 +33,8 @@ class Dues {
   /// Notes a start. Its once-key may tell which firing it was meant for.
   void start(WallTime time, const std::string& once = "");
 
+  void excuse_up_to(WallTime time) { move_to(next(time)); }
+
  private:
   void move_to(WallTime due);
 

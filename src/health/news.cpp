@@ -95,7 +95,10 @@ Alert alert_of(const Task& task, Health health, const Failures* failures, WallTi
       alert.host = task.last_run->host;
       alert.exit_code = task.last_run->exit_code;
     }
-    alert.text = subject_of(task) + " is ok again.";
+    const bool acked = task.acked_at > task.last_started_at();
+    alert.text =
+        subject_of(task) +
+        (acked ? " is ok again, as someone has acknowledged its trouble." : " is ok again.");
   }
   return alert;
 }

@@ -42,6 +42,7 @@ std::vector<Advice> advise(const health::Task& task) {
   } else if (task.health == health::Health::missed) {
     add("Drop it, if it is retired", "remove");
   }
+  if (task.miss || task.failure || !task.failed_items.empty()) add("Accept it as it is", "ack");
   return advice;
 }
 

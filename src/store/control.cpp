@@ -69,4 +69,8 @@ std::optional<std::int64_t> read_highest_order(pg::Session& session, const TaskN
   return rows.empty() ? std::nullopt : rows.front().maybe_integer("highest_order");
 }
 
+void acknowledge(pg::Session& session, const TaskName& task, WallTime time) {
+  session.transact({{sql::acknowledge, {{"key", LockKey::of(task).str()}, {"time", time}}}});
+}
+
 }  // namespace pgsolo::store

@@ -47,4 +47,7 @@ Removal remove(pg::Session& session, const TaskName& task, Token held, bool forc
 /// It needs `SchemaLevel::v0_2`.
 std::optional<std::int64_t> read_highest_order(pg::Session& session, const TaskName& task);
 
+/// Ends the trouble that the task had at this time. It needs `SchemaLevel::v0_3`.
+void acknowledge(pg::Session& session, const TaskName& task, WallTime time);
+
 }  // namespace pgsolo::store

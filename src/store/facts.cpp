@@ -194,6 +194,7 @@ void add_standing(const Standings& standings, health::TaskFacts& task) {
   const auto own = standings.find(task.key);
   if (own == standings.end()) return;
   const pg::Row& row = own->second;
+  task.acked_at = row.maybe_time("acked_at");
   // Version 0.2 leaves this row when it removes the task.
   if (row.maybe_text("failure_outcome") && task.failures() > 0) {
     const WallTime start = row.time("failure_started_at");

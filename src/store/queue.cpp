@@ -28,4 +28,10 @@ std::map<std::string, health::QueueCounts> count_items(pg::Session& session,
   return counts;
 }
 
+std::int64_t drop_failed_items(pg::Session& session, const TaskName& queue,
+                               const std::optional<std::string>& item, WallTime time) {
+  const pg::Values values{{"queue", queue.str()}, {"item", item}, {"time", time}};
+  return session.transact({{sql::drop_failed_items, values}}).at(0).integer("items");
+}
+
 }  // namespace pgsolo::store

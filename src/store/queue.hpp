@@ -21,4 +21,8 @@ std::map<std::string, health::QueueCounts> count_items(pg::Session& session,
                                                        const std::optional<TaskName>& queue,
                                                        WallTime since = {});
 
+/// Drops this item, or all, if they had failed for good by this time. Returns how many.
+std::int64_t drop_failed_items(pg::Session& session, const TaskName& queue,
+                               const std::optional<std::string>& item, WallTime time);
+
 }  // namespace pgsolo::store

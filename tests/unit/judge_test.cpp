@@ -131,5 +131,16 @@ TEST_F(Judge, ALeadersTimeStandsStillInAPause) {
   EXPECT_EQ(health_on("01 09:04"), "missed");
 }
 
+TEST_F(Judge, AnAckEndsOnlyTheTroubleThatWasThere) {
+  expect(Kind::periods, "day");
+  health::Run& failure = ran("03 02:00", "failed");
+  task.acked_at = at("03 02:05");
+  EXPECT_EQ(health_on("03 12:00"), "ok");
+  EXPECT_EQ(health_on("05 12:00"), "missed");
+  failure.once = "k";
+  failure.retry_at = at("03 02:10");
+  EXPECT_EQ(health_on("03 12:00"), "failing");
+}
+
 }  // namespace
 }  // namespace pgsolo::test

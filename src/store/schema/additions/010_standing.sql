@@ -3,6 +3,7 @@ CREATE TABLE pgsolo.standing (
   key text COLLATE "C" PRIMARY KEY, -- as in pgsolo.task
   skipped_at timestamptz,           -- when --unless-sql last found nothing to do, and for which once-key
   skipped_once text,
+  acked_at timestamptz,             -- trouble up to then is over, on a person's word
   -- Version 0.2 knows only pgsolo.task.excused_at, which excuses all before it. That is still set
   -- for it. A value that differs from own_excuse is its own, and is kept when it is overwritten.
   own_excuse timestamptz,
