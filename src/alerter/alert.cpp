@@ -174,7 +174,7 @@ class Notifier {
         dropped > 0)
       log_.say(Level::error, fmt::format("dropped {} that {} did not take within the retention",
                                          counted(dropped, "alert"), channel_.name()));
-    store::post_news(session, id_, state.round, news);
+    store::post_news(session, id_, state, news);
   }
 
   void deliver_under_lease() {

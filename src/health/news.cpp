@@ -7,6 +7,9 @@
 namespace pgsolo::health {
 namespace {
 
+/// How often a verdict is told again while version 0.2 tells the channel otherwise.
+constexpr Duration dispute_interval = std::chrono::hours{1};
+
 /// The runs of failures in a row among the newest outcomes.
 struct Streaks {
   /// Up to the last run.
@@ -117,6 +120,7 @@ void add_news(const Task& task, const ChannelState& channel, const Failures* fai
   const auto tell = [&](Health health) {
     Alert& alert = news.alerts.emplace_back(alert_of(task, health, failures, now));
     alert.previous = std::exchange(told.health, alert.health);
+    told.verdict = alert.health;
     told.at = now;
   };
 
@@ -142,9 +146,16 @@ void add_news(const Task& task, const ChannelState& channel, const Failures* fai
   const bool open = health == Health::paused || (health == Health::ok && task.retry_at) ||
                     (told.health == "missed" && !task.schedule_problem.empty());
   const bool reminds = is_trouble(health) && policy.remind && now - told.at >= *policy.remind;
-  if (!open && (told.health != name_of(health) || reminds)) tell(health);
+  // Version 0.2 has contradicted what we told, and would do so again at once.
+  const bool disputed = told.verdict == name_of(health) && told.health != told.verdict &&
+                        fresh <= 0 && now - told.at < dispute_interval;
+  if (!open && !disputed && (told.health != name_of(health) || reminds)) tell(health);
+  // Version 0.2 has told it first.
+  if (!open && channel.keeps_verdicts && (health != Health::ok || !told.verdict.empty()))
+    told.verdict = name_of(health);
 
-  if (told.failures != before.failures || news.alerts.size() > alerts_before)
+  if (told.failures != before.failures || told.verdict != before.verdict ||
+      news.alerts.size() > alerts_before)
     news.told.push_back(told);
 }
 

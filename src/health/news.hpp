@@ -31,6 +31,8 @@ struct Told {
   std::string health = "ok";
   std::int64_t failures = 0;
   WallTime at;
+  /// What this version last found. It differs from `health` if version 0.2 has spoken since.
+  std::string verdict;
 };
 
 struct ChannelState {
@@ -38,6 +40,8 @@ struct ChannelState {
   std::int64_t round = 0;
   WallTime seen_at;
   std::map<std::string, Told> told;
+  /// Whether the schema has a place for `Told::verdict`.
+  bool keeps_verdicts = false;
 };
 
 /// What a channel has yet to learn.

@@ -1,6 +1,7 @@
 #include "store/alerts.hpp"
 
 #include "core/text.hpp"
+#include "store/schema.hpp"
 #include "store/sql.hpp"
 
 namespace pgsolo::store {
@@ -13,6 +14,14 @@ health::ChannelState read_channel(pg::Session& session, const std::string& chann
     if (row.maybe_text("task"))
       state.told[row.text("task")] = {row.text("task"), row.text("health"), row.integer("failures"),
                                       row.time("told_at")};
+  }
+  const std::optional<pg::Rows> verdicts =
+      transact_with(session, SchemaLevel::v0_3, {{sql::read_verdicts, {{"channel", channel}}}});
+  state.keeps_verdicts = verdicts.has_value();
+  for (const pg::Row& row : verdicts.value_or(pg::Rows{})) {
+    health::Told& told = state.told[row.text("task")];
+    told.task = row.text("task");
+    told.verdict = row.text("health");
   }
   return state;
 }
@@ -36,24 +45,27 @@ std::map<std::string, health::Failures> read_failures(pg::Session& session,
   return all;
 }
 
-void post_news(pg::Session& session, const std::string& channel, std::int64_t round,
+void post_news(pg::Session& session, const std::string& channel, const health::ChannelState& seen,
                const health::News& news) {
   using pg::column;
-  session.transact({{sql::post_alerts,
-                     {{"channel", channel},
-                      {"round", round},
-                      {"gone", news.gone},
-                      {"told_tasks", column(news.told, &health::Told::task)},
-                      {"told_healths", column(news.told, &health::Told::health)},
-                      {"told_failures", column(news.told, &health::Told::failures)},
-                      {"told_times", column(news.told, &health::Told::at)},
-                      {"tasks", column(news.alerts, &health::Alert::task)},
-                      {"healths", column(news.alerts, &health::Alert::health)},
-                      {"previous", column(news.alerts, &health::Alert::previous)},
-                      {"times", column(news.alerts, &health::Alert::since)},
-                      {"hosts", column(news.alerts, &health::Alert::host)},
-                      {"exit_codes", column(news.alerts, &health::Alert::exit_code)},
-                      {"texts", column(news.alerts, &health::Alert::text)}}}});
+  const pg::Values values{{"verdicts", column(news.told, &health::Told::verdict)},
+                          {"channel", channel},
+                          {"round", seen.round},
+                          {"gone", news.gone},
+                          {"told_tasks", column(news.told, &health::Told::task)},
+                          {"told_healths", column(news.told, &health::Told::health)},
+                          {"told_failures", column(news.told, &health::Told::failures)},
+                          {"told_times", column(news.told, &health::Told::at)},
+                          {"tasks", column(news.alerts, &health::Alert::task)},
+                          {"healths", column(news.alerts, &health::Alert::health)},
+                          {"previous", column(news.alerts, &health::Alert::previous)},
+                          {"times", column(news.alerts, &health::Alert::since)},
+                          {"hosts", column(news.alerts, &health::Alert::host)},
+                          {"exit_codes", column(news.alerts, &health::Alert::exit_code)},
+                          {"texts", column(news.alerts, &health::Alert::text)}};
+  std::vector<pg::Query> queries{{sql::post_alerts, values}};
+  if (seen.keeps_verdicts) queries.push_back({sql::post_verdicts, values});
+  session.transact(queries);
 }
 
 std::int64_t drop_old_alerts(pg::Session& session, const std::string& channel, Duration retention) {

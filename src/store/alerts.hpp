@@ -19,8 +19,8 @@ std::map<std::string, health::Failures> read_failures(pg::Session& session,
                                                       const std::vector<std::string>& tasks,
                                                       std::int64_t depth);
 
-/// Does nothing if another host has posted since `round` was read.
-void post_news(pg::Session& session, const std::string& channel, std::int64_t round,
+/// Does nothing if another host has posted since `seen` was read.
+void post_news(pg::Session& session, const std::string& channel, const health::ChannelState& seen,
                const health::News& news);
 
 /// Returns how many alerts were never delivered.

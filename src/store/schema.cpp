@@ -117,7 +117,8 @@ std::string grant_sql(const std::string& role, SchemaLevel level) {
      pgsolo.output, pgsolo.channel, pgsolo.told, pgsolo.alert,
      pgsolo.retry, pgsolo.trigger)";
   }
-  if (level >= SchemaLevel::v0_3) tables += ",\n     pgsolo.standing, pgsolo.past_pause";
+  if (level >= SchemaLevel::v0_3)
+    tables += ",\n     pgsolo.standing, pgsolo.past_pause, pgsolo.verdict";
   return fmt::format(R"(GRANT USAGE ON SCHEMA pgsolo TO {0};
 GRANT SELECT ON pgsolo.schema_version TO {0};
 GRANT SELECT, INSERT, UPDATE, DELETE

@@ -486,5 +486,30 @@ TEST_F(Released02, OnItsSchemaARoleThatMayNotUpgradeCanDoAllThatItCould) {
   EXPECT_TRUE(has(pgsolo({"doctor", "--json", "-d", db.url("jobs")}).out, "lacks additions"));
 }
 
+TEST_F(Released02, AlertersThatJudgeATaskDifferentlyDoNotTakeTurns) {
+  const Words pass{"alert", "--one-pass", "--", "cat"};
+  pgsolo({"run", "t", "--", "false"});
+  EXPECT_TRUE(has(pgsolo(pass).out, "failed with exit 1"));
+  hold("a", {"run", "t"});
+  pgsolo({"stop", "t"});
+  EXPECT_TRUE(has(old(pass).out, "is ok again"));
+  EXPECT_TRUE(silent(pgsolo(pass)));
+  EXPECT_TRUE(silent(old(pass)));
+  db.sql("UPDATE pgsolo.told SET told_at = told_at - interval '1 hour'");
+  EXPECT_TRUE(has(pgsolo(pass).out, "failed with exit 1"));
+}
+
+TEST_F(Released02, ItsPauseStillExcusesAfterOneOfOurs) {
+  pgsolo({"run", "t", "--expect", "0 0 29 2 *", "--", "true"});
+  old({"pause", "t"});
+  let_age("5 years");
+  old({"resume", "t"});
+  EXPECT_EQ(status_of("t"), "ok");
+  shell("pgsolo pause t; pgsolo resume t");
+  EXPECT_EQ(status_of("t"), "ok");
+  let_age("5 years");
+  EXPECT_EQ(status_of("t"), "missed");
+}
+
 }  // namespace
 }  // namespace pgsolo::test

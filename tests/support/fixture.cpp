@@ -106,7 +106,7 @@ void EndToEnd::let_age(const std::string& interval) const {
                                    last_success_at = last_success_at - AGE;
             UPDATE pgsolo.past_pause SET since = since - AGE, until = until - AGE;
             UPDATE pgsolo.standing SET skipped_at = skipped_at - AGE, acked_at = acked_at - AGE,
-                                       own_excuse = own_excuse - AGE)",
+                                       own_excuse = own_excuse - AGE, old_excuse = old_excuse - AGE)",
                   "AGE", fmt::format("interval '{}'", interval)));
 }
 
