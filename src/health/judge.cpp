@@ -16,24 +16,6 @@ constexpr Duration settled_leader = std::chrono::seconds{30};
 /// A launcher may die before its retry, so that is expected for only this much longer.
 constexpr Duration overdue_retry = std::chrono::minutes{1};
 
-/// A crontab's word counts before a launcher's. Of crontabs the newest edit counts, and of
-/// launchers the last to have spoken.
-void choose_schedule(Task& task) {
-  const auto rank = [](const Schedule& each) {
-    return std::tuple(!each.place.empty(), each.place.empty() ? each.seen_at : each.since,
-                      each.seen_at);
-  };
-  std::sort(
-      task.schedules.begin(), task.schedules.end(),
-      [&rank](const Schedule& one, const Schedule& other) { return rank(one) < rank(other); });
-  for (const Schedule& each : task.schedules) {
-    if (each.kind != Kind::unstated)
-      task.schedule = each.kind == Kind::none ? std::nullopt : std::optional(each);
-    if (!each.description.empty() || !each.place.empty()) task.description = each.description;
-    task.place = each.place;
-  }
-}
-
 /// The latest start and the latest end of the work that counts as done.
 struct Done {
   WallTime from;
@@ -100,7 +82,6 @@ void find_failure(Task& task, const Done& done, WallTime now) {
 }
 
 void judge(Task& task, WallTime now) {
-  choose_schedule(task);
   const Done done = find_done(task);
   find_miss(task, done, now);
   find_failure(task, done, now);
@@ -136,8 +117,10 @@ Fleet assess(Facts status) {
               .schedulers = std::move(status.schedulers),
               .freezes = std::move(status.freezes)};
   fleet.tasks.reserve(status.tasks.size());
-  for (TaskFacts& task : status.tasks)
-    judge(fleet.tasks.emplace_back(Task{std::move(task)}), fleet.now);
+  for (TaskFacts& task : status.tasks) {
+    Expectations expectations = find_expectations(task);
+    judge(fleet.tasks.emplace_back(Task{std::move(task), std::move(expectations)}), fleet.now);
+  }
   return fleet;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "health/expectations.hpp"
 #include "health/facts.hpp"
 #include "health/misses.hpp"
 
@@ -23,7 +24,7 @@ inline std::string_view name_of(Health health) {
 inline bool is_trouble(Health health) { return health < Health::paused; }
 
 /// A task, with what follows from its record.
-struct Task : TaskFacts {
+struct Task : TaskFacts, Expectations {
   Health health = Health::ok;
   /// Since when it is in trouble. For `missed`, that is the first time at which a run was due.
   std::optional<WallTime> since;
@@ -31,16 +32,11 @@ struct Task : TaskFacts {
   /// another health comes first.
   std::optional<Miss> miss;
   std::optional<Run> failure;
-  /// The one that counts. Empty if nothing is expected.
-  std::optional<Schedule> schedule;
   /// Why this host can't tell when the task is due, if it can't.
   std::string schedule_problem;
   std::optional<WallTime> next_due_at;
   /// When the attempt after a failure is due, while that is expected or runs.
   std::optional<WallTime> retry_at;
-  std::string description;
-  /// The file and the line of a crontab's job.
-  std::string place;
 
   [[nodiscard]] bool leads() const {
     return schedule && schedule->kind == Expectation::Kind::always;

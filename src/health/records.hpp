@@ -20,6 +20,8 @@ struct Schedule : Expectation {
   WallTime since;
   /// "/etc/jobs.cron:12". Empty unless it is a crontab's.
   std::string place;
+
+  [[nodiscard]] bool of_crontab() const { return !place.empty(); }
 };
 
 /// A process of `pgsolo cron`.

@@ -58,6 +58,8 @@ std::vector<Finding> check_schedulers(const store::Checkup& checkup) {
 /// but that has not been used since the new one came, or is overdue.
 bool drift_apart(const health::Schedule& one, const health::Schedule& other, WallTime now) {
   if (!is_timed(one) || !is_timed(other) || one.place.empty() != other.place.empty()) return false;
+  // A run by hand needn't repeat its line's --expect.
+  if (!one.of_crontab() && one.kind != other.kind) return false;
   try {
     const calendar::Timetable ours(one);
     const calendar::Timetable theirs(other);

@@ -268,5 +268,18 @@ TEST_F(Health, AFreezeExcusesAPeriodOnlyForTheLineThatItTurnedAway) {
   EXPECT_EQ(std::stoi(due("alive")), std::stoi(due("dead")) + 4);
 }
 
+TEST_F(Health, OnlyAnotherExpectReplacesAnExpect) {
+  const auto run = [this](const Words& options) {
+    pgsolo(Words{"run", "t", "--per", "day"} + options + Words{"--", "true"});
+    pgsolo({"prune", "--older-than", "0"});
+    return status_of("t", "schedule");
+  };
+  run({"--expect", "30 2 * * *"});
+  EXPECT_EQ(run({}), "30 2 * * *");
+  EXPECT_EQ(run({"--expect", "0 4 * * *"}), "0 4 * * *");
+  EXPECT_EQ(run({"--expect", "none"}), "null");
+  EXPECT_EQ(run({}), "per day");
+}
+
 }  // namespace
 }  // namespace pgsolo::test
