@@ -217,7 +217,7 @@ constexpr auto command_table = std::to_array<CommandSpec>({
      "pgsolo ack backup --note 'copied by hand'\npgsolo ack reports tenant-7"},
     {"forget", Purpose::steer, "TASK KEY", false, "Let a once-key run again",
      "pgsolo forget migrate v42"},
-    {"remove", Purpose::steer, "TASK", false, "Drop a retired or mistyped task",
+    {"remove", Purpose::steer, "TASK", false, "Drop an unwanted or mistyped task",
      "pgsolo remove bakup"},
     {"prune", Purpose::steer, "", false, "Drop old history", "pgsolo prune --older-than 7d"},
     {"init", Purpose::set_up, "", false, "Create or upgrade the schema, and grant its use",

@@ -1,4 +1,4 @@
-// Which of a task's schedules counts.
+// Which of a task's schedules counts, which counted before, and whether it is retired.
 #pragma once
 
 #include <optional>
@@ -12,6 +12,12 @@ namespace pgsolo::health {
 struct Expectations {
   /// Empty if nothing is expected.
   std::optional<Schedule> schedule;
+  /// Those that an edit has ended, each with its `until`. What was missed under them still is.
+  std::vector<Schedule> earlier;
+  /// The last line of a job that is retired.
+  std::optional<Schedule> retired;
+  /// When it was last retired, even if it has come back. The trouble before that is over.
+  WallTime fresh_start;
   std::string description;
   /// The file and the line of a crontab's job.
   std::string place;

@@ -23,7 +23,7 @@ struct Done {
 };
 
 Done find_done(const Task& task) {
-  Done done;
+  Done done{.at = task.fresh_start};
   const Duration term = task.schedule && task.leads()
                             ? std::min(settled_leader, task.schedule->late)
                             : Duration::max();
@@ -36,14 +36,21 @@ Done find_done(const Task& task) {
 }
 
 void find_miss(Task& task, const Done& done, WallTime now) {
-  if (!task.schedule) return;
+  const auto check = [&](const Schedule& schedule) {
+    const Attendance attendance = check_attendance(task, schedule, done.from, now);
+    if (attendance.miss && (!task.miss || attendance.miss->due < task.miss->due))
+      task.miss = attendance.miss;
+    return attendance.next_due_at;
+  };
   try {
-    const Attendance attendance = check_attendance(task, *task.schedule, done.from, now);
-    task.miss = attendance.miss;
-    if (!task.pause) task.next_due_at = attendance.next_due_at;
+    if (task.schedule) task.next_due_at = check(*task.schedule);
+    for (const Schedule& each : task.earlier) {
+      if (each.until > done.from) check(each);
+    }
   } catch (const BadInput& error) {
     task.schedule_problem = error.what();
   }
+  if (task.pause) task.next_due_at.reset();
 }
 
 /// What has become of a failure.
@@ -84,7 +91,7 @@ void find_failure(Task& task, const Done& done, WallTime now) {
 void judge(Task& task, WallTime now) {
   const Done done = find_done(task);
   find_miss(task, done, now);
-  find_failure(task, done, now);
+  if (!task.retired) find_failure(task, done, now);
   const auto silent = std::find_if(task.holders.begin(), task.holders.end(),
                                    [now](const Lease& run) { return run.silent(now); });
   if (task.pause) {
@@ -101,6 +108,8 @@ void judge(Task& task, WallTime now) {
   } else if (task.failure) {
     task.health = Health::failing;
     task.since = task.failure->ended_at;
+  } else if (task.retired) {
+    task.health = Health::retired;
   }
 }
 
@@ -121,6 +130,11 @@ Fleet assess(Facts status) {
     Expectations expectations = find_expectations(task);
     judge(fleet.tasks.emplace_back(Task{std::move(task), std::move(expectations)}), fleet.now);
   }
+  std::erase_if(fleet.tasks, [&fleet](const Task& task) {
+    const bool needs_nobody = task.holders.empty() && (!task.pause || task.pause->freeze);
+    return task.retired && needs_nobody &&
+           fleet.now > task.retired->listed_until.value_or(fleet.now);
+  });
   return fleet;
 }
 

@@ -13,10 +13,10 @@
 namespace pgsolo::health {
 
 /// Worst first.
-enum class Health { silent, missed, failing, paused, ok };
+enum class Health { silent, missed, failing, paused, ok, retired };
 
-inline constexpr std::array<std::string_view, 5> health_names{"silent", "missed", "failing",
-                                                              "paused", "ok"};
+inline constexpr std::array<std::string_view, 6> health_names{"silent", "missed", "failing",
+                                                              "paused", "ok",     "retired"};
 
 inline std::string_view name_of(Health health) {
   return health_names.at(static_cast<std::size_t>(health));
@@ -60,6 +60,7 @@ struct Fleet {
   std::vector<PauseState> freezes;
 };
 
+/// A job that has been retired for longer than the retention is left out.
 Fleet assess(Facts status);
 
 /// Sorts the tasks by health, and then by name.

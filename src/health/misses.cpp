@@ -36,6 +36,8 @@ Attendance check_timetable(const TaskFacts& task, const Schedule& schedule, Wall
     dues.start(run.started_at, run.once);
   }
   if (!result.miss && dues.is_late_at(now)) result.miss = {dues.due()};
+  if (result.miss && result.miss->due > schedule.until.value_or(WallTime::max()))
+    result.miss.reset();
   result.next_due_at = std::max(dues.due(), dues.next(now));
   return result;
 }
@@ -45,6 +47,7 @@ std::optional<Miss> check_idle_times(const TaskFacts& task, const Schedule& sche
                                      WallTime done_from, WallTime now) {
   WallTime idle_from = std::max(expected_from(task, schedule), task.acked_at.value_or(WallTime{}));
   const auto too_long = [&](WallTime until) {
+    until = std::min(until, schedule.until.value_or(until));
     return until - idle_from > schedule.late &&
            unpaused_time(task, idle_from, until) > schedule.late;
   };

@@ -92,6 +92,9 @@ Alert alert_of(const Task& task, Health health, const Failures* failures, WallTi
     }
     alert.text = fmt::format("{} is held by {}, which has been silent since {}.", subject_of(task),
                              alert.host, format_utc(alert.since));
+  } else if (health == Health::retired) {
+    alert.since = task.fresh_start;
+    alert.text = subject_of(task) + " has left the crontab, and is no longer expected to run.";
   } else {
     alert.since = now;
     if (task.last_run && task.holders.empty()) {
@@ -108,7 +111,9 @@ Alert alert_of(const Task& task, Health health, const Failures* failures, WallTi
 
 Told told_of(const ChannelState& channel, const Task& task) {
   const auto found = channel.told.find(task.name);
-  return found == channel.told.end() ? Told{.task = task.name} : found->second;
+  Told told = found == channel.told.end() ? Told{.task = task.name} : found->second;
+  if (told.verdict == "retired" && told.health == "ok") told.health = told.verdict;
+  return told;
 }
 
 void add_news(const Task& task, const ChannelState& channel, const Failures* failures,
@@ -138,9 +143,13 @@ void add_news(const Task& task, const ChannelState& channel, const Failures* fai
     health = Health::ok;
   // It has failed since the last look, though that doesn't show any more. A miss that has been told
   // lasts through the failures that follow it.
-  const bool known = told.health == "failing" || (told.health == "missed" && task.miss);
+  const bool known =
+      told.health == "failing" || task.retired || (told.health == "missed" && task.miss);
   if (health != Health::failing && !known && streaks.longest >= policy.failures)
     tell(Health::failing);
+  // A retirement is no trouble, and so no news for a new channel.
+  if (health == Health::retired && (channel.round == 0 || !channel.keeps_verdicts))
+    told.health = "retired";
   // A pause is neither trouble nor recovery, and nor is a failure that will be tried again.
   // A host that can't read the schedule can't tell that a miss is over.
   const bool open = health == Health::paused || (health == Health::ok && task.retry_at) ||
@@ -155,8 +164,11 @@ void add_news(const Task& task, const ChannelState& channel, const Failures* fai
     told.verdict = name_of(health);
 
   if (told.failures != before.failures || told.verdict != before.verdict ||
-      news.alerts.size() > alerts_before)
+      news.alerts.size() > alerts_before) {
+    // Version 0.2 doesn't know the word, and would call the task ok again.
+    if (told.health == "retired") told.health = "ok";
     news.told.push_back(told);
+  }
 }
 
 }  // namespace

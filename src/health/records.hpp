@@ -20,6 +20,11 @@ struct Schedule : Expectation {
   WallTime since;
   /// "/etc/jobs.cron:12". Empty unless it is a crontab's.
   std::string place;
+  /// Whether another version of its crontab has come, and all the schedulers that had it are dead.
+  bool orphaned = false;
+  /// For a past one: its end, and when a job that it has retired leaves the reports.
+  std::optional<WallTime> until;
+  std::optional<WallTime> listed_until;
 
   [[nodiscard]] bool of_crontab() const { return !place.empty(); }
 };

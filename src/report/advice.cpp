@@ -40,7 +40,7 @@ std::vector<Advice> advise(const health::Task& task) {
   } else if (is_trouble(task.health) && !task.place.empty()) {
     add("Run it now", "trigger", "--wait");
   } else if (task.health == health::Health::missed) {
-    add("Drop it, if it is retired", "remove");
+    add("Drop it, if it is no longer wanted", "remove");
   }
   if (task.miss || task.failure || !task.failed_items.empty()) add("Accept it as it is", "ack");
   return advice;

@@ -37,12 +37,12 @@ std::vector<Finding> check_schedulers(const store::Checkup& checkup) {
     if (live.contains(each.source)) unserved.erase(each.task);
   }
   if (!unserved.empty()) {
-    findings.push_back(
-        {"scheduler", Severity::warning,
-         fmt::format("no scheduler is alive for {}, such as {} of {}",
-                     counted(std::ssize(unserved), "job"), in_quotes(unserved.begin()->first),
-                     unserved.begin()->second),
-         "start pgsolo cron with that crontab; for a job that is retired, pgsolo remove TASK"});
+    findings.push_back({"scheduler", Severity::warning,
+                        fmt::format("no scheduler is alive for {}, such as {} of {}",
+                                    counted(std::ssize(unserved), "job"),
+                                    in_quotes(unserved.begin()->first), unserved.begin()->second),
+                        "start pgsolo cron with that crontab; for a job that is no longer wanted, "
+                        "pgsolo remove TASK"});
   }
   if (findings.empty())
     findings.push_back(
@@ -58,6 +58,7 @@ std::vector<Finding> check_schedulers(const store::Checkup& checkup) {
 /// but that has not been used since the new one came, or is overdue.
 bool drift_apart(const health::Schedule& one, const health::Schedule& other, WallTime now) {
   if (!is_timed(one) || !is_timed(other) || one.place.empty() != other.place.empty()) return false;
+  if (one.orphaned || other.orphaned) return false;
   // A run by hand needn't repeat its line's --expect.
   if (!one.of_crontab() && one.kind != other.kind) return false;
   try {

@@ -71,6 +71,8 @@ void add_background(Details& lines, const health::Task& task, WallTime now,
                      format_duration(schedule->late),
                      task.next_due_at ? "; next due " + exactly(*task.next_due_at) : "")});
   }
+  if (task.retired)
+    lines.push_back({"retired", "its line left the crontab at " + exactly(task.fresh_start)});
   if (task.miss) {
     lines.push_back(
         {"missed",

@@ -19,6 +19,7 @@ void add_task(Table& table, const health::Task& task, WallTime now, const calend
               bool alone) {
   const bool held_back = task.promotion_wait && task.state() == "idle";
   Colour colour = task.pause ? Colour::yellow : Colour::green;
+  if (task.health == health::Health::retired) colour = Colour::dim;
   if (is_trouble(task.health)) colour = Colour::red;
   table.add_row({{task.name},
                  {std::string(name_of(task.health)), colour},

@@ -130,19 +130,19 @@ class Registrar {
   /// dead by mistake, in another container of this name, records itself again.
   void bury_predecessors() {
     const health::Scheduler& own = schedule_.roster.scheduler;
-    std::vector<std::string> dead;
+    std::vector<health::Scheduler> dead;
     for (const health::Scheduler& other : store::read_schedulers(ledger_.session(), own.prefix)) {
       if (other.id == own.id || other.host != own.host || other.path != own.path) continue;
       if (other.pid == own.pid || (::kill(static_cast<pid_t>(other.pid), 0) < 0 && errno == ESRCH))
-        dead.push_back(other.id);
+        dead.push_back(other);
     }
-    store::stop_schedulers(ledger_.session(), dead);
+    store::bury_schedulers(ledger_.session(), schedule_.roster, dead);
   }
 
   void sign_off() {
     record_skips();
     ledger_.connect();
-    store::stop_schedulers(ledger_.session(), {schedule_.roster.scheduler.id});
+    store::sign_off(ledger_.session(), schedule_.roster);
   }
 
   const Schedule& schedule_;

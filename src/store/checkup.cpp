@@ -22,7 +22,7 @@ void read_tables(pg::Session& session, Duration retention, const std::string& pr
     if (auto schedules = read_schedules(session, std::nullopt)) {
       checkup.schedules = std::move(*schedules);
       std::erase_if(checkup.schedules, [&prefix](const health::Schedule& each) {
-        return !each.task.starts_with(prefix);
+        return each.until || !each.task.starts_with(prefix);
       });
       checkup.schedulers = read_schedulers(session, prefix);
     }

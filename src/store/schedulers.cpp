@@ -39,6 +39,20 @@ pg::Values roster_values(const Roster& roster) {
   return values;
 }
 
+bool mark_stopped(pg::Session& session, const std::vector<health::Scheduler>& schedulers) {
+  const pg::Values values{{"ids", pg::column(schedulers, &health::Scheduler::id)}};
+  return transact_with(session, SchemaLevel::v0_2, {{sql::stop_schedulers, values}}).has_value();
+}
+
+/// It is a transaction of its own. Of two schedulers that give up a job at the same moment, the
+/// later one then sees that the other has too.
+void retire_jobs(pg::Session& session, const Roster& roster,
+                 const std::vector<std::string>& given_up) {
+  const pg::Values values{
+      {"given_up", given_up}, {"host", roster.scheduler.host}, {"retention", roster.retention}};
+  transact_with(session, SchemaLevel::v0_3, {{sql::retire_jobs, values}});
+}
+
 }  // namespace
 
 std::vector<health::Scheduler> read_schedulers(pg::Session& session, const std::string& prefix) {
@@ -55,11 +69,22 @@ std::vector<health::Scheduler> read_schedulers(pg::Session& session, const std::
 bool record_roster(pg::Session& session, const Roster& roster, bool arrives) {
   pg::Values values = roster_values(roster);
   values.emplace("arrives", arrives);
-  std::vector<pg::Query> queries{{sql::drop_replaced_jobs}, {sql::record_jobs, values}};
-  if (arrives) queries.push_back({sql::replace_crontabs, values});
+  std::vector<std::string> given_up;
+  std::vector<pg::Query> queries{{sql::record_jobs, values}};
+  if (read_schema_level(session) < SchemaLevel::v0_3)
+    queries.insert(queries.begin(), {sql::drop_replaced_jobs});
+  if (arrives) {
+    for (const pg::Row& row :
+         transact_with(session, SchemaLevel::v0_2, {{sql::previous_crontab, values}})
+             .value_or(pg::Rows{}))
+      given_up.push_back(row.text("source"));
+    queries.push_back({sql::replace_crontabs, values});
+  }
   queries.push_back({sql::record_scheduler, values});
   queries.push_back({sql::drop_old_schedulers, {{"retention", roster.retention}}});
-  return transact_with(session, SchemaLevel::v0_2, queries).has_value();
+  if (!transact_with(session, SchemaLevel::v0_2, queries)) return false;
+  retire_jobs(session, roster, given_up);
+  return true;
 }
 
 bool keep_scheduler(pg::Session& session, const Roster& roster) {
@@ -67,9 +92,17 @@ bool keep_scheduler(pg::Session& session, const Roster& roster) {
               .empty();
 }
 
-void stop_schedulers(pg::Session& session, const std::vector<std::string>& ids) {
-  if (!ids.empty())
-    transact_with(session, SchemaLevel::v0_2, {{sql::stop_schedulers, {{"ids", ids}}}});
+void sign_off(pg::Session& session, const Roster& roster) {
+  if (mark_stopped(session, {roster.scheduler})) retire_jobs(session, roster, {});
+}
+
+void bury_schedulers(pg::Session& session, const Roster& successor,
+                     const std::vector<health::Scheduler>& dead) {
+  if (dead.empty() || !mark_stopped(session, dead)) return;
+  std::vector<std::string> given_up;
+  given_up.reserve(dead.size());
+  for (const health::Scheduler& each : dead) given_up.push_back(each.source);
+  retire_jobs(session, successor, given_up);
 }
 
 std::vector<std::string> hosts_of_job(pg::Session& session, const TaskName& job) {

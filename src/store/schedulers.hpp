@@ -39,7 +39,12 @@ bool record_roster(pg::Session& session, const Roster& roster, bool arrives);
 /// Shows that the scheduler is alive. Returns false if it must be recorded again.
 bool keep_scheduler(pg::Session& session, const Roster& roster);
 
-void stop_schedulers(pg::Session& session, const std::vector<std::string>& ids);
+/// Notes that the scheduler has stopped. That may retire jobs which only it still had.
+void sign_off(pg::Session& session, const Roster& roster);
+
+/// The same for those that were killed, and have been started again.
+void bury_schedulers(pg::Session& session, const Roster& successor,
+                     const std::vector<health::Scheduler>& dead);
 
 /// Those whose live schedulers have this job.
 std::vector<std::string> hosts_of_job(pg::Session& session, const TaskName& job);

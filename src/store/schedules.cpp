@@ -20,16 +20,20 @@ health::Schedule to_schedule(const pg::Row& row) {
           row.text("host"),
           row.time("seen_at"),
           row.time("since"),
-          row.text("place")};
+          row.text("place"),
+          row.flag("orphaned"),
+          row.maybe_time("until"),
+          row.maybe_time("listed_until")};
 }
 
 }  // namespace
 
 std::optional<std::vector<health::Schedule>> read_schedules(pg::Session& session,
                                                             const std::optional<TaskName>& task) {
-  const std::optional<pg::Rows> rows =
-      transact_with(session, SchemaLevel::v0_2,
-                    {{sql::schedules, {{"task", pg::null_if_empty(task ? task->str() : "")}}}});
+  const pg::Values values{{"task", pg::null_if_empty(task ? task->str() : "")}};
+  std::optional<pg::Rows> rows =
+      transact_with(session, SchemaLevel::v0_3, {{sql::schedules, values}});
+  if (!rows) rows = transact_with(session, SchemaLevel::v0_2, {{sql::schedules_bare, values}});
   if (!rows) return std::nullopt;
   std::vector<health::Schedule> schedules;
   for (const pg::Row& row : *rows) schedules.push_back(to_schedule(row));

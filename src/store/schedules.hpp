@@ -11,7 +11,8 @@
 
 namespace pgsolo::store {
 
-/// Those in force, of one task or of all. Empty if the schema or the role's rights hide them.
+/// The present and past ones, of one task or of all. Empty if the schema or the role's rights hide
+/// them.
 std::optional<std::vector<health::Schedule>> read_schedules(pg::Session& session,
                                                             const std::optional<TaskName>& task);
 

@@ -43,6 +43,7 @@ std::string add_totals(View& view, const Visit& visit, const health::Fleet& flee
                       [health](const health::Task& task) { return task.health == health; });
     if (is_trouble(health)) troubled += count;
     const std::string name(name_of(health));
+    if (health == health::Health::retired && count == 0) continue;
     view.add("totals", View()
                            .set("health", name)
                            .set("count", std::to_string(count))

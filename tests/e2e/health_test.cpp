@@ -122,16 +122,18 @@ TEST_F(Health, ACrontabsJobsAreExpectedFromTheStartAndUntilTheyLeave) {
   let_age("5 years");
 
   reload(first, leap_job("kept") + leap_job("edited", 1));
-  EXPECT_EQ(status_of("kept") + status_of("edited") + status_of("gone"), "missedokmissed");
+  EXPECT_EQ(status_of("kept") + status_of("edited") + status_of("gone"), "missedmissedmissed");
   EXPECT_TRUE(has(doctor(), "hosts disagree on task 'edited'"));
   second.end_with(SIGTERM);
-  EXPECT_EQ(status_of("gone"), "unknown");
+  EXPECT_EQ(status_of("gone"), "retired");
   EXPECT_FALSE(has(doctor(), "warning"));
 
   first.end_with(SIGKILL);
   schedule(leap_job("gone"));
   db.await_sql("SELECT count(*) FROM pgsolo.scheduler WHERE NOT stopped", "1");
-  EXPECT_EQ(status_of("kept") + status_of("gone"), "unknownok");
+  await("the retirement", [this] { return status_of("kept") == "retired"; });
+  // It was gone only for a moment.
+  EXPECT_EQ(status_of("gone"), "missed");
 }
 
 TEST_F(Health, DeadSchedulersAreNamedAndTheirJobsStayExpected) {
@@ -279,6 +281,52 @@ TEST_F(Health, OnlyAnotherExpectReplacesAnExpect) {
   EXPECT_EQ(run({"--expect", "0 4 * * *"}), "0 4 * * *");
   EXPECT_EQ(run({"--expect", "none"}), "null");
   EXPECT_EQ(run({}), "per day");
+}
+
+TEST_F(Health, AJobThatLeavesTheCrontabIsRetiredAndThatIsToldOnce) {
+  const Words pass{"alert", "--one-pass", "--", "cat"};
+  Process& scheduler = schedule(leap_job("bad") + leap_job("unused"));
+  pgsolo({"run", "bad", "--", "false"});
+  pgsolo(pass);
+  reload(scheduler, "");
+  db.await_sql("SELECT count(*) FROM pgsolo.event WHERE kind = 'retired'", "2");
+  EXPECT_TRUE(exits(pgsolo({"status", "--check"}), 0));
+  const Words alerts = lines_of(pgsolo(pass).out);
+  ASSERT_EQ(alerts.size(), 2);
+  EXPECT_EQ(json_at(alerts[0], "/previous") + '>' + json_at(alerts[0], "/health"),
+            "failing>retired");
+  EXPECT_TRUE(has(alerts[1], "unused has left the crontab"));
+  EXPECT_TRUE(silent(pgsolo(pass)));
+  EXPECT_TRUE(silent(pgsolo(pass + Words{"-"})));
+
+  db.sql("UPDATE pgsolo.past_schedule SET listed_until = now() WHERE task = 'bad'");
+  EXPECT_TRUE(silent(pgsolo({"remove", "unused"})));
+  EXPECT_EQ(json_size(pgsolo({"status", "--json"}).out), 0);
+  EXPECT_TRUE(silent(pgsolo(pass)));
+  pgsolo({"run", "bad", "--", "false"});
+  EXPECT_EQ(status_of("bad"), "failing");
+}
+
+TEST_F(Health, AJobThatOnlySomeHostsHaveStaysDueWhenThoseDie) {
+  const auto on_another_host = [this](const std::string& host) {
+    db.sql(fmt::format("UPDATE pgsolo.scheduler SET host = '{}' WHERE host = '{}'", host,
+                       os::host_name()));
+  };
+  Process& having = schedule(leap_job("common") + leap_job("sftp"), {"--lease", "1"});
+  const std::string whole = read_text(stage / "jobs.cron");
+  on_another_host("a");
+  Process& lacking = schedule(leap_job("common"));
+  having.end_with(SIGKILL);
+  await("silence", [this] { return contains(hosts(), "\"silent\": true"); });
+  reload(lacking, leap_job("common", 1));
+  let_age("5 years");
+  EXPECT_EQ(status_of("sftp"), "missed");
+  EXPECT_FALSE(has(doctor(), "disagree"));
+
+  // A host that has had the job can retire it.
+  reload(lacking, whole + '\n');
+  reload(lacking, leap_job("common"));
+  await("the retirement", [this] { return status_of("sftp") == "retired"; });
 }
 
 }  // namespace

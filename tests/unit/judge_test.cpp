@@ -142,5 +142,37 @@ TEST_F(Judge, AnAckEndsOnlyTheTroubleThatWasThere) {
   EXPECT_EQ(health_on("03 12:00"), "failing");
 }
 
+TEST_F(Judge, AnEditEndsNoMissButARetirementDoes) {
+  health::Schedule& old = expect(Kind::firings, "0 2 * * *");
+  old.place = "jobs:1";
+  old.until = at("02 12:00");
+  old.listed_until = at("09 12:00");
+  ran("01 02:00", "failed");
+  EXPECT_EQ(health_on("09 11:00"), "retired");
+  EXPECT_EQ(health_on("09 13:00"), "gone");
+  health::Schedule& edited = expect(Kind::firings, "0 0 1 1 *", "02 12:00");
+  edited.place = "jobs:1";
+  EXPECT_EQ(health_on("03 12:00"), "missed");
+  edited.since = at("03 00:00");
+  EXPECT_EQ(health_on("03 12:00"), "ok");
+}
+
+TEST_F(Judge, NothingIsDueUnderAScheduleThatHasEnded) {
+  expect(Kind::firings, "0 2 * * *");
+  expect(Kind::firings, "0 2 1 * *", "01 12:00");
+  ran("01 02:00", "succeeded");
+  EXPECT_EQ(health_on("20 12:00"), "ok");
+}
+
+TEST_F(Judge, ARetiredJobsLastFiringDoesNotBringItBack) {
+  health::Schedule& old = expect(Kind::firings, "0 2 * * *");
+  old.place = "jobs:1";
+  old.until = at("01 02:00");
+  ran("01 02:20", "failed").once = "2027-03-01T02:00:00Z";
+  EXPECT_EQ(health_on("01 12:00"), "retired");
+  ran("02 02:00", "failed").once = "2027-03-02T02:00:00Z";
+  EXPECT_EQ(health_on("02 12:00"), "failing");
+}
+
 }  // namespace
 }  // namespace pgsolo::test

@@ -1,4 +1,4 @@
--- Notes a crontab's jobs, after drop_replaced_jobs.sql. A job keeps its `since` from version to
+-- Notes a crontab's jobs. A job keeps its `since` from version to
 -- version while its schedule stays the same. A scheduler that is on record but has lost its jobs
 -- was taken for dead after its version had been replaced.
 INSERT INTO pgsolo.schedule (task, source, kind, expression, zone, late_us, description, host, since,
