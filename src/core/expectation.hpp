@@ -16,10 +16,11 @@ struct Expectation {
     firings,  ///< at each firing of a cron expression
     periods,  ///< once in each period
     always,
+    items,  ///< whenever an item of the queue is due
   };
   /// In the order of `Kind`, as the database has them.
-  static constexpr std::array<std::string_view, 5> kind_names{"unstated", "none", "firings",
-                                                              "periods", "always"};
+  static constexpr std::array<std::string_view, 6> kind_names{"unstated", "none",   "firings",
+                                                              "periods",  "always", "items"};
 
   Kind kind = Kind::unstated;
   /// The cron expression or the period, and its zone.

@@ -146,6 +146,7 @@ void put_trouble_first(Fleet& fleet) {
 std::string describe(const Expectation& expectation) {
   if (expectation.kind == Kind::firings) return expectation.expression;
   if (expectation.kind == Kind::periods) return "per " + expectation.expression;
+  if (expectation.kind == Kind::items) return "each item";
   return std::string(expectation.kind_name());
 }
 

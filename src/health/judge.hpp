@@ -66,7 +66,7 @@ Fleet assess(Facts status);
 /// Sorts the tasks by health, and then by name.
 void put_trouble_first(Fleet& fleet);
 
-/// "30 2 * * *", "per day" or "always".
+/// "30 2 * * *", "per day", "each item" or "always".
 std::string describe(const Expectation& expectation);
 
 }  // namespace pgsolo::health

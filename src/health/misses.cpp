@@ -42,20 +42,27 @@ Attendance check_timetable(const TaskFacts& task, const Schedule& schedule, Wall
   return result;
 }
 
-/// A leader is missed when it has been idle for too long.
+/// A leader or a queue is missed when it has been idle for too long while there was work.
 std::optional<Miss> check_idle_times(const TaskFacts& task, const Schedule& schedule,
                                      WallTime done_from, WallTime now) {
-  WallTime idle_from = std::max(expected_from(task, schedule), task.acked_at.value_or(WallTime{}));
-  const auto too_long = [&](WallTime until) {
+  const bool is_queue = schedule.kind == Expectation::Kind::items;
+  WallTime idle_from = std::max({expected_from(task, schedule), task.acked_at.value_or(WallTime{}),
+                                 task.last_success_at.value_or(WallTime{})});
+  const auto too_long = [&](WallTime from, WallTime until) {
     until = std::min(until, schedule.until.value_or(until));
-    return until - idle_from > schedule.late &&
-           unpaused_time(task, idle_from, until) > schedule.late;
+    return until - from > schedule.late && unpaused_time(task, from, until) > schedule.late;
   };
   for (const Run& run : task.runs) {
-    if (run.started_at > done_from && too_long(run.started_at)) return Miss{idle_from, true};
+    const WallTime from = is_queue ? std::max(idle_from, run.started_at - run.waited) : idle_from;
+    // An item from a long transaction seems to have waited too, but no worker has had to come for
+    // it.
+    const WallTime until = is_queue ? std::min(run.started_at, schedule.seen_at) : run.started_at;
+    if (run.started_at > done_from && too_long(from, until)) return Miss{from, true};
     idle_from = std::max(idle_from, run.ended_at);
   }
-  if (task.holders.empty() && too_long(now)) return Miss{idle_from};
+  if (is_queue)
+    idle_from = std::max(idle_from, task.queue.value_or(QueueCounts{}).first_due_at.value_or(now));
+  if (task.holders.empty() && too_long(idle_from, now)) return Miss{idle_from};
   return std::nullopt;
 }
 
@@ -102,6 +109,7 @@ Attendance check_attendance(const TaskFacts& task, const Schedule& schedule, Wal
     case Expectation::Kind::periods:
       return check_timetable(task, schedule, done_from, now);
     case Expectation::Kind::always:
+    case Expectation::Kind::items:
       return {check_idle_times(task, schedule, done_from, now)};
     case Expectation::Kind::unstated:
     case Expectation::Kind::none:

@@ -75,6 +75,9 @@ Alert failure_alert(const Task& task, const Failures* failures, WallTime now) {
 std::string_view words_for_miss(const Task& task) {
   const bool started = task.miss && task.miss->started_since;
   if (task.leads()) return started ? "has had no lasting leader since" : "has had no leader since";
+  if (task.queue)
+    return started ? "has had no success since an item was due at"
+                   : "has had an item due, and no run, since";
   return started ? "has not succeeded since it missed the run of"
                  : "has not started, and was due at";
 }

@@ -81,6 +81,8 @@ struct QueueCounts {
   std::int64_t waiting = 0;
   std::int64_t running = 0;
   std::int64_t failed = 0;
+  /// Of those that are waiting.
+  std::optional<WallTime> first_due_at;
 };
 
 }  // namespace pgsolo::health

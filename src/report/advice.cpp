@@ -28,7 +28,11 @@ std::vector<Advice> advise(const health::Task& task) {
   if (task.pause && !task.pause->freeze) add("Let it run again", "resume");
   if (task.health == health::Health::silent)
     advice.push_back({"Check the set-up", "pgsolo doctor"});
-  if (task.health == health::Health::missed) add("See why it did not start", "events");
+  if (task.health == health::Health::missed && task.queue) {
+    add("See which worker served it last", "history");
+  } else if (task.health == health::Health::missed) {
+    add("See why it did not start", "events");
+  }
   if (task.health == health::Health::failing)
     advice.push_back({"See what it printed", command_line("logs", {task.name}, "--failed"), true});
   if (!task.failed_items.empty()) {

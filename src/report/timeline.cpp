@@ -73,7 +73,8 @@ Lane lane_of(const health::Task& task, const std::vector<store::Burst>& bursts,
   for (const health::PauseSpan& pause : task.pauses) {
     if (!pause.turned_away) mark(lane.paused, window, pause.since, pause.until);
   }
-  if (task.schedule && task.schedule_problem.empty())
+  if (task.schedule && task.schedule->kind != Expectation::Kind::items &&
+      task.schedule_problem.empty())
     add_past_misses(lane, task, *task.schedule, bursts, window);
   if (task.health == health::Health::missed)
     mark_missed(lane, window, task.since.value_or(window.now), window.now);

@@ -91,6 +91,17 @@ void write_journal(store::Ledger& ledger, const protocol::Request& request,
                                      "the schedule or an event could not be recorded: " + *cause);
 }
 
+bool note_while_waiting(store::Ledger& ledger, const protocol::Request& request,
+                        const Expectation& expectation) {
+  bool noted = false;
+  if (ledger.connected()) {
+    protocol::failure_of([&] {
+      noted = store::record_expectation(ledger, request.task, expectation, request.owner.host);
+    });
+  }
+  return noted;
+}
+
 void note_stop(store::Ledger& ledger, const protocol::Request& request, const std::string& reason) {
   ledger.set_limit(os::now() + request.terms.statement_timeout(), true);
   // The log and the history have it too.

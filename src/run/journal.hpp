@@ -15,6 +15,10 @@ void write_journal(store::Ledger& ledger, const protocol::Request& request,
                    const std::optional<protocol::OnceKey>& once,
                    const protocol::Acquired& acquired);
 
+/// The same for the expectation alone, in the midst of a wait. Returns whether that is done.
+bool note_while_waiting(store::Ledger& ledger, const protocol::Request& request,
+                        const Expectation& expectation);
+
 /// The same for a command that its own launcher has stopped.
 void note_stop(store::Ledger& ledger, const protocol::Request& request, const std::string& reason);
 

@@ -109,6 +109,10 @@ Launched Launcher::try_to_launch(protocol::Claimant& claimant) {
 
   client_.hooks.on_waiting = [this](const std::string& state) {
     drop_idle_signals();
+    // A worker may die before its first item comes.
+    if (request_.mode == Mode::item && job_.expectation &&
+        note_while_waiting(ledger(), request_, *job_.expectation))
+      job_.expectation.reset();
     if (job_.on_waiting) job_.on_waiting(state);
   };
   protocol::Acquired acquired;

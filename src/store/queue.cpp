@@ -24,7 +24,7 @@ std::map<std::string, health::QueueCounts> count_items(pg::Session& session,
   std::map<std::string, health::QueueCounts> counts;
   for (const pg::Row& row : session.transact({{sql::count_items, values}}))
     counts[row.text("queue")] = {row.integer("waiting"), row.integer("running"),
-                                 row.integer("failed")};
+                                 row.integer("failed"), row.maybe_time("first_due_at")};
   return counts;
 }
 

@@ -329,5 +329,32 @@ TEST_F(Health, AJobThatOnlySomeHostsHaveStaysDueWhenThoseDie) {
   await("the retirement", [this] { return status_of("sftp") == "retired"; });
 }
 
+TEST_F(Health, AQueueWhoseWorkersHaveGoneIsMissedUntilAnItemSucceeds) {
+  Process& worker = start({"work", "q", "--", "true"});
+  await("its record", [this] { return status_of("q", "schedule") == "each item"; });
+  worker.end_with(SIGTERM);
+  let_age("1 hour");
+  pgsolo({"enqueue", "q", "a"});
+  let_age("4 minutes");
+  EXPECT_EQ(status_of("q"), "ok");
+  let_age("2 minutes");
+  EXPECT_TRUE(
+      has(pgsolo({"alert", "--one-pass", "--", "cat"}).out, "has had an item due, and no run"));
+  hold("a", {"work", "q"});
+  EXPECT_EQ(status_of("q"), "missed");
+  stage.release("a");
+  await("the success", [this] { return status_of("q") == "ok"; });
+}
+
+TEST_F(Health, AQueueThatIsDrainedIsMissedOnlyWithItsOwnLate) {
+  pgsolo({"work", "drained", "--drain", "--", "true"}, {"PGSOLO_LATE=1m"});
+  pgsolo({"work", "watched", "--drain", "--late", "2h", "--", "true"});
+  for (const char* queue : {"drained", "watched"}) pgsolo({"enqueue", queue, "a"});
+  let_age("1 hour");
+  EXPECT_EQ(status_of("drained") + status_of("watched"), "okok");
+  let_age("2 hours");
+  EXPECT_EQ(status_of("drained") + status_of("watched"), "okmissed");
+}
+
 }  // namespace
 }  // namespace pgsolo::test

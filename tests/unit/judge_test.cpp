@@ -174,5 +174,15 @@ TEST_F(Judge, ARetiredJobsLastFiringDoesNotBringItBack) {
   EXPECT_EQ(health_on("02 12:00"), "failing");
 }
 
+TEST_F(Judge, AQueueThatIsBusyOrWasFilledByALongTransactionIsNotMissed) {
+  expect(Kind::items);
+  task.queue = {.waiting = 9, .first_due_at = at("01 01:00")};
+  health::Run& first = ran("01 02:00", "failed", 1h);
+  first.item = "a";
+  first.waited = 1h;
+  EXPECT_EQ(health_on("01 03:04"), "ok");
+  EXPECT_EQ(health_on("01 03:06"), "missed");
+}
+
 }  // namespace
 }  // namespace pgsolo::test

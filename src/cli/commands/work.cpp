@@ -10,7 +10,11 @@ int work_command(const Context& context) {
   workers::Work work{
       context.setting(), request_from(context.options, context.task(), command.front()),
       job_from(context.options, {.arguments = command}), context.options.flag("drain")};
-  work.job.expectation = expectation_from(context.options, {}, calendar::Zone::utc);
+  // Nothing says when the next drain comes, and a config file's --late is not meant for that.
+  const bool watched = !work.drain || context.invocation.options.has("late");
+  work.job.expectation = expectation_from(
+      context.options, {.kind = watched ? Expectation::Kind::items : Expectation::Kind::unstated},
+      calendar::Zone::utc);
   return workers::run_workers(std::move(work),
                               context.options.integer("jobs", 1, 1000).value_or(1));
 }

@@ -3,7 +3,7 @@
 -- this one, but for those that an application's open transaction pins. A queue that has been removed
 -- has no name until a worker's next snapshot, and a run of it would leave no history.
 WITH picked AS MATERIALIZED (
-  SELECT id, item, attempts FROM pgsolo.request
+  SELECT id, item, attempts, due_at FROM pgsolo.request
   WHERE queue = :'task' AND due_at <= now() AND pg_postmaster_start_time() = :'server'
     AND EXISTS (SELECT FROM pgsolo.task WHERE key = :'key' AND paused_at IS NULL AND name IS NOT NULL)
     AND NOT EXISTS (SELECT FROM pgsolo.task WHERE key = ANY (:'freezes') AND paused_at IS NOT NULL)
@@ -32,5 +32,5 @@ INSERT INTO pgsolo.lease (key, task, token, state, since, once, item, request,
                           waited_us, length_us, bound_us, renewals, renewed_at)
 SELECT key, name, token, 'running', now(), NULL, item, id,
        :'id', :'key_list', :'mode', :'slots', :'latest', :'host', :'os_user', :'pid', :'program', :'note',
-       :'waited', :'length', :'bound', 0, now()
+       (SELECT (extract(epoch FROM now() - due_at) * 1000000)::int8 FROM picked), :'length', :'bound', 0, now()
 FROM won, taken RETURNING token, since, item, request, (SELECT attempts FROM taken) AS attempt;
