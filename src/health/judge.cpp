@@ -81,17 +81,21 @@ void find_failure(Task& task, const Done& done, WallTime now) {
   for (const Run& run : task.runs) {
     // An item that has failed is either listed, or tried again. A queue's pruned run was an item's.
     const bool is_item = !run.item.empty() || (task.queue && run.host.empty());
-    if (is_item || run.ended_at < done.at || !task.is_failure(run.outcome, run.exit_code)) continue;
+    if (is_item || !task.is_failure(run.outcome, run.exit_code)) continue;
     const Sequel sequel = find_sequel(task, run, now);
-    if (sequel.retry_pending) task.retry_at = run.retry_at;
-    if (sequel.final_at > task.acked_at) task.failure = run;
+    if (sequel.retry_pending) {
+      if (run.ended_at >= done.at) task.retry_at = run.retry_at;
+      task.retried_keys.push_back(run.once);
+    }
+    if (!task.retired && run.ended_at >= done.at && sequel.final_at > task.acked_at)
+      task.failure = run;
   }
 }
 
 void judge(Task& task, WallTime now) {
   const Done done = find_done(task);
   find_miss(task, done, now);
-  if (!task.retired) find_failure(task, done, now);
+  find_failure(task, done, now);
   const auto silent = std::find_if(task.holders.begin(), task.holders.end(),
                                    [now](const Lease& run) { return run.silent(now); });
   if (task.pause) {

@@ -99,7 +99,7 @@ std::optional<protocol::Retry> Ledger::read_retry(const std::string& task, const
       transact_if_added(SchemaLevel::v0_2, {{sql::read_retry, {{"task", task}, {"key", key}}}}, {});
   if (rows.empty()) return std::nullopt;
   const pg::Row& row = rows.front();
-  return protocol::Retry{row.text("outcome") == name_of(Outcome::stopped),
+  return protocol::Retry{row.flag("called_off") || row.text("outcome") == name_of(Outcome::stopped),
                          row.time("ended_at") + row.duration("delay_us")};
 }
 

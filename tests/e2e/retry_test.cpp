@@ -144,5 +144,22 @@ TEST_F(Retries, SayWhatTheyWaitForAndGiveUpInALongOutageUnlessToldToWait) {
   EXPECT_TRUE(patient.running());
 }
 
+TEST_F(Retries, AStopEndsOneThatIsPending) {
+  Process& run = hold("a", keyed + Words{"1ms"}, {"exit=3"});
+  // The retry waits behind this run, which the stop ends too.
+  line_up("b", {"run", "t", "--wait"});
+  stage.release("a");
+  stage.await_start("b");
+  db.await_sql("SELECT count(*) FROM pgsolo.lease WHERE state = 'waiting'", "1");
+  EXPECT_EQ(status_of("t"), "ok");
+  EXPECT_TRUE(silent(pgsolo({"stop", "t"})));
+  const Exit exit = run.wait();
+  EXPECT_TRUE(exits(exit, 3, "no further attempt"));
+  EXPECT_EQ(exit.out, "hook 1\n");
+  EXPECT_EQ(outcomes(), "failed stopped");
+  EXPECT_EQ(status_of("t") + status_of("t", "retry_at"), "failingnull");
+  EXPECT_TRUE(has(pgsolo({"events"}).out, "the retry of key k"));
+}
+
 }  // namespace
 }  // namespace pgsolo::test

@@ -7,6 +7,7 @@
 #include "cli/operator.hpp"
 #include "core/backoff.hpp"
 #include "core/duration.hpp"
+#include "health/judge.hpp"
 #include "os/clock.hpp"
 #include "os/host.hpp"
 #include "store/events.hpp"
@@ -47,6 +48,22 @@ int stop_waiters(pg::Session& session, const TaskName& task, report::Log& log) {
   return exit_code::ok;
 }
 
+/// Returns the keys whose retries were only waiting. A run that is under way may fail by itself
+/// before the stop reaches it, so its retry is called off too.
+std::vector<std::string> stop_retries(pg::Session& session, const TaskName& name) {
+  std::vector<std::string> waiting;
+  std::vector<std::string> all;
+  for (const health::Task& task : health::assess(store::read_status(session, name, "")).tasks) {
+    all = waiting = task.retried_keys;
+    for (const Lease& run : task.holders) {
+      if (!run.once.empty()) all.push_back(run.once);
+      std::erase(waiting, run.once);
+    }
+  }
+  store::end_retries(session, name, all);
+  return waiting;
+}
+
 }  // namespace
 
 int stop_command(const Context& context) {
@@ -55,6 +72,11 @@ int stop_command(const Context& context) {
   require_task(session, task);
   if (context.options.flag("waiting")) return stop_waiters(session, task, context.log);
 
+  const std::vector<std::string> retries = stop_retries(session, task);
+  for (const std::string& key : retries) {
+    record_act(session, task.str(), "stopped", "the retry of key " + key);
+    context.log.say(Level::state, fmt::format("key {} will not be tried again", in_quotes(key)));
+  }
   const std::vector<Lease> asked = store::request_stop(session, task, who_am_i());
   for (const Lease& run : asked)
     record_act(session, task.str(), "stopped", "the run on " + wording::describe(run.owner));
@@ -75,7 +97,7 @@ int stop_command(const Context& context) {
     context.log.progress(
         fmt::format("waiting for {} to stop", wording::describe(runs.front().owner)));
   }
-  if (asked.empty())
+  if (asked.empty() && retries.empty())
     context.log.say(Level::notice, fmt::format("task {} is not running", in_quotes(task.str())));
   for (const Lease& run : asked)
     context.log.say(Level::state, fmt::format("task {} has ended on {}", in_quotes(task.str()),
