@@ -64,7 +64,7 @@ endif()
 # What only the program needs: processes, calendars and the command line.
 pgsolo_layer(guard ABOVE os protocol SOURCES guard.cpp lifecycle.cpp messages.cpp serve.cpp tree.cpp tripwire.cpp)
 pgsolo_layer(calendar ABOVE core SOURCES
-  crontab.cpp doubts.cpp expression.cpp period.cpp timetable.cpp variables.cpp zone.cpp)
+  crontab.cpp doubts.cpp expression.cpp period.cpp timetable.cpp variables.cpp zone.cpp zone_file.cpp)
 pgsolo_layer(health ABOVE protocol calendar SOURCES expectations.cpp judge.cpp misses.cpp news.cpp)
 # The store uses only its types, so the library needs none of its code.
 target_link_libraries(pgsolo_store PUBLIC pgsolo_health)

@@ -6,7 +6,8 @@
 
 namespace pgsolo::calendar {
 
-Timetable::Timetable(const Expectation& expectation) : zone_(Zone::named(expectation.zone)) {
+Timetable::Timetable(const Expectation& expectation)
+    : zone_(Zone::recorded(expectation.zone, expectation.zone_rule)) {
   if (expectation.kind == Expectation::Kind::periods) {
     period_ = Period::parse(expectation.expression);
     return;

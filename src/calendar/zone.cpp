@@ -2,12 +2,17 @@
 #include "calendar/zone.hpp"
 
 #include <absl/time/time.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <filesystem>
+#include <map>
+#include <mutex>
 
+#include "calendar/zone_file.hpp"
 #include "core/duration.hpp"
 #include "core/failure.hpp"
 #include "core/text.hpp"
@@ -37,6 +42,10 @@ std::filesystem::path zone_folder() {
     if (std::error_code ignored; std::filesystem::is_directory(folder, ignored)) return folder;
   }
   return "/usr/share/zoneinfo";
+}
+
+std::filesystem::path file_of(const std::string& name) {
+  return name == "localtime" ? "/etc/localtime" : zone_folder() / name;
 }
 
 /// The zone database's own spelling of a name, or the name as it is.
@@ -78,6 +87,18 @@ std::string advice_on(const std::string& name) {
          "installed";
 }
 
+/// Abseil loads only files, and remembers each by its path. So one that it has seen is never
+/// closed.
+std::optional<absl::TimeZone> load_rule(const std::string& rule) {
+  const std::string bytes = zone_file_for(rule);
+  const int file = bytes.empty() ? -1 : ::memfd_create("zone", MFD_CLOEXEC);
+  absl::TimeZone zone;
+  if (file >= 0 && ::write(file, bytes.data(), bytes.size()) == std::ssize(bytes) &&
+      absl::LoadTimeZone(fmt::format("/proc/self/fd/{}", file), &zone))
+    return zone;
+  return std::nullopt;
+}
+
 }  // namespace
 
 struct Zone::Rules {
@@ -97,6 +118,22 @@ Zone Zone::named(const std::string& name) {
   // It is what most servers have, and an image with no zone database must still understand them.
   if (lowercase(name) == "etc/utc" || lowercase(name) == "utc") return utc();
   throw BadInput(fmt::format("{} {}", in_quotes(name), advice_on(name)));
+}
+
+Zone Zone::recorded(const std::string& name, const std::string& rule) {
+  if (rule.empty()) return named(name);
+  static std::mutex mutex;
+  static std::map<std::pair<std::string, std::string>, std::optional<Zone>> known;
+  const std::lock_guard lock(mutex);
+  const auto [entry, is_new] = known.try_emplace({name, rule});
+  std::optional<Zone>& zone = entry->second;
+  if (is_new) {
+    const bool name_is_true = read_zone_rule(file_of(name)) == rule;
+    if (const auto loaded = name_is_true ? std::nullopt : load_rule(rule))
+      zone = Zone(std::make_shared<Rules>(Rules{*loaded, name}));
+  }
+  if (!zone) zone = named(name);
+  return *zone;
 }
 
 Zone Zone::local() {
@@ -120,6 +157,10 @@ std::string Zone::name() const {
   const std::string file = std::filesystem::canonical("/etc/localtime", ignored);
   const std::size_t at = file.rfind(folder);
   return at == std::string::npos ? "localtime" : file.substr(at + folder.size());
+}
+
+std::string Zone::rule() const {
+  return rules_->zone == absl::UTCTimeZone() ? "" : read_zone_rule(file_of(rules_->name));
 }
 
 LocalSeconds Zone::to_local(Seconds time) const {

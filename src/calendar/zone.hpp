@@ -20,12 +20,19 @@ class Zone {
   /// Throws BadInput for an unknown name.
   static Zone named(const std::string& name);
 
+  /// The zone as another host has recorded it. Its rule counts if this host knows no such name, or
+  /// has another rule for it. Throws BadInput.
+  static Zone recorded(const std::string& name, const std::string& rule);
+
   /// The one that `TZ` names, else the host's. Throws BadInput for an unknown `TZ`.
   static Zone local();
   static Zone utc();
 
   /// The host's own is called as the link /etc/localtime has it, or else "localtime".
   [[nodiscard]] std::string name() const;
+
+  /// The POSIX rule with which its file ends, such as "CST-8". Empty if it has no file.
+  [[nodiscard]] std::string rule() const;
 
   [[nodiscard]] LocalSeconds to_local(Seconds time) const;
 

@@ -114,8 +114,11 @@ std::optional<Expectation> expectation_from(const Options& options, Expectation 
     return given;
   };
   Expectation expectation = options.read("expect", parse).value_or(std::move(otherwise));
-  if (expectation.kind == Kind::firings || expectation.kind == Kind::periods)
-    expectation.zone = zone().name();
+  if (expectation.kind == Kind::firings || expectation.kind == Kind::periods) {
+    const calendar::Zone its_zone = zone();
+    expectation.zone = its_zone.name();
+    expectation.zone_rule = its_zone.rule();
+  }
   expectation.late = options.duration("late", 1s).value_or(expectation.late);
   const auto check = [](const std::string& text) {
     if (!text.empty()) check_name(text, "the description");

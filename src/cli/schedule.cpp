@@ -101,8 +101,8 @@ void name_scheduler(scheduler::Schedule& schedule, const std::string& bytes,
                     const calendar::Zone& zone) {
   std::string meaning = bytes;
   for (const store::CrontabJob& job : schedule.roster.jobs)
-    meaning +=
-        fmt::format("\n{} {} {}", job.task, job.expectation.zone, job.expectation.late.count());
+    meaning += fmt::format("\n{} {} {} {}", job.task, job.expectation.zone,
+                           job.expectation.zone_rule, job.expectation.late.count());
   schedule.roster.silent_after = schedule.terms.lease / 2;
   schedule.roster.scheduler = {.host = printable(os::host_name()),
                                .pid = ::getpid(),

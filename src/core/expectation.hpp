@@ -29,6 +29,8 @@ struct Expectation {
   /// How long after it was due a run counts as missed.
   Duration late = std::chrono::minutes{5};
   std::string description;
+  /// The zone's POSIX rule on the host that said so, if it has one.
+  std::string zone_rule;
 
   [[nodiscard]] std::string_view kind_name() const {
     return kind_names.at(static_cast<std::size_t>(kind));

@@ -32,6 +32,7 @@ pg::Values roster_values(const Roster& roster) {
   add("kinds", [](const CrontabJob& job) { return job.expectation.kind_name(); });
   add("expressions", [](const CrontabJob& job) { return job.expectation.expression; });
   add("zones", [](const CrontabJob& job) { return job.expectation.zone; });
+  add("zone_rules", [](const CrontabJob& job) { return job.expectation.zone_rule; });
   add("lates", [](const CrontabJob& job) { return job.expectation.late; });
   add("descriptions", [](const CrontabJob& job) { return job.expectation.description; });
   add("places", [](const CrontabJob& job) { return job.place; });
@@ -71,8 +72,11 @@ bool record_roster(pg::Session& session, const Roster& roster, bool arrives) {
   values.emplace("arrives", arrives);
   std::vector<std::string> given_up;
   std::vector<pg::Query> queries{{sql::record_jobs, values}};
-  if (read_schema_level(session) < SchemaLevel::v0_3)
+  if (read_schema_level(session) < SchemaLevel::v0_3) {
     queries.insert(queries.begin(), {sql::drop_replaced_jobs});
+  } else {
+    queries.push_back({sql::describe_jobs, values});
+  }
   if (arrives) {
     for (const pg::Row& row :
          transact_with(session, SchemaLevel::v0_2, {{sql::previous_crontab, values}})

@@ -14,7 +14,7 @@ health::Schedule to_schedule(const pg::Row& row) {
   const auto* name = std::find(names.begin(), names.end(), row.text("kind"));
   const auto kind = static_cast<Expectation::Kind>(name == names.end() ? 0 : name - names.begin());
   return {{kind, row.text("expression"), row.text("zone"), row.duration("late_us"),
-           row.text("description")},
+           row.text("description"), row.text("zone_rule")},
           row.text("task"),
           row.text("source"),
           row.text("host"),
@@ -49,10 +49,12 @@ bool record_expectation(Ledger& ledger, const TaskName& task, const Expectation&
                           {"kind", expectation.kind_name()},
                           {"expression", expectation.expression},
                           {"zone", expectation.zone},
+                          {"zone_rule", expectation.zone_rule},
                           {"late", expectation.late},
                           {"description", expectation.description},
                           {"host", host}};
-  return ledger.annotate(SchemaLevel::v0_2, {{sql::record_expectation, values}});
+  return ledger.annotate(SchemaLevel::v0_3, {{sql::record_expectation, values}}) ||
+         ledger.annotate(SchemaLevel::v0_2, {{sql::record_expectation_bare, values}});
 }
 
 void record_needless(Ledger& ledger, const TaskName& task, const std::string& period) {

@@ -225,7 +225,7 @@ TEST_F(Alerts, ARoleThatCannotWriteIsAnErrorAtTheStartAndNewsLater) {
 
 TEST_F(Alerts, AScheduleThatThisHostCannotReadIsNamed) {
   pgsolo({"run", "t", "--expect", "@daily", "--", "true"});
-  db.sql("UPDATE pgsolo.schedule SET zone = 'Mars/Olympus'");
+  db.sql("UPDATE pgsolo.schedule SET zone = 'Mars/Olympus', zone_rule = NULL");
   EXPECT_TRUE(exits(pgsolo({"alert", "--one-pass", "--", "cat"}), 0,
                     "a missed run of 't' can't be seen from here: 'Mars/Olympus'"));
   EXPECT_TRUE(has(pgsolo({"status"}).out, "'Mars/Olympus'"));
@@ -237,7 +237,7 @@ TEST_F(Alerts, HostsThatSeeThingsDifferentlyDoNotTakeTurns) {
   let_age("3 hours");
   EXPECT_EQ(pass(), "t ok>failing, u ok>missed");
   run("t", {"false"});
-  db.sql("UPDATE pgsolo.schedule SET zone = 'Mars/Olympus'");
+  db.sql("UPDATE pgsolo.schedule SET zone = 'Mars/Olympus', zone_rule = NULL");
   const Words other_host{"alert", "--one-pass", "--failures", "3", "--", "cat"};
   EXPECT_EQ(pgsolo(other_host).out, "");
   run("t", {"true", "false"});

@@ -356,5 +356,14 @@ TEST_F(Health, AQueueThatIsDrainedIsMissedOnlyWithItsOwnLate) {
   EXPECT_EQ(status_of("drained") + status_of("watched"), "okmissed");
 }
 
+TEST_F(Health, AZoneIsRecordedWithTheRuleThatItsHostHasForIt) {
+  std::filesystem::create_directories(stage / "zones/Etc");
+  std::filesystem::copy_file("/usr/share/zoneinfo/Asia/Shanghai", stage / "zones/Etc/UTC");
+  pgsolo({"run", "t", "--expect", "30 2 * * *", "--", "true"},
+         {"TZDIR=" + stage / "zones", "TZ=Etc/UTC"});
+  EXPECT_EQ(status_of("t", "zone"), "Etc/UTC");
+  EXPECT_TRUE(has(status_of("t", "next_due_at"), "T18:30:00"));
+}
+
 }  // namespace
 }  // namespace pgsolo::test

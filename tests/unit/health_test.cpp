@@ -56,5 +56,21 @@ TEST(Timetable, OtherSpellingsAgreeAndOtherZonesDoNot) {
   EXPECT_FALSE(agree({firings, "* * * * *", "UTC"}, {firings, "* * * * *", "Europe/London"}));
 }
 
+TEST(Timetable, AZonesRuleCountsWhereItsNameLies) {
+  for (const char* name :
+       {"Asia/Shanghai", "Asia/Kathmandu", "America/Sao_Paulo", "America/St_Johns", "Europe/Berlin",
+        "Europe/Dublin", "Australia/Lord_Howe"}) {
+    const std::string rule = calendar::Zone::named(name).rule();
+    for (const char* recorded : {"Etc/UTC", "Mars/Olympus", name}) {
+      const calendar::Timetable timetable(
+          {.kind = firings, .expression = "30 2 * * *", .zone = recorded, .zone_rule = rule});
+      EXPECT_TRUE(timetable.agrees_with(calendar::Timetable({firings, "30 2 * * *", name}),
+                                        calendar::Zone::utc().parse("2027-01-01")))
+          << rule << " as " << recorded;
+    }
+  }
+  EXPECT_THROW(calendar::Zone::recorded("Mars/Olympus", "<no rule"), BadInput);
+}
+
 }  // namespace
 }  // namespace pgsolo::test
