@@ -96,6 +96,19 @@ std::string full_path(const std::string& path) {
                      : printable(std::filesystem::absolute(path).lexically_normal().string());
 }
 
+/// A schedule can be spelt in many ways, so it is compared by its firings, unless `expect=` hides
+/// it.
+std::string hash_of_line(const calendar::CronJob& job) {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : job.options) {
+    parts.push_back(fmt::format("{}={}", name, value));
+    if (name == "expect") parts.push_back(lowercase(job.schedule));
+  }
+  std::sort(parts.begin(), parts.end());
+  parts.insert(parts.end(), {job.user, job.command, job.input});
+  return to_hex(hash64(join(parts, "\n")));
+}
+
 /// `bytes` are those of all the files.
 void name_scheduler(scheduler::Schedule& schedule, const std::string& bytes,
                     const calendar::Zone& zone) {
@@ -137,7 +150,8 @@ void add_jobs(calendar::Crontab crontab, const std::string& path, const Context&
       const Expectation own{.kind = Expectation::Kind::firings, .expression = job.schedule};
       schedule.roster.jobs.push_back(
           {job.name, expectation_from(options, own, [&job] { return job.zone; }).value_or(own),
-           fmt::format("{}:{}", full_path(path), job.line), lowercase(job.schedule)});
+           fmt::format("{}:{}", full_path(path), job.line), lowercase(job.schedule),
+           hash_of_line(job)});
       schedule.entries.push_back(std::make_shared<const scheduler::Entry>(
           scheduler::Entry{std::move(job), std::move(request), std::move(launch), catch_up}));
     } catch (const BadInput& error) {

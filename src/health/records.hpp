@@ -25,6 +25,8 @@ struct Schedule : Expectation {
   /// For a past one: its end, and when a job that it has retired leaves the reports.
   std::optional<WallTime> until;
   std::optional<WallTime> listed_until;
+  /// Of a crontab's line. Empty if version 0.2 has recorded it.
+  std::string line_hash;
 
   [[nodiscard]] bool of_crontab() const { return !place.empty(); }
 };

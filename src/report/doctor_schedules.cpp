@@ -58,7 +58,6 @@ std::vector<Finding> check_schedulers(const store::Checkup& checkup) {
 /// but that has not been used since the new one came, or is overdue.
 bool drift_apart(const health::Schedule& one, const health::Schedule& other, WallTime now) {
   if (!is_timed(one) || !is_timed(other) || one.place.empty() != other.place.empty()) return false;
-  if (one.orphaned || other.orphaned) return false;
   // A run by hand needn't repeat its line's --expect.
   if (!one.of_crontab() && one.kind != other.kind) return false;
   try {
@@ -79,14 +78,22 @@ bool drift_apart(const health::Schedule& one, const health::Schedule& other, Wal
 std::vector<Finding> check_drift(const store::Checkup& checkup) {
   constexpr std::size_t most_named = 5;
   const auto view = [](const health::Schedule& each) {
-    return fmt::format("{} has {} in {}", each.host, in_quotes(describe(each)), each.zone);
+    return fmt::format("{} has {} in {}{}", each.host, in_quotes(describe(each)), each.zone,
+                       each.zone_rule.empty() ? "" : " (" + each.zone_rule + ")");
   };
   std::map<std::string, std::vector<const health::Schedule*>> earlier;
   std::map<std::string, std::string> disputes;
   for (const health::Schedule& each : checkup.schedules) {
     for (const health::Schedule* other : earlier[each.task]) {
-      if (!disputes.contains(each.task) && drift_apart(each, *other, checkup.server.time))
+      if (disputes.contains(each.task) || each.orphaned || other->orphaned) continue;
+      if (drift_apart(each, *other, checkup.server.time)) {
         disputes[each.task] = fmt::format("{}, and {}", view(*other), view(each));
+      } else if (!each.line_hash.empty() && !other->line_hash.empty() &&
+                 each.line_hash != other->line_hash) {
+        disputes[each.task] =
+            fmt::format("{} on {} differs from {} on {} in its command, user or options",
+                        other->place, other->host, each.place, each.host);
+      }
     }
     earlier[each.task].push_back(&each);
   }

@@ -18,6 +18,7 @@ struct CrontabJob {
   std::string place;
   /// Its own schedule, which `expect=` doesn't change.
   std::string firing;
+  std::string line_hash;
 };
 
 /// What a scheduler tells the database.

@@ -23,7 +23,8 @@ health::Schedule to_schedule(const pg::Row& row) {
           row.text("place"),
           row.flag("orphaned"),
           row.maybe_time("until"),
-          row.maybe_time("listed_until")};
+          row.maybe_time("listed_until"),
+          row.text("line_hash")};
 }
 
 }  // namespace

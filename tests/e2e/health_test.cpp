@@ -365,5 +365,20 @@ TEST_F(Health, AZoneIsRecordedWithTheRuleThatItsHostHasForIt) {
   EXPECT_TRUE(has(status_of("t", "next_due_at"), "T18:30:00"));
 }
 
+TEST_F(Health, DoctorSeesAnyDifferenceBetweenTwoLinesAndNoCommandIsStored) {
+  const auto line = [](const char* options, const char* rest) {
+    return fmt::format("# pgsolo: name=j {}\n{}\n", options, rest);
+  };
+  schedule(line("timeout=1h lease=9", "0 0 29 2 * backup s3cret"));
+  Process& second = schedule(line("lease=9 timeout=1h", "0 0 29 FEB * backup s3cret"));
+  EXPECT_FALSE(has(doctor(), "disagree"));
+  for (const std::string& text : {line("timeout=2h lease=9", "0 0 29 2 * backup s3cret"),
+                                  line("timeout=1h lease=9", "0 0 29 2 * backup --all s3cret")}) {
+    reload(second, text);
+    EXPECT_TRUE(has(doctor(), "in its command, user or options")) << text;
+  }
+  EXPECT_FALSE(has(shell("pg_dump " + db.url()).out, "s3cret"));
+}
+
 }  // namespace
 }  // namespace pgsolo::test
