@@ -114,6 +114,19 @@ std::vector<Finding> check_drift(const store::Checkup& checkup) {
   return findings;
 }
 
+Finding check_versions(std::vector<std::string> old_hosts) {
+  constexpr std::size_t most_named = 10;
+  if (old_hosts.empty())
+    return {"old-host", Severity::ok, "no host is known to run version 0.2", ""};
+  if (old_hosts.size() > most_named + 1) {
+    old_hosts.at(most_named) = fmt::format("and {} more", old_hosts.size() - most_named);
+    old_hosts.resize(most_named + 1);
+  }
+  return {"old-host", Severity::warning,
+          "health is not exact while version 0.2 runs on " + join(old_hosts, ", "),
+          "upgrade pgsolo there, and restart its services"};
+}
+
 std::vector<Finding> check_pauses(const store::Checkup& checkup) {
   std::vector<Finding> findings;
   for (const health::PauseState& each : checkup.pauses) {
@@ -138,6 +151,8 @@ std::vector<Finding> diagnose_schedules(const store::Checkup& checkup) {
   std::vector<Finding> findings = check_schedulers(checkup);
   for (Finding& finding : check_drift(checkup)) findings.push_back(std::move(finding));
   for (Finding& finding : check_pauses(checkup)) findings.push_back(std::move(finding));
+  if (checkup.schema == store::SchemaLevel::current)
+    findings.push_back(check_versions(checkup.old_hosts));
   return findings;
 }
 

@@ -25,6 +25,10 @@ void read_tables(pg::Session& session, Duration retention, const std::string& pr
         return each.until || !each.task.starts_with(prefix);
       });
       checkup.schedulers = read_schedulers(session, prefix);
+      for (const pg::Row& row :
+           transact_with(session, SchemaLevel::v0_3, {{sql::old_hosts, {{"prefix", prefix}}}})
+               .value_or(pg::Rows{}))
+        checkup.old_hosts.push_back(row.text("host"));
     }
   }
   checkup.promotion = read_promotion_waits(session, retention);

@@ -49,6 +49,8 @@ struct Checkup {
   std::vector<health::PauseState> pauses;
   std::vector<health::Schedule> schedules;
   std::vector<health::Scheduler> schedulers;
+  /// Those that are known to run a release which records too little for exact health.
+  std::vector<std::string> old_hosts;
   /// Empty if the role may not ask.
   std::optional<std::int64_t> notify_queue_percent;
 };

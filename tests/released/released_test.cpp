@@ -511,5 +511,48 @@ TEST_F(Released02, ItsPauseStillExcusesAfterOneOfOurs) {
   EXPECT_EQ(status_of("t"), "missed");
 }
 
+TEST_F(Released02, DoctorNamesItsHostsUntilTheyAreUpgraded) {
+  const auto is_named = [this] {
+    return contains(pgsolo({"doctor", "--json"}).out, "version 0.2 runs on " + os::host_name());
+  };
+  const Words line{"run", "t", "--expect", "@daily", "--", "true"};
+  old(line);
+  pgsolo({"init"});
+  EXPECT_FALSE(is_named());
+  old(line);
+  EXPECT_TRUE(is_named());
+  pgsolo(line);
+  EXPECT_FALSE(is_named());
+  write_text(stage / "crontab", "0 0 29 2 * true\n");
+  use_old();
+  start({"cron", stage / "crontab"});
+  use_new();
+  await("its scheduler", is_named);
+}
+
+TEST_F(Released02, AJobThatItDroppedDoesNotComeBackWithTheUpgrade) {
+  const Words pass{"alert", "--one-pass", "--", "cat"};
+  const std::string kept = "# pgsolo: name=kept\n0 0 29 2 * true\n";
+  use_old();
+  write_text(stage / "crontab", kept + "# pgsolo: name=gone\n0 0 29 2 * true\n");
+  Process& scheduler = start({"cron", stage / "crontab"});
+  db.await_sql("SELECT jobs FROM pgsolo.scheduler", "2");
+  write_text(stage / "crontab", kept);
+  scheduler.signal(SIGHUP);
+  db.await_sql("SELECT jobs FROM pgsolo.scheduler", "1");
+  EXPECT_TRUE(silent(pgsolo(pass)));
+  use_new();
+  EXPECT_TRUE(silent(pgsolo(pass)));
+  EXPECT_EQ(status_of("kept") + status_of("gone"), "okunknown");
+
+  // Now it is retired, though the old scheduler writes nothing of that.
+  write_text(stage / "crontab", "");
+  scheduler.signal(SIGHUP);
+  db.await_sql("SELECT jobs FROM pgsolo.scheduler", "0");
+  EXPECT_TRUE(has(pgsolo(pass).out, "kept has left the crontab"));
+  EXPECT_TRUE(silent(old(pass)));
+  EXPECT_TRUE(silent(pgsolo(pass)));
+}
+
 }  // namespace
 }  // namespace pgsolo::test
