@@ -95,6 +95,21 @@ Finding check_notify_queue(std::int64_t percent) {
           "end that transaction"};
 }
 
+Finding check_transactions(const std::optional<store::OldestTransaction>& oldest) {
+  constexpr std::int64_t many = 10'000;
+  if (!oldest || (oldest->age < 10min && std::min(oldest->behind, oldest->dead_rows) < many))
+    return {"old-transaction", Severity::ok, "no old transaction slows pgsolo's tables", ""};
+  return {
+      "old-transaction", Severity::warning,
+      fmt::format("database pid {}{} has had a transaction open {}; until it ends, dead rows pile "
+                  "up in pgsolo's tables, which have {}",
+                  oldest->pid, oldest->application.empty() ? "" : " (" + oldest->application + ")",
+                  oldest->age ? "for " + format_age(*oldest->age)
+                              : fmt::format("through {} others", oldest->behind),
+                  oldest->dead_rows),
+      fmt::format("SELECT * FROM pg_stat_activity WHERE pid = {};", oldest->pid)};
+}
+
 Finding check_table_locks(const Checkup& checkup) {
   if (checkup.table_locks.empty() && !checkup.incomplete)
     return {"locked-table", Severity::ok, "nobody has locked pgsolo's tables", ""};
@@ -166,7 +181,7 @@ std::vector<Finding> diagnose(const store::Checkup& checkup, Intent intent) {
                   {check_privileges(checkup.server, checkup.rights), check_schema(checkup),
                    check_clock(checkup.clock_skew),
                    check_connections(checkup.free_connections, checkup.most_connections),
-                   check_table_locks(checkup)});
+                   check_table_locks(checkup), check_transactions(checkup.oldest_transaction)});
   if (checkup.notify_queue_percent)
     findings.push_back(check_notify_queue(*checkup.notify_queue_percent));
   for (Finding& finding : diagnose_schedules(checkup)) findings.push_back(std::move(finding));

@@ -34,6 +34,21 @@ void read_tables(pg::Session& session, Duration retention, const std::string& pr
   checkup.promotion = read_promotion_waits(session, retention);
 }
 
+std::optional<OldestTransaction> read_oldest_transaction(pg::Session& session) {
+  pg::Rows rows;
+  try {
+    rows = session.transact({{sql::oldest_transaction}});
+  } catch (const pg::MissingPrivilege&) {
+    return std::nullopt;
+  }
+  if (rows.empty()) return std::nullopt;
+  const pg::Row& row = rows.front();
+  const std::optional<WallTime> start = row.maybe_time("xact_start");
+  return OldestTransaction{row.integer("pid"), row.text("application_name"),
+                           start ? std::optional(row.time("now") - *start) : std::nullopt,
+                           row.integer("behind"), row.integer("dead_rows")};
+}
+
 }  // namespace
 
 Checkup read_checkup(pg::Session& session, Duration retention, const std::string& prefix) {
@@ -63,6 +78,7 @@ Checkup read_checkup(pg::Session& session, Duration retention, const std::string
   }
   for (const pg::Row& row : session.transact({{sql::table_lockers}}))
     checkup.table_locks.push_back({row.text("relname"), row.integer("pid")});
+  checkup.oldest_transaction = read_oldest_transaction(session);
   checkup.locks = read_advisory_locks(session);
   try {
     checkup.notify_queue_percent = session.transact({{sql::notify_usage}}).at(0).integer("percent");

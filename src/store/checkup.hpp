@@ -28,6 +28,17 @@ struct TableLock {
   std::int64_t pid = 0;
 };
 
+struct OldestTransaction {
+  std::int64_t pid = 0;
+  std::string application;
+  /// Empty if the role may not see it.
+  std::optional<Duration> age;
+  /// How many transactions have written since it began.
+  std::int64_t behind = 0;
+  /// In pgsolo's tables.
+  std::int64_t dead_rows = 0;
+};
+
 struct Checkup {
   pg::Server server;
   pg::Pooling pooling = pg::Pooling::none;
@@ -43,6 +54,7 @@ struct Checkup {
   std::map<std::string, std::string> idle_tasks;
   std::vector<AdvisoryLock> locks;
   std::vector<TableLock> table_locks;
+  std::optional<OldestTransaction> oldest_transaction;
   /// Whether a locked table has kept the schema, the idle tasks or the promotion from being read.
   bool incomplete = false;
   PromotionWaits promotion;

@@ -380,5 +380,20 @@ TEST_F(Health, DoctorSeesAnyDifferenceBetweenTwoLinesAndNoCommandIsStored) {
   EXPECT_FALSE(has(shell("pg_dump " + db.url()).out, "s3cret"));
 }
 
+TEST_F(Health, DoctorNamesAnOldTransactionThatLeavesDeadRows) {
+  pgsolo({"run", "t", "--", "true"});
+  Client report(db.url());
+  report("BEGIN ISOLATION LEVEL REPEATABLE READ");
+  const std::string culprit = fmt::format("database pid {}", report("SELECT pg_backend_pid()"));
+  EXPECT_FALSE(has(doctor(), culprit));
+  // Each block with a handler is a transaction of its own.
+  Client(db.url())(R"(DO $$ BEGIN FOR n IN 1..11000 LOOP BEGIN
+      INSERT INTO pgsolo.timeline VALUES (n, 0); EXCEPTION WHEN division_by_zero THEN END; END LOOP;
+      DELETE FROM pgsolo.timeline; END $$)");
+  await("the warning", [&] { return contains(doctor(), culprit); });
+  report("COMMIT");
+  EXPECT_FALSE(has(doctor(), culprit));
+}
+
 }  // namespace
 }  // namespace pgsolo::test
