@@ -100,7 +100,7 @@ Expectations find_expectations(const TaskFacts& task) {
   for (Schedule& each : schedules) {
     each.since = std::max(each.since, found.fresh_start);
     if (each.until) continue;
-    if (replaces(each, chosen)) chosen = &each;
+    if (replaces(each, task.old_schema ? nullptr : chosen)) chosen = &each;
     if (!each.description.empty() || each.of_crontab()) found.description = each.description;
     found.place = each.place;
   }

@@ -62,6 +62,9 @@ struct TaskFacts {
   std::optional<WallTime> acked_at;
   /// From version 0.2, which records no reason: nothing that was due before this is missed.
   std::optional<WallTime> excused_at;
+  /// On an older release's schema the task is judged as that release does. Otherwise their alerts
+  /// would contradict each other at every check.
+  bool old_schema = false;
   std::vector<Schedule> schedules;
   std::optional<Duration> last_duration;
   std::optional<WallTime> last_success_at;

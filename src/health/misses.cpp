@@ -104,6 +104,10 @@ Attendance check_attendance(const TaskFacts& task, const Schedule& schedule, Wal
                             WallTime now) {
   // Runs that are unknown may have been on time.
   done_from = std::max(done_from, task.runs_known_from.value_or(done_from));
+  if (task.old_schema) {
+    if (schedule.kind == Expectation::Kind::items) return {};
+    done_from = task.last_started_at().value_or(now);
+  }
   switch (schedule.kind) {
     case Expectation::Kind::firings:
     case Expectation::Kind::periods:

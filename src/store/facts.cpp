@@ -255,9 +255,7 @@ ByName read_tasks(pg::Session& session, const std::optional<TaskName>& only,
   for (auto& [name, task] : tasks) {
     if (standings) add_standing(*standings, task);
     complete_runs(task);
-    // On an older release's schema the last run decides, as it does for that release. Otherwise
-    // their alerts would contradict each other.
-    if (!standings) task.runs_known_from = task.last_started_at();
+    task.old_schema = !standings;
   }
   return tasks;
 }

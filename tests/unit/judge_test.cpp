@@ -184,5 +184,15 @@ TEST_F(Judge, AQueueThatIsBusyOrWasFilledByALongTransactionIsNotMissed) {
   EXPECT_EQ(health_on("01 03:06"), "missed");
 }
 
+TEST_F(Judge, OnAnOldSchemaItAgreesWithTheOldRelease) {
+  expect(Kind::firings, "0 2 * * *");
+  expect(Kind::periods, "week", "02 09:00");
+  ran("01 02:00", "succeeded");
+  ran("02 09:00", "running");
+  EXPECT_EQ(health_on("03 09:00"), "missed");
+  task.old_schema = true;
+  EXPECT_EQ(health_on("03 09:00"), "ok");
+}
+
 }  // namespace
 }  // namespace pgsolo::test
