@@ -100,10 +100,9 @@ std::string Session::settings() const {
   std::vector<std::string> settings{
       fmt::format("statement_timeout = {}", longest / 1ms),
       fmt::format("lock_timeout = {}", give_way_after_.value_or(options_.timeout / 2) / 1ms),
-      "datestyle = iso",
-      "client_min_messages = warning",
-      "jit = off",
-      "enable_seqscan = off"};
+      "datestyle = iso", "client_min_messages = warning",
+      // The high cost that enable_seqscan gives to a small table would call for both of these.
+      "jit = off", "max_parallel_workers_per_gather = 0", "enable_seqscan = off"};
   if (!server_.remote_apply) settings.emplace_back("synchronous_commit = on");
   if (server_.version >= 170000) settings.emplace_back("transaction_timeout = 0");
   if (direct()) {
@@ -223,7 +222,8 @@ Rows Session::commit(const std::vector<Query>& queries, OnConflict on_conflict) 
 Table Session::evaluate(const std::string& sql, Duration timeout) {
   // The timeouts keep a launcher that freezes here from holding the lock for ever.
   execute(
-      fmt::format("BEGIN READ ONLY; SET LOCAL enable_seqscan = DEFAULT; SET LOCAL plan_cache_mode "
+      fmt::format("BEGIN READ ONLY; SET LOCAL max_parallel_workers_per_gather = DEFAULT; "
+                  "SET LOCAL enable_seqscan = DEFAULT; SET LOCAL plan_cache_mode "
                   "= DEFAULT; SET LOCAL datestyle = DEFAULT; SET LOCAL lock_timeout = 0; SET LOCAL "
                   "statement_timeout = {}; SET LOCAL idle_in_transaction_session_timeout = {}",
                   timeout / 1ms, idle_limit_ms()));

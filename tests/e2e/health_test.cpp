@@ -395,5 +395,14 @@ TEST_F(Health, DoctorNamesAnOldTransactionThatLeavesDeadRows) {
   EXPECT_FALSE(has(doctor(), culprit));
 }
 
+TEST_F(Health, IsReadWithNoParallelWorker) {
+  pgsolo({"run", "t", "--", "false"});
+  db.sql("ALTER ROLE app SET session_preload_libraries = auto_explain");
+  db.sql("ALTER ROLE app SET auto_explain.log_min_duration = 0");
+  EXPECT_TRUE(exits(pgsolo({"status", "--check"}), 1));
+  EXPECT_TRUE(contains(db.log(), " on past_schedule"));
+  EXPECT_FALSE(contains(db.log(), "Workers Planned"));
+}
+
 }  // namespace
 }  // namespace pgsolo::test
