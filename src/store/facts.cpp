@@ -161,7 +161,7 @@ void add_pause_spans(pg::Session& session, const pg::Value& keys, const Pauses& 
                  health::PauseSpan{row.time("since"), row.time("until"), row.flag("turned_away")});
   }
   for (auto& [name, task] : tasks) {
-    // A freeze is kept for the task that has been idle for longest.
+    // Freezes are kept for long, and most of them can't matter to this task any more.
     const WallTime of_use_from = task.last_success_at.value_or(WallTime{}) - std::chrono::days{7};
     for (const std::string& key : keys_over({task.key, name})) {
       for (auto [each, end] = past.equal_range(key); each != end; ++each) {
