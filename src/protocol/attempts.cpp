@@ -45,7 +45,7 @@ bool deserves_hook(const Request& request, const Ran& ran) {
 std::optional<Refusal> make_attempts(Request& request, Runner& runner) {
   std::variant<Ran, Refusal> tried = runner.run_once();
   if (auto* refusal = std::get_if<Refusal>(&tried)) return std::move(*refusal);
-  Ran last = std::get<Ran>(std::move(tried));
+  Ran last = std::get<Ran>(tried);
   while (const std::optional<WallTime> due_at = retry_time(last)) {
     if (!runner.rest_before_retry(request.counted_attempt(last.grant.attempt),
                                   last.grant.retry_after.value_or(Duration{0})))
@@ -63,7 +63,7 @@ std::optional<Refusal> make_attempts(Request& request, Runner& runner) {
       runner.tell_of_no_retry(*refusal);
       break;
     }
-    last = std::get<Ran>(std::move(tried));
+    last = std::get<Ran>(tried);
   }
   if (deserves_hook(request, last)) runner.call_hook();
   return std::nullopt;
