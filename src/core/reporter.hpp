@@ -28,7 +28,8 @@ inline constexpr auto warning_ids =
                                      "read-only",      "period-clash",
                                      "leftovers",      "scheduler",
                                      "schedule-drift", "hook",
-                                     "paused",         "database"});
+                                     "paused",         "database",
+                                     "old-host",       "old-transaction"});
 
 /// Where the layers below the command line send their words. This base drops them.
 /// Calls come from more than one thread.

@@ -404,5 +404,10 @@ TEST_F(Health, IsReadWithNoParallelWorker) {
   EXPECT_FALSE(contains(db.log(), "Workers Planned"));
 }
 
+TEST_F(Health, TheFindingsOfOldHostsAndTransactionsCanBeMuted) {
+  for (const char* id : {"old-host", "old-transaction"})
+    EXPECT_TRUE(exits(pgsolo({"doctor", "--mute", id}), 0)) << id;
+}
+
 }  // namespace
 }  // namespace pgsolo::test
