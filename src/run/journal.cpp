@@ -59,7 +59,6 @@ void note_refusal(store::Ledger& ledger, const protocol::Request& request,
   }
   const bool needless = std::holds_alternative<QuerySaysDone>(refusal);
   if (needless) store::record_needless(ledger, request.task, period);
-  if (once) note_turned_away(ledger, request.task, *once, refusal);
   const auto* busy = std::get_if<Busy>(&refusal);
   if (period.empty() || (!needless && (busy == nullptr || busy->blocked.duplicate))) return;
   const store::Event event{request.task.str(), "skipped", request.owner.host,
@@ -82,6 +81,10 @@ void write_journal(store::Ledger& ledger, const protocol::Request& request,
                    true);
   const std::optional<std::string> cause = protocol::failure_of([&] {
     if (expectation) note_expectation(ledger, request, *expectation);
+    // A firing is excused by its time alone, and needs no such note.
+    if (refusal != nullptr && once && expectation &&
+        expectation->kind == Expectation::Kind::periods)
+      note_turned_away(ledger, request.task, *once, *refusal);
     if (refusal != nullptr) return note_refusal(ledger, request, once, *refusal);
     if (request.force && request.attempts_made == 0)
       note_force(ledger, request, std::get<protocol::Grant>(acquired).run);

@@ -265,6 +265,8 @@ TEST_F(Health, AFreezeExcusesAPeriodOnlyForTheLineThatItTurnedAway) {
   let_age("1461 days");
   pgsolo({"pause", "--all"});
   EXPECT_TRUE(exits(line("alive"), 75));
+  EXPECT_TRUE(exits(line("timed", {"--expect", "@daily"}), 75));
+  EXPECT_EQ(db.sql("SELECT count(*) FROM pgsolo.past_pause WHERE turned_away"), "1");
   pgsolo({"resume", "--all"});
   const auto due = [this](const char* task) { return status_of(task, "next_due_at").substr(0, 4); };
   EXPECT_EQ(std::stoi(due("alive")), std::stoi(due("dead")) + 4);
