@@ -7,10 +7,6 @@
 namespace pgsolo::health {
 namespace {
 
-WallTime expected_from(const TaskFacts& task, const Schedule& schedule) {
-  return std::max(schedule.since, task.excused_at.value_or(WallTime{}));
-}
-
 /// In order. Those that touch are made one, so that together they can cover a period.
 std::vector<PauseSpan> merged_pauses(const TaskFacts& task, bool for_periods) {
   std::vector<PauseSpan> spans = task.pauses;
@@ -67,6 +63,10 @@ std::optional<Miss> check_idle_times(const TaskFacts& task, const Schedule& sche
 }
 
 }  // namespace
+
+WallTime expected_from(const TaskFacts& task, const Schedule& schedule) {
+  return std::max(schedule.since, task.excused_at.value_or(WallTime{}));
+}
 
 Dues::Dues(const TaskFacts& task, const Schedule& schedule)
     : timetable_(schedule),

@@ -17,6 +17,9 @@ struct Miss {
   bool started_since = false;
 };
 
+/// Nothing that was due under the schedule before this time is missed.
+WallTime expected_from(const TaskFacts& task, const Schedule& schedule);
+
 /// Follows a schedule of firings or periods from one start of the task to the next.
 class Dues {
  public:

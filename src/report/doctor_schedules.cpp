@@ -31,7 +31,7 @@ std::vector<Finding> check_schedulers(const store::Checkup& checkup) {
   }
   std::map<std::string, std::string> unserved;
   for (const health::Schedule& each : checkup.schedules) {
-    if (!each.place.empty()) unserved[each.task] = each.place;
+    if (each.of_crontab()) unserved[each.task] = each.place;
   }
   for (const health::Schedule& each : checkup.schedules) {
     if (live.contains(each.source)) unserved.erase(each.task);
@@ -57,14 +57,14 @@ std::vector<Finding> check_schedulers(const store::Checkup& checkup) {
 /// Whether two hosts go on using schedules that differ. An edit leaves the old one on record too,
 /// but that has not been used since the new one came, or is overdue.
 bool drift_apart(const health::Schedule& one, const health::Schedule& other, WallTime now) {
-  if (!is_timed(one) || !is_timed(other) || one.place.empty() != other.place.empty()) return false;
+  if (!is_timed(one) || !is_timed(other) || one.of_crontab() != other.of_crontab()) return false;
   // A run by hand needn't repeat its line's --expect.
   if (!one.of_crontab() && one.kind != other.kind) return false;
   try {
     const calendar::Timetable ours(one);
     const calendar::Timetable theirs(other);
     if (ours.agrees_with(theirs, now)) return false;
-    if (!one.place.empty()) return true;
+    if (one.of_crontab()) return true;
     const bool both_used =
         one.host != other.host || (one.seen_at > other.since && other.seen_at > one.since);
     return both_used && now < ours.due_after_start(one.seen_at) &&

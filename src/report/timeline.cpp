@@ -38,7 +38,7 @@ void add_past_misses(Lane& lane, const health::Task& task, const health::Schedul
   }
   std::optional<health::Dues> dues;
   if (!task.leads()) dues.emplace(task, schedule);
-  WallTime idle_from = std::max(schedule.since, task.excused_at.value_or(WallTime{}));
+  WallTime idle_from = expected_from(task, schedule);
   std::optional<WallTime> last;
   for (const store::Burst& burst : starts) {
     // The next firing is the cheaper question, and mostly settles it.

@@ -97,8 +97,7 @@ void add_retries(pg::Session& session, ByName& tasks) {
     }
   }
   if (names.empty()) return;
-  const pg::Values values{
-      {"tasks", names}, {"tokens", pg::column(tokens, [](Token each) { return value_of(each); })}};
+  const pg::Values values{{"tasks", names}, {"tokens", pg::column(tokens, std::identity())}};
   for (const pg::Row& row :
        transact_with(session, SchemaLevel::v0_2, {{sql::next_attempts, values}})
            .value_or(pg::Rows{})) {
