@@ -38,7 +38,8 @@ Guard::~Guard() {
   socket_.close();
   if (stuck_ || !os::is_child(pid_)) return;
   ::kill(pid_, SIGCONT);
-  // One that takes longer is left to it. Its command keeps the lease, and so keeps others out.
+  // A guard that takes longer goes on without us. Nobody has released its command's lease, so that
+  // still keeps others out.
   const Duration tidying = std::chrono::seconds{10};
   os::reap(pid_, os::now() + stuck_after + (unsettled_ ? grace_ + tidying : Duration{0}));
 }

@@ -1,4 +1,5 @@
-// All that health is judged from. The store fills these in, and draws no conclusion.
+// All that health is judged from. The store fills these in, and rebuilds what it can of pruned
+// runs.
 #pragma once
 
 #include <array>

@@ -50,8 +50,8 @@ std::optional<Miss> check_idle_times(const TaskFacts& task, const Schedule& sche
   };
   for (const Run& run : task.runs) {
     const WallTime from = is_queue ? std::max(idle_from, run.started_at - run.waited) : idle_from;
-    // An item from a long transaction seems to have waited too, but no worker has had to come for
-    // it.
+    // An item that a long transaction has enqueued seems to have waited too. So a wait counts only
+    // up to the last start of a worker, which is when the schedule was seen.
     const WallTime until = is_queue ? std::min(run.started_at, schedule.seen_at) : run.started_at;
     if (run.started_at > done_from && too_long(from, until)) return Miss{from, true};
     idle_from = std::max(idle_from, run.ended_at);

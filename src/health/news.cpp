@@ -71,7 +71,7 @@ Alert failure_alert(const Task& task, const Failures* failures, WallTime now) {
   return alert;
 }
 
-/// The time follows these.
+/// The middle of the alert's sentence, between its subject and the time at which a run was due.
 std::string_view words_for_miss(const Task& task) {
   const bool started = task.miss && task.miss->started_since;
   if (task.leads()) return started ? "has had no lasting leader since" : "has had no leader since";
@@ -162,7 +162,7 @@ void add_news(const Task& task, const ChannelState& channel, const Failures* fai
   const bool disputed = told.verdict == name_of(health) && told.health != told.verdict &&
                         fresh <= 0 && now - told.at < dispute_interval;
   if (!open && !disputed && (told.health != name_of(health) || reminds)) tell(health);
-  // Version 0.2 has told it first.
+  // The verdict is noted even with no alert, as version 0.2 may have sent that first.
   if (!open && channel.keeps_verdicts && (health != Health::ok || !told.verdict.empty()))
     told.verdict = name_of(health);
 
